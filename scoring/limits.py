@@ -13,6 +13,10 @@ class Limits:
     # A plaintext line is a whole document.
     max_line_length: int = 32 * MB
     max_mentions_per_word: int = 200
+    # Characters in the lines of one CoNLL-U sentence.
+    max_sentence_length: int = 4 * MB
+    # The lengths of a file's mentions, added up, over its nodes. Real corpora stay under 3.
+    max_mean_mentions_per_word: int = 25
     max_json_depth: int = 20
 
 

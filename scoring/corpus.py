@@ -1,0 +1,170 @@
+"""A CorefUD file in memory: documents, sentences, nodes, entities and mentions.
+
+A node's *position* is one integer that is the same in gold and in every answer, whichever empty nodes
+each has, and that sorts in reading order within a document. Sentences keep their raw lines and split
+them only on request, which keeps a corpus small and quick to read.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from scoring.problems import Problem
+
+WORD_SHIFT = 12
+SENTENCE_SHIFT = 32
+MAX_EMPTY = (1 << WORD_SHIFT) - 1
+MAX_WORD = (1 << (SENTENCE_SHIFT - WORD_SHIFT)) - 1
+
+DEFAULT_ENTITY_FIELDS = ("eid", "etype", "head", "other")
+
+_NODE_ID = re.compile(r"([0-9]{1,6})(?:\.([1-9][0-9]{0,2}))?")
+
+
+def position(sentence: int, word: int, empty: int = 0) -> int:
+    """The position of node `word.empty` in a document's sentence, counted from 0. Word 0 is the root."""
+    return sentence << SENTENCE_SHIFT | word << WORD_SHIFT | empty
+
+
+def position_of(sentence: int, node_id: str) -> int | None:
+    """The position of an ID such as `7` or `7.1`. None for anything else, such as `7-8` or `_`."""
+    found = _NODE_ID.fullmatch(node_id)
+    return position(sentence, int(found[1]), int(found[2] or 0)) if found else None
+
+
+def sentence_of(node: int) -> int:
+    return node >> SENTENCE_SHIFT
+
+
+def word_of(node: int) -> int:
+    """A word's ID, or the ID of the word that an empty node follows."""
+    return node >> WORD_SHIFT & MAX_WORD
+
+
+def is_empty(node: int) -> bool:
+    return node & MAX_EMPTY != 0
+
+
+def id_of(node: int) -> str:
+    """The node's ID as CoNLL-U spells it."""
+    return f"{word_of(node)}.{node & MAX_EMPTY}" if is_empty(node) else str(word_of(node))
+
+
+class Row(NamedTuple):
+    """The ten columns of a word, an empty node or a multi-word token."""
+
+    id: str
+    form: str
+    lemma: str
+    upos: str
+    xpos: str
+    feats: str
+    head: str
+    deprel: str
+    deps: str
+    misc: str
+
+    @property
+    def is_empty(self) -> bool:
+        return "." in self.id
+
+    @property
+    def is_multiword(self) -> bool:
+        return "-" in self.id
+
+    @property
+    def dependencies(self) -> list[tuple[str, str]]:
+        """DEPS as (parent's ID, relation) pairs."""
+        if self.deps in ("_", ""):
+            return []
+        return [
+            (parent, relation) for parent, _, relation in (d.partition(":") for d in self.deps.split("|"))
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    id: str | None
+    comments: tuple[str, ...]  # whole lines, with their "#"
+    body: str  # the lines below the comments, without a final newline
+    line: int  # where `body` starts in the file
+    spelling: str  # the words' forms in NFC, joined by tabs: equal for equal sentences
+    empty_nodes: tuple[Row, ...]
+
+    @property
+    def word_count(self) -> int:
+        return self.spelling.count("\t") + 1
+
+    def rows(self) -> list[Row]:
+        """Words, empty nodes and multi-word tokens in file order. Splits the lines on every call."""
+        return [Row._make(line.split("\t")) for line in self.body.split("\n") if line[0] != "#"]
+
+    def words(self) -> list[Row]:
+        """The syntactic words: word `n` is at index `n - 1`."""
+        return [row for row in self.rows() if row.id.isdigit()]
+
+    def line_of(self, node_id: str) -> int:
+        """The line of the node with this ID, or the last line if there is none."""
+        start = f"\n{self.body}".find(f"\n{node_id}\t")
+        return self.line + self.body.count("\n", 0, start if start >= 0 else None)
+
+
+class Mention(NamedTuple):
+    nodes: tuple[int, ...]  # positions, ascending, empty nodes included
+    head: int  # one of `nodes`
+    line: int = 0  # where it opens
+
+    @property
+    def is_zero(self) -> bool:
+        return is_empty(self.head)
+
+    @property
+    def sentence(self) -> int:
+        return sentence_of(self.head)
+
+
+class Entity(NamedTuple):
+    id: str
+    mentions: tuple[Mention, ...]  # by first node, the longer first; copies are kept
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Use `dataclasses.replace(document, entities=...)` to score a filtered or changed annotation."""
+
+    id: str  # its number from 1, where `# newdoc` gives no id
+    sentences: tuple[Sentence, ...]
+    entities: tuple[Entity, ...]  # by the first mention of each id in the file
+    # What scoring has derived from this document, kept for the next answer.
+    cache: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def word_count(self) -> int:
+        return sum(sentence.word_count for sentence in self.sentences)
+
+    def mentions(self) -> Iterator[Mention]:
+        return (mention for entity in self.entities for mention in entity.mentions)
+
+    def nodes(self, sentence: int | None = None) -> dict[int, Row]:
+        """Words and empty nodes by position, in reading order: of one sentence, or of all. Not cached."""
+        indices = range(len(self.sentences)) if sentence is None else (sentence,)
+        found = []
+        for index in indices:
+            for row in self.sentences[index].rows():
+                word, _, empty = row.id.partition(".")
+                if word.isdigit():
+                    found.append((position(index, int(word), int(empty or 0)), row))
+        return dict(sorted(found))
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    name: str  # the file's name, for messages
+    documents: tuple[Document, ...]
+    entity_fields: tuple[str, ...] = DEFAULT_ENTITY_FIELDS  # from `# global.Entity`
+    problems: tuple[Problem, ...] = ()  # warnings only
+
+    @property
+    def word_count(self) -> int:
+        return sum(document.word_count for document in self.documents)
