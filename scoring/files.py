@@ -1,0 +1,119 @@
+"""Which file of an upload is the answer for which dataset."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from scoring.problems import Problem, Severity
+
+ANSWER_EXTENSIONS = (".conllu", ".txt", ".json")
+ARCHIVE_EXTENSIONS = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".rar", ".7z")
+_CANDIDATES_NAMED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """Every dataset is in exactly one of `files` and `problems`."""
+
+    files: dict[str, str]
+    problems: dict[str, Problem]
+    ignored: tuple[str, ...]
+
+
+def dataset_name(file_name: str) -> str:
+    """The file's name up to `-corefud`, else its stem. Folders may be written with either slash."""
+    base = _parts(file_name)[-1]
+    marker = re.search("-corefud", base, re.IGNORECASE)
+    if marker and marker.start():
+        return base[: marker.start()]
+    return base.rpartition(".")[0] or base
+
+
+def is_stray(name: str) -> bool:
+    """Whether this is the litter of an operating system or an editor: `__MACOSX`, `._x`, checkpoints."""
+    return any(
+        part.casefold() == "__macosx" or (part.startswith((".", "~$")) and part not in (".", ".."))
+        for part in _parts(name)
+    )
+
+
+def is_data_file(name: str) -> bool:
+    """Whether the name could be that of some dataset's file."""
+    return name.lower().endswith(ANSWER_EXTENSIONS) and not is_stray(name)
+
+
+def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
+    """Give each dataset its file, at any depth and in any letter case."""
+    by_folded_name = {_fold(dataset): dataset for dataset in datasets}
+    candidates: dict[str, list[str]] = {dataset: [] for dataset in datasets}
+    ignored = []
+    for name in sorted(names):
+        written = dataset_name(name)
+        dataset = written if written in candidates else by_folded_name.get(_fold(written))
+        if dataset is not None and is_data_file(name):
+            candidates[dataset].append(name)
+        else:
+            ignored.append(name)
+    files = {dataset: found[0] for dataset, found in candidates.items() if len(found) == 1}
+    problems = {
+        dataset: _ambiguous(dataset, found) if found else _missing(dataset, ignored)
+        for dataset, found in candidates.items()
+        if len(found) != 1
+    }
+    return Found(files, problems, tuple(ignored))
+
+
+def _parts(name: str) -> list[str]:
+    return name.replace("\\", "/").split("/")
+
+
+def _fold(text: str) -> str:
+    # macOS stores file names decomposed.
+    return unicodedata.normalize("NFC", text).casefold().strip()
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, _fold(text)))
+
+
+def _ambiguous(dataset: str, names: Sequence[str]) -> Problem:
+    listed = ", ".join(f"'{name}'" for name in names[:_CANDIDATES_NAMED])
+    if len(names) > _CANDIDATES_NAMED:
+        listed += f" and {len(names) - _CANDIDATES_NAMED} more"
+    message = f"Expected one file for {dataset}, found {len(names)}: {listed}. Keep only the one to score."
+    return Problem(Severity.ERROR, "ambiguous-dataset", "", None, message)
+
+
+def _missing(dataset: str, ignored: Sequence[str]) -> Problem:
+    message = (
+        f"Found no file for {dataset}. Expected a name such as {dataset}.conllu or "
+        f"{dataset}-corefud-test.conllu (or .txt, or .json). {_hint(dataset, ignored)}"
+    )
+    return Problem(Severity.ERROR, "missing-dataset", "", None, message.strip())
+
+
+def _hint(dataset: str, ignored: Sequence[str]) -> str:
+    """Point at the ignored file that was most likely meant for the dataset."""
+    visible = [name for name in ignored if not is_stray(name)]
+    in_hidden_folder = [name for name in ignored if is_stray(name) and is_data_file(_parts(name)[-1])]
+    near = _nearest(dataset, visible)
+    if near and not near.lower().endswith(ARCHIVE_EXTENSIONS):
+        return f"If '{near}' is meant for it, rename that file."
+    if packed := near or next((n for n in visible if n.lower().endswith(ARCHIVE_EXTENSIONS)), None):
+        return f"'{packed}' is itself an archive and is not opened: unpack it and zip the files directly."
+    if hidden := _nearest(dataset, in_hidden_folder):
+        return f"'{hidden}' is ignored because it is in a hidden folder."
+    return ""
+
+
+def _nearest(dataset: str, names: Sequence[str]) -> str | None:
+    wanted = _letters(dataset)
+    # The dataset may be named in the folder (`es_ancora/output.conllu`); answer files come before logs.
+    containing = [name for name in names if wanted in _letters(name)]
+    if containing:
+        return max(containing, key=is_data_file)
+    by_stem = {_letters(dataset_name(name)): name for name in names}
+    close = get_close_matches(wanted, by_stem, n=1, cutoff=0.8)
+    return by_stem[close[0]] if close else None
