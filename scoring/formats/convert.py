@@ -1,0 +1,61 @@
+"""Writing a corpus in any of the three formats, blind or annotated, with or without zeros."""
+
+import re
+from collections.abc import Iterator
+
+from scoring.collector import collector_paused
+from scoring.corpus import Corpus, Document, Mention, Row, is_empty
+from scoring.formats import Format
+from scoring.formats.conllu_writer import Annotated, with_entity_header, write_conllu
+from scoring.formats.flat import flatten
+from scoring.formats.json_format import write_json
+from scoring.formats.plaintext import write_plaintext
+
+# Corpora keep all sorts of deep annotation in MISC, so a blind file keeps only what describes the spelling.
+_HARMLESS_MISC = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "Translit=", "LTranslit=", "Lang=")
+# Such as GUM's `meta::salientEntities`, and its `transition`, which tells whether the topic entity goes on.
+_TELLING_COMMENT = re.compile(
+    r"#\s*[\w:.-]*(entit|coref|mention|anaph|anteced|bridg|cluster|center|transition)[\w:.-]*\s*=", re.I
+)
+
+
+def write(corpus: Corpus, format: Format, *, blind: bool = False, zeros: bool = True) -> str:
+    """The corpus as a file's text. `blind=True, zeros=False` gives the public input."""
+    with collector_paused():
+        if format is Format.CONLLU:
+            return _conllu(corpus, blind, zeros)
+        documents = (flatten(document, blind=blind, zeros=zeros) for document in corpus.documents)
+        return write_plaintext(documents) if format is Format.TEXT else write_json(documents, blind=blind)
+
+
+def _conllu(corpus: Corpus, blind: bool, zeros: bool) -> str:
+    if blind:
+        return "".join(f"{line}\n" for document in corpus.documents for line in _blind_lines(document, zeros))
+    sentences = [sentence for document in corpus.documents for sentence in document.sentences]
+    if zeros or not any(sentence.empty_nodes for sentence in sentences):
+        return "".join("\n".join([*sentence.comments, sentence.body, "\n"]) for sentence in sentences)
+    return write_conllu(_without_zeros(document) for document in corpus.documents)
+
+
+def _blind_lines(document: Document, zeros: bool) -> Iterator[str]:
+    for index, sentence in enumerate(document.sentences):
+        comments = [comment for comment in sentence.comments if not _TELLING_COMMENT.match(comment)]
+        yield from with_entity_header(comments, first=index == 0)
+        yield from (_blind_line(row) for row in sentence.rows() if zeros or not row.is_empty)
+        yield ""
+
+
+def _blind_line(row: Row) -> str:
+    """Words lose their DEPS: enhanced relations link relative pronouns and controlled subjects."""
+    misc = "|".join(attribute for attribute in row.misc.split("|") if attribute.startswith(_HARMLESS_MISC))
+    return "\t".join([*row[:8], row.deps if row.is_empty else "_", misc or "_"])
+
+
+def _without_zeros(document: Document) -> Annotated:
+    entities = [list(filter(None, map(_overt, entity.mentions))) for entity in document.entities]
+    return Annotated(document, {}, entities)
+
+
+def _overt(mention: Mention) -> Mention | None:
+    words = tuple(node for node in mention.nodes if not is_empty(node))
+    return Mention(words, words[0] if mention.is_zero else mention.head) if words else None

@@ -1,0 +1,135 @@
+"""What plaintext and JSON both express: a row of tokens, and continuous mentions on it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from scoring.corpus import (
+    Document,
+    Entity,
+    Mention,
+    Row,
+    is_empty,
+    position,
+    position_of,
+    sentence_of,
+    word_of,
+)
+from scoring.formats.conllu_writer import Annotated, continuous_spans, empty_node, overt_rows
+from scoring.heads import Tree
+
+ZERO = "##"
+
+Span = tuple[int, int]  # the first and the last token
+
+
+@dataclass(frozen=True, slots=True)
+class FlatDocument:
+    id: str
+    tokens: tuple[str, ...]  # as written: `_` for a space, `##` before an empty node's form
+    zeros: frozenset[int]  # the tokens that are empty nodes; `##` may be a word too
+    entities: Mapping[str, tuple[Span, ...]]  # by label, in order of first mention
+
+
+def written_form(form: str) -> str:
+    return form.replace(" ", "_")
+
+
+def flatten(document: Document, *, blind: bool = False, zeros: bool = True) -> FlatDocument:
+    """Put each empty node after its parent, and reduce each mention to the part with its head."""
+    rows = document.nodes()
+    order = [node for node in rows if zeros or not is_empty(node)]
+    if zeros:
+        order.sort(key=lambda node: _place(node, rows))
+    places = {node: place for place, node in enumerate(order)}
+    chains = [] if blind else sorted(filter(None, (_spans(e, places) for e in document.entities)), key=_start)
+    return FlatDocument(
+        document.id,
+        tuple(_token(rows[node]) for node in order),
+        frozenset(place for node, place in places.items() if is_empty(node)),
+        {f"e{number}": chain for number, chain in enumerate(chains, 1)},
+    )
+
+
+def _token(row: Row) -> str:
+    form = written_form(row.form)
+    return ZERO + ("" if form == "_" else form) if row.is_empty else form
+
+
+def _start(spans: tuple[Span, ...]) -> tuple[int, int]:
+    return spans[0][0], -spans[0][1]
+
+
+def _place(node: int, rows: Mapping[int, Row]) -> tuple[int, bool, int]:
+    """Where a node is written: the word that it follows, and its turn there. Newcomers go last."""
+    if not is_empty(node):
+        return node, False, node
+    beside = position(sentence_of(node), word_of(node))
+    parent = _overt_parent(node, rows)
+    return (beside, False, node) if parent is None else (parent, parent != beside, node)
+
+
+def _overt_parent(node: int, rows: Mapping[int, Row]) -> int | None:
+    """An empty node's highest parent, or the word above it where its parents are empty too."""
+    sentence, seen = sentence_of(node), set()
+    root = position(sentence, 0)
+    while node not in seen:
+        seen.add(node)
+        found = (position_of(sentence, parent) for parent, _ in rows[node].dependencies)
+        parents = [parent for parent in found if parent is not None and (parent in rows or parent == root)]
+        if words := [parent for parent in parents if not is_empty(parent)]:
+            return min(words, key=lambda word: _depth(word, rows))
+        node = parents[0] if parents else node
+    return None
+
+
+def _depth(word: int | None, rows: Mapping[int, Row]) -> int:
+    seen = set()
+    while word is not None and word in rows and word not in seen:
+        seen.add(word)
+        word = position_of(sentence_of(word), rows[word].head)
+    return len(seen)
+
+
+def _spans(entity: Entity, places: Mapping[int, int]) -> tuple[Span, ...]:
+    spans = set()
+    for mention in entity.mentions:
+        if kept := sorted(places[node] for node in mention.nodes if node in places):
+            head = places.get(mention.head, kept[0])
+            spans.add(next(span for span in continuous_spans(kept) if span[1] >= head))
+    return tuple(sorted(spans, key=lambda span: (span[0], -span[1])))
+
+
+def unflatten(flat: FlatDocument, document: Document) -> Annotated:
+    """Put clean tokens' zeros and mentions on the input's sentences, with heads from its trees."""
+    words = _word_positions(document)
+    nodes: list[int] = []
+    empty_nodes: dict[int, Row] = {}
+    rows: dict[int, list[Row]] = {}
+    for place, token in enumerate(flat.tokens):
+        if place not in flat.zeros:
+            nodes.append(next(words))
+            continue
+        node = nodes[-1] + 1
+        nodes.append(node)
+        parent = position(sentence_of(node), word_of(node))
+        empty_nodes[node] = empty_node(node, parent, form=token.removeprefix(ZERO) or "_")
+        rows.setdefault(sentence_of(node), []).append(empty_nodes[node])
+
+    chains = [[tuple(nodes[first : last + 1]) for first, last in spans] for spans in flat.entities.values()]
+    longer: dict[int, list[tuple[int, ...]]] = {}
+    for chain in chains:
+        for span in chain:
+            if len(span) > 1:
+                longer.setdefault(sentence_of(span[0]), []).append(span)
+    heads: dict[tuple[int, ...], int] = {}
+    for index, spans in longer.items():
+        tree = Tree(index, [*overt_rows(document.sentences[index]), *rows.get(index, ())])
+        heads.update((span, tree.head(span, span[0])) for span in spans)
+    entities = [[Mention(span, heads.get(span, span[0])) for span in chain] for chain in chains]
+    return Annotated(document, empty_nodes, entities)
+
+
+def _word_positions(document: Document) -> Iterator[int]:
+    step = position(0, 1)
+    for index, sentence in enumerate(document.sentences):
+        yield from range(position(index, 1), position(index, sentence.word_count + 1), step)

@@ -1,0 +1,23 @@
+"""Writing the JSON format of the 2026 edition."""
+
+import json
+from collections.abc import Iterable
+
+from scoring.formats.flat import FlatDocument
+
+
+def write_json(documents: Iterable[FlatDocument], *, blind: bool = False) -> str:
+    """A list with one document a line. Blind documents have null clusters."""
+    lines = (json.dumps(_entry(document, blind), ensure_ascii=False) for document in documents)
+    return "[\n" + ",\n".join(lines) + "\n]\n"
+
+
+def _entry(document: FlatDocument, blind: bool) -> dict[str, object]:
+    clusters = list(document.entities.values())
+    texts = [[" ".join(document.tokens[first : last + 1]) for first, last in spans] for spans in clusters]
+    return {
+        "doc_id": document.id,
+        "tokens": document.tokens,
+        "clusters_token_offsets": None if blind else clusters,
+        "clusters_text_mentions": None if blind else texts,
+    }
