@@ -136,8 +136,6 @@ class Document:
     id: str  # its number from 1, where `# newdoc` gives no id
     sentences: tuple[Sentence, ...]
     entities: tuple[Entity, ...]  # by the first mention of each id in the file
-    # What scoring has derived from this document, kept for the next answer.
-    cache: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def word_count(self) -> int:
@@ -164,6 +162,8 @@ class Corpus:
     documents: tuple[Document, ...]
     entity_fields: tuple[str, ...] = DEFAULT_ENTITY_FIELDS  # from `# global.Entity`
     problems: tuple[Problem, ...] = ()  # warnings only
+    # What scoring has derived from this corpus, kept for the next answer.
+    cache: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def word_count(self) -> int:

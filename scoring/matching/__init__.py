@@ -1,0 +1,1 @@
+"""Which mention of an answer stands for which gold mention."""

@@ -1,0 +1,171 @@
+"""Maximum-weight one-to-one assignment over a sparse list of candidate pairs."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from scoring.arrays import Flags, Floats, Ints, flags, starts_run
+
+# The largest matrix that is ever built. docs/scoring.md states this figure.
+MAX_CELLS = 50_000_000
+# Above this, a connected component is quicker to solve as a sparse graph.
+_DENSE_CELLS = 1_000_000
+
+_Solver = Callable[[Floats], tuple[Ints, Ints]]
+
+
+class Candidates(NamedTuple):
+    """Distinct (row, column) pairs with positive weights."""
+
+    rows: Ints
+    columns: Ints
+    weights: Floats
+
+    def take(self, which: Ints | Flags | slice) -> "Candidates":
+        return Candidates(self.rows[which], self.columns[which], self.weights[which])
+
+
+def official_assignment(candidates: Candidates, row_documents: Ints, column_documents: Ints) -> Flags:
+    """An optimum that breaks ties as the official scorer does. Candidates are ordered by row.
+
+    That scorer hands scipy one matrix for each document, and scipy's choice among equal optima depends
+    on all of it, even on rows and columns without a candidate.
+    """
+    rows, columns, weights = candidates
+    chosen = np.ones(len(rows), bool)
+    contested = (np.bincount(rows)[rows] > 1) | (np.bincount(columns)[columns] > 1)
+    documents = row_documents[rows]
+    disputed = np.flatnonzero(np.bincount(documents[contested]))
+    bounds = [
+        np.searchsorted(axis, disputed, side).tolist()
+        for axis in (documents, row_documents, column_documents)
+        for side in ("left", "right")
+    ]
+    for start, end, top, bottom, left, right in zip(*bounds, strict=True):
+        local = Candidates(rows[start:end] - top, columns[start:end] - left, weights[start:end])
+        shape = bottom - top, right - left
+        chosen[start:end] = _dense(local, shape) if shape[0] * shape[1] <= MAX_CELLS else _by_component(local)
+    return chosen
+
+
+def best_assignment(candidates: Candidates) -> Flags:
+    """Some optimum, for callers that need only its total weight."""
+    chosen = np.zeros(len(candidates.rows), bool)
+    undecided = np.arange(len(chosen))
+    while len(undecided):
+        rest = candidates.take(undecided)
+        certain = _outweighs_its_rivals(rest)
+        chosen[undecided[certain]] = True
+        free = ~(_shares(rest.rows, certain) | _shares(rest.columns, certain))
+        undecided = undecided[free]
+        if free.mean() > 0.8:
+            chosen[undecided] = _by_component(candidates.take(undecided))
+            break
+    return chosen
+
+
+def _shares(lines: Ints, marked: Flags) -> Flags:
+    return flags(lines[marked], int(lines.max()) + 1)[lines]
+
+
+def _outweighs_its_rivals(candidates: Candidates) -> Flags:
+    """A pair as heavy as the best other of its row and of its column together is part of an optimum."""
+    leads_row, row_rival = _leaders(candidates.rows, candidates.weights)
+    leads_column, column_rival = _leaders(candidates.columns, candidates.weights)
+    return leads_row & leads_column & (candidates.weights >= row_rival + column_rival)
+
+
+def _leaders(lines: Ints, weights: Floats) -> tuple[Flags, Floats]:
+    """Marks one heaviest pair in each row or column, and gives the weight of the next."""
+    best, second = np.zeros((2, int(lines.max()) + 1))
+    np.maximum.at(best, lines, weights)
+    heaviest = np.flatnonzero(weights == best[lines])
+    leader = np.zeros(len(best), np.int64)
+    leader[lines[heaviest]] = heaviest
+    leads = leader[lines] == np.arange(len(lines))
+    np.maximum.at(second, lines[~leads], weights[~leads])
+    return leads, second[lines]
+
+
+def _by_component(candidates: Candidates) -> Flags:
+    """Solve each connected component alone, with its rows and columns in their given order."""
+    labels = _components(candidates)
+    order = np.argsort(labels, kind="stable")
+    labels = labels[order]
+    rows, columns, weights = candidates.take(order)
+    # Numbered by component and then in order, so that each component's numbers are consecutive.
+    rows = np.unique(labels << 31 | rows, return_inverse=True)[1]
+    columns = np.unique(labels << 31 | columns, return_inverse=True)[1]
+    chosen = np.zeros(len(order), bool)
+    for start, end in pairwise([*np.flatnonzero(starts_run(labels)).tolist(), len(order)]):
+        i, j = rows[start:end] - rows[start:end].min(), columns[start:end] - columns[start:end].min()
+        shape = int(i.max()) + 1, int(j.max()) + 1
+        solve = _dense if shape[0] * shape[1] <= _DENSE_CELLS else _sparse
+        chosen[order[start:end]] = solve(Candidates(i, j, weights[start:end]), shape)
+    return chosen
+
+
+def _components(candidates: Candidates) -> Ints:
+    """A label for each pair, equal within a connected component. Union-find; columns are negative."""
+    parents: dict[int, int] = {}
+
+    def root(vertex: int) -> int:
+        while (parent := parents.get(vertex, vertex)) != vertex:
+            parents[vertex] = parents.get(parent, parent)
+            vertex = parents[vertex]
+        return vertex
+
+    rows = candidates.rows.tolist()
+    for row, column in zip(rows, candidates.columns.tolist(), strict=True):
+        parents[root(~column)] = root(row)
+    return np.array([root(row) for row in rows], np.int64)
+
+
+def _dense(candidates: Candidates, shape: tuple[int, int]) -> Flags:
+    rows, columns, weights = candidates
+    if shape[0] > shape[1]:
+        # scipy would transpose a copy.
+        rows, columns, shape = columns, rows, shape[::-1]
+    costs = np.zeros(shape)
+    costs[rows, columns] = -weights
+    chosen: Flags = _linear_sum_assignment()(costs)[1][rows] == columns
+    return chosen
+
+
+def _sparse(candidates: Candidates, shape: tuple[int, int]) -> Flags:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    rows, columns, weights = candidates
+    # The solver must match every row, so each gets a spare column that is worth nothing.
+    spare = np.arange(shape[0])
+    ceiling = weights.max() + 1
+    costs = np.concatenate([ceiling - weights, np.full(shape[0], ceiling)])
+    places = np.concatenate([[rows, columns], [spare, shape[1] + spare]], axis=1).astype(np.int32)
+    graph = csr_array((costs, tuple(places)), (shape[0], sum(shape)))
+    chosen: Flags = min_weight_full_bipartite_matching(graph)[1][rows] == columns
+    return chosen
+
+
+@cache
+def _linear_sum_assignment() -> _Solver:
+    """scipy's solver. Importing all of scipy.optimize takes longer than scoring, so try its module alone."""
+    scipy = find_spec("scipy")
+    folders = [str(Path(folder, "optimize")) for folder in (scipy and scipy.submodule_search_locations) or ()]
+    try:
+        spec = PathFinder.find_spec("scipy.optimize._lsap", folders)
+        if spec and spec.loader:
+            module = module_from_spec(spec)
+            spec.loader.exec_module(module)
+            return cast(_Solver, module.linear_sum_assignment)
+    except (ImportError, AttributeError):
+        pass
+    from scipy.optimize import linear_sum_assignment
+
+    return cast(_Solver, linear_sum_assignment)

@@ -1,0 +1,105 @@
+"""The three steps that match mentions one to one, and the map through which metrics see the result."""
+
+from collections.abc import Set
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.arrays import Ints, flags, join
+from scoring.corpus import SENTENCE_SHIFT
+from scoring.matching.assignment import Candidates, official_assignment
+from scoring.matching.mention_table import Dependencies
+from scoring.matching.sides import Side, overlaps
+from scoring.settings import Match, ZeroMatch
+
+
+class Pairs(NamedTuple):
+    """Matched mentions, as rows of the two tables."""
+
+    gold: Ints
+    answer: Ints
+
+
+def match_mentions(gold: Side, answer: Side, match: Match, zeros: ZeroMatch) -> Pairs:
+    steps = [_identical]
+    if zeros is ZeroMatch.DEPENDENT:
+        steps.insert(0, _zeros)
+    if match is not Match.EXACT:
+        steps.append(_same_head if match is Match.HEAD else _partial)
+    free = Pairs(gold.distinct, answer.distinct)
+    golds, answers = [], []
+    for step in steps:
+        pairs = step(gold, free.gold, answer, free.answer)
+        golds.append(pairs.gold)
+        answers.append(pairs.answer)
+        free = Pairs(_without(free.gold, pairs.gold, gold), _without(free.answer, pairs.answer, answer))
+    return Pairs(np.concatenate(golds), np.concatenate(answers))
+
+
+def official_two_way_map(gold: Side, answer: Side, pairs: Pairs) -> Ints:
+    """For each mention's identity, the identity to look for on the other side.
+
+    The official scorer keeps both directions in one map, writing answer → gold last. Where an answer's
+    zero stands in the place of another gold zero, the entries collide and credit is lost. That is a flaw,
+    reproduced here so that the figures agree.
+    """
+    golds, answers = gold.identity[pairs.gold], answer.identity[pairs.answer]
+    differ = golds != answers
+    counterpart = np.arange(len(gold.home))
+    counterpart[golds[differ]] = answers[differ]
+    counterpart[answers[differ]] = golds[differ]
+    return counterpart
+
+
+def _without(rows: Ints, taken: Ints, side: Side) -> Ints:
+    return rows[~flags(taken, len(side.identity))[rows]]
+
+
+def _zeros(gold: Side, golds: Ints, answer: Side, answers: Ints) -> Pairs:
+    """Zeros of one sentence, by how well their dependencies agree."""
+    golds, answers = golds[gold.table.is_zero[golds]], answers[answer.table.is_zero[answers]]
+    i, j = join(gold.table.head[golds] >> SENTENCE_SHIFT, answer.table.head[answers] >> SENTENCE_SHIFT)
+    expected, found = gold.table.dependencies, answer.table.dependencies
+    rows = zip(golds[i].tolist(), answers[j].tolist(), strict=True)
+    weights = np.array([_dependency_agreement(expected[g], found[a]) for g, a in rows], float)
+    return _assign(gold, golds, answer, answers, Candidates(i, j, weights).take(weights > 0))
+
+
+@lru_cache(maxsize=4096)
+def _dependency_agreement(gold: Dependencies, answer: Dependencies) -> float:
+    return 10 * _f1(gold, answer) + _f1({parent for parent, _ in gold}, {parent for parent, _ in answer})
+
+
+def _f1(gold: Set[object], answer: Set[object]) -> float:
+    if not (common := len(gold & answer)):
+        return 0.0
+    # Not simplified: the last bit can decide between two assignments.
+    recall, precision = common / len(gold), common / len(answer)
+    return 2 * recall * precision / (recall + precision)
+
+
+def _identical(gold: Side, golds: Ints, answer: Side, answers: Ints) -> Pairs:
+    answer_row = np.full(len(answer.home), -1)
+    answer_row[answer.identity[answers]] = answers
+    twins = answer_row[gold.identity[golds]]
+    return Pairs(golds[twins >= 0], twins[twins >= 0])
+
+
+def _same_head(gold: Side, golds: Ints, answer: Side, answers: Ints) -> Pairs:
+    i, j, common, _ = overlaps(gold.table, golds, answer.table, answers)
+    admitted = gold.table.head[golds[i]] == answer.table.head[answers[j]]
+    candidates = Candidates(i, j, common / gold.table.node_count[golds[i]])
+    return _assign(gold, golds, answer, answers, candidates.take(admitted))
+
+
+def _partial(gold: Side, golds: Ints, answer: Side, answers: Ints) -> Pairs:
+    i, j, common, holds_gold_head = overlaps(gold.table, golds, answer.table, answers)
+    lies_inside = common == answer.table.node_count[answers[j]]
+    candidates = Candidates(i, j, common / gold.table.node_count[golds[i]])
+    return _assign(gold, golds, answer, answers, candidates.take(lies_inside & holds_gold_head))
+
+
+def _assign(gold: Side, golds: Ints, answer: Side, answers: Ints, candidates: Candidates) -> Pairs:
+    chosen = official_assignment(candidates, gold.table.document[golds], answer.table.document[answers])
+    return Pairs(golds[candidates.rows[chosen]], answers[candidates.columns[chosen]])

@@ -1,0 +1,31 @@
+"""The anaphor-decomposable score of the CRAC 2022 findings, over zero anaphors."""
+
+import numpy as np
+
+from scoring.arrays import Flags, Floats, flags, is_first, pair_keys, starts_run
+from scoring.matching.sides import Side
+from scoring.metrics.comparison import Comparison, Measure, Ratio, sum_by_document
+
+
+def zero_anaphors(comparison: Comparison) -> Measure:
+    """A zero is resolved when the answer puts it in one entity with any of its gold antecedents."""
+    gold, answer = comparison.gold, comparison.answer
+    identities = len(answer.home)
+    # Unlike the other metrics, this one prefers the same mention to the matched one.
+    partner = np.where(answer.home[gold.mention] >= 0, gold.mention, comparison.counterpart[gold.mention])
+    partner_entity = answer.home[partner]
+    opens_answer_entity = flags(answer.mention[starts_run(answer.entity)], identities)
+
+    anaphor = gold.table.is_zero[gold.rows] & ~starts_run(gold.entity)
+    linked = anaphor & (partner_entity >= 0) & ~opens_answer_entity[partner]
+    resolved = linked & ~is_first(pair_keys(gold.entity, partner_entity + 1))
+    accounted_for = opens_answer_entity | flags(partner[anaphor], identities)
+    spurious = answer.table.is_zero[answer.rows] & ~accounted_for[answer.mention]
+
+    def total(side: Side, members: Flags) -> Floats:
+        return sum_by_document(side.table.document[side.rows], members, comparison.documents)
+
+    return Measure(
+        recall=Ratio(total(gold, resolved), total(gold, anaphor)),
+        precision=Ratio(total(gold, resolved), total(gold, linked) + total(answer, spurious)),
+    )
