@@ -1,0 +1,49 @@
+"""What the findings paper reports beyond the scores: statistics, scores by UPOS, empty nodes."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from scoring.analysis.empty_nodes import EmptyNodeScores, score_empty_nodes
+from scoring.analysis.statistics import Statistics, corpus_statistics
+from scoring.analysis.upos import UposScores, conll_by_upos
+from scoring.corpus import Corpus
+
+# Raise it when a figure or the stored shape changes: kept analyses are then computed again.
+ANALYSIS_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """One answer on one dataset."""
+
+    statistics: Statistics
+    upos: UposScores
+    empty_nodes: EmptyNodeScores
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "version": ANALYSIS_VERSION,
+            "statistics": self.statistics.as_dict(),
+            "upos": asdict(self.upos),
+            "empty_nodes": asdict(self.empty_nodes),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        if data.get("version") != ANALYSIS_VERSION:
+            raise ValueError(
+                f"Expected an analysis of version {ANALYSIS_VERSION}, found {data.get('version')}."
+            )
+        return cls(
+            Statistics.from_dict(data["statistics"]),
+            UposScores(**data["upos"]),
+            EmptyNodeScores(**data["empty_nodes"]),
+        )
+
+
+def analyse(gold: Corpus, answer: Corpus) -> Analysis:
+    """Analyse an answer that has passed its check, so that its documents and words are gold's."""
+    return Analysis(
+        corpus_statistics(answer, fallback=gold), conll_by_upos(gold, answer), score_empty_nodes(gold, answer)
+    )
