@@ -26,19 +26,22 @@ class Score(NamedTuple):
     f1: float = 0.0
 
 
+_NOTHING = Score()
+
+
 @dataclass(frozen=True, slots=True)
 class Scores:
     """One setting's figures, in percent. `scores["muc"]` is `scores.muc`."""
 
     conll: float = 0.0
-    muc: Score = Score()
-    bcub: Score = Score()
-    ceafe: Score = Score()
-    ceafm: Score = Score()
-    blanc: Score = Score()
-    lea: Score = Score()
-    mor: Score = Score()
-    zero: Score = Score()
+    muc: Score = _NOTHING
+    bcub: Score = _NOTHING
+    ceafe: Score = _NOTHING
+    ceafm: Score = _NOTHING
+    blanc: Score = _NOTHING
+    lea: Score = _NOTHING
+    mor: Score = _NOTHING
+    zero: Score = _NOTHING
 
     def __getitem__(self, metric: str) -> Score:
         if metric not in METRICS:

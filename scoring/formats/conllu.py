@@ -46,10 +46,12 @@ def split_documents(blocks: Sequence[Block]) -> list[Section]:
     ]
 
 
-def build_corpus(sections: Sequence[Section], findings: Findings, limits: Limits) -> Corpus:
+def build_corpus(
+    sections: Sequence[Section], findings: Findings, limits: Limits, *, any_head: bool = False
+) -> Corpus:
     """Read the mentions of sentences that are already grouped into documents. Raises Refused."""
     fields = _entity_fields([block for section in sections for block in section.blocks], findings)
-    reader = MentionReader(fields, findings, limits)
+    reader = MentionReader(fields, findings, limits, any_head=any_head)
     ranks: dict[str, int] = {}
     documents = []
     for section in sections:
@@ -57,7 +59,7 @@ def build_corpus(sections: Sequence[Section], findings: Findings, limits: Limits
             ranks = {}
         entities = _in_order(reader.read(section.blocks), ranks)
         documents.append(Document(section.id, tuple(block.sentence for block in section.blocks), entities))
-    if reader.headless:
+    if reader.headless and not any_head:
         findings.warn(
             "missing-heads",
             min(reader.headless),

@@ -39,9 +39,10 @@ class _Draft:
 class MentionReader:
     """Reads brackets as udapi does, for the official scorer sees a file through it."""
 
-    def __init__(self, fields: Sequence[str], findings: Findings, limits: Limits) -> None:
+    def __init__(self, fields: Sequence[str], findings: Findings, limits: Limits, *, any_head: bool) -> None:
         self._id_field = max(index for index, name in enumerate(fields) if name in ("eid", "GRP"))
         self._head_field = fields.index("head") if "head" in fields else None
+        self._any_head = any_head  # the heads will be replaced, so none is wrong
         self._findings = findings
         self._limits = limits
         self._parsed: dict[str, _Bracket] = {}
@@ -108,8 +109,7 @@ class MentionReader:
             self._findings.error("entity-syntax", line, f"Expected an entity id in {quote(text)}. {_EXAMPLE}")
             return None
         if head and not (head.isdecimal() and len(head) < 10 and int(head) > 0):
-            self._findings.error(
-                "bad-head",
+            self._refuse_head(
                 line,
                 f"Expected the head as a number from 1, found {quote(head)} in {quote(text)}. Count the "
                 "mention's nodes from 1, and order the fields as `# global.Entity` names them.",
@@ -201,6 +201,10 @@ class MentionReader:
                 "Write all parts of one before the next starts, or keep one inside a part of the other.",
             )
 
+    def _refuse_head(self, line: int, message: str) -> None:
+        if not self._any_head:
+            self._findings.error("bad-head", line, f"{message} Or use --move-heads.")
+
     def _refuse_crossing(self, bracket: _Bracket, draft: _Draft, line: int) -> None:
         self._findings.error(
             "mention-across-sentences",
@@ -234,10 +238,10 @@ class MentionReader:
             elif head <= len(nodes):
                 mentions.append(Mention(tuple(nodes), nodes[head - 1], draft.line))
             else:
-                self._findings.error(
-                    "bad-head",
+                mentions.append(Mention(tuple(nodes), nodes[0], draft.line))
+                self._refuse_head(
                     draft.line,
-                    f"Expected a head from 1 to {len(nodes)} in this mention of {quote(entity)}, found {head}. "
-                    "The head counts the mention's own nodes, empty nodes included; it is not a word's ID.",
+                    f"Expected a head from 1 to {len(nodes)} in a mention of {quote(entity)}, found {head}. "
+                    "Count the mention's own nodes from 1, empty nodes included; a head is not a word's ID.",
                 )
         return mentions

@@ -22,14 +22,17 @@ _SIGNATURES = {
 }
 
 
-def decode(data: bytes, name: str) -> str:
-    """The text of a UTF-8, UTF-16 or UTF-32 file. Line numbers are kept. Raises Refused."""
+def decode(data: bytes, name: str, *, allow_cut: bool = False) -> str:
+    """The text of a UTF-8, UTF-16 or UTF-32 file. Line numbers are kept. Raises Refused.
+
+    With `allow_cut`, a file may end in the middle of a character, as an LLM's output can.
+    """
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise refusal("not-text", name, f"Expected a text file, found {kind}. Send the text file itself.")
     encoding = _encoding(data)
     try:
-        text = data.decode(encoding)
+        text = codecs.getincrementaldecoder(encoding)().decode(data, final=not allow_cut)
     except UnicodeDecodeError as error:
         raise refusal(
             "encoding",

@@ -1,0 +1,143 @@
+"""Annotation that is well-formed, but is most likely not what its author meant."""
+
+from itertools import groupby
+
+from scoring.corpus import Corpus, Mention, position_of, word_of
+from scoring.heads import input_tree
+from scoring.problems import Findings, quote
+
+# Copies of a span in other entities inflate precision. A file is refused when it passes both bounds.
+MAX_COPIES = 20
+MAX_COPY_SHARE = 0.02
+
+_HEADS_SAMPLED = 40
+# A document without mentions is suspect when the rest of the file would give it this many.
+_EXPECTED_MENTIONS = 15
+
+
+def check_copies(answer: Corpus, findings: Findings) -> None:
+    copies = mentions = 0
+    for document in answer.documents:
+        spans = [mention.nodes for entity in document.entities for mention in entity.mentions]
+        mentions += len(spans)
+        if len(set(spans)) == len(spans):
+            continue
+        holders: dict[tuple[int, ...], str] = {}
+        for entity in document.entities:
+            for mention in entity.mentions:
+                holder = holders.get(mention.nodes)
+                holders[mention.nodes] = entity.id
+                if holder == entity.id:
+                    # Padding with repeats must not dilute the share of copies.
+                    mentions -= 1
+                    message = f"This mention of {quote(entity.id)} is written twice. Write it once."
+                    findings.warn("repeated-mention", mention.line, message)
+                elif holder is not None:
+                    copies += 1
+                    findings.warn(
+                        "shared-span",
+                        mention.line,
+                        f"The same span is a mention of {quote(holder)} and of {quote(entity.id)}. It is scored "
+                        "as the official scorer does, which distorts the figures. Keep it in one entity.",
+                    )
+    if copies > MAX_COPIES and copies > MAX_COPY_SHARE * mentions:
+        findings.error(
+            "copied-spans",
+            None,
+            f"{copies:,} of {mentions:,} mentions repeat a span of another entity; the limit is {MAX_COPIES}, or "
+            f"{MAX_COPY_SHARE:.0%} if that is more. Copies inflate precision. Keep each span in one entity.",
+        )
+
+
+def check_coverage(answer: Corpus, findings: Findings) -> None:
+    """A file on which a system seems not to have run, or to have linked nothing."""
+    counts = [sum(len(entity.mentions) for entity in document.entities) for document in answer.documents]
+    if not any(counts):
+        if any(sentence.empty_nodes for document in answer.documents for sentence in document.sentences):
+            message = "This file has empty nodes but no mentions, so it scores 0. Send your system's output."
+            findings.warn("no-mentions", None, message)
+        else:
+            message = (
+                "This file has no mentions: it is the blind input, and scores 0. Send your system's output."
+            )
+            findings.warn("blind-input", None, message)
+    elif sum(counts) == sum(len(document.entities) for document in answer.documents):
+        findings.warn(
+            "only-singletons",
+            None,
+            "Every entity has one mention, so the score without singletons is 0. Give the mentions of one "
+            "entity the same id.",
+        )
+
+
+def check_each_document_is_annotated(answer: Corpus, findings: Findings) -> None:
+    if all(document.entities for document in answer.documents):
+        return
+    annotated = [document for document in answer.documents if document.entities]
+    mentions = sum(len(entity.mentions) for document in annotated for entity in document.entities)
+    rate = mentions / max(sum(document.word_count for document in annotated), 1)
+    for document in answer.documents:
+        if not document.entities and rate * document.word_count >= _EXPECTED_MENTIONS:
+            message = f"The document {quote(document.id)} has no mentions. See that your system ran on it."
+            findings.warn("document-without-mentions", document.sentences[0].line, message)
+
+
+def check_empty_nodes(answer: Corpus, findings: Findings) -> None:
+    for sentence in (s for document in answer.documents for s in document.sentences if s.empty_nodes):
+        ids = {row.id for row in sentence.empty_nodes}
+        words = sentence.word_count
+        for row in sentence.empty_nodes:
+            if not (dependencies := row.dependencies):
+                findings.warn(
+                    "empty-node-without-deps",
+                    sentence.line_of(row.id),
+                    f"Empty node {row.id} has no DEPS, so as a zero it can be matched only by its position. "
+                    "Write its parent and relation in the ninth column, as in 3:nsubj.",
+                )
+            elif not all(
+                relation and (parent in ids or _is_word(parent, words)) for parent, relation in dependencies
+            ):
+                findings.error(
+                    "bad-deps",
+                    sentence.line_of(row.id),
+                    f"Expected DEPS such as 3:nsubj, with a parent in this sentence, found {quote(row.deps)}. "
+                    "Correct the ninth column.",
+                )
+            if row.id.endswith(".10"):
+                findings.warn(
+                    "tenth-empty-node",
+                    sentence.line_of(row.id),
+                    f"The official scorer takes empty node {row.id} for {row.id[:-1]}, and so does this one. "
+                    "Put at most nine empty nodes after one word.",
+                )
+
+
+def _is_word(node_id: str, words: int) -> bool:
+    node = position_of(0, node_id)
+    return node is not None and "." not in node_id and word_of(node) <= words
+
+
+def check_heads(answer: Corpus, reference: Corpus, findings: Findings) -> None:
+    """Compare an even sample of heads with the input's trees."""
+    long = [
+        (index, mention)
+        for index, document in enumerate(answer.documents)
+        for entity in document.entities
+        for mention in entity.mentions
+        if len(mention.nodes) > 1
+    ]
+    # A constant head is right by chance for many mentions, in some languages for most.
+    is_constant = all(m.head == m.nodes[0] for _, m in long) or all(m.head == m.nodes[-1] for _, m in long)
+    sample = sorted(long[:: len(long) // _HEADS_SAMPLED + 1])
+    at_odds: list[Mention] = []
+    for (index, sentence), group in groupby(sample, lambda pair: (pair[0], pair[1].sentence)):
+        tree = input_tree(answer.documents[index], reference.documents[index], sentence)
+        at_odds += [m for _, m in group if tree.head(m.nodes, m.head) != m.head]
+    if len(at_odds) > len(sample) * (0.05 if is_constant else 0.5):
+        findings.warn(
+            "suspect-heads",
+            min(mention.line for mention in at_odds),
+            f"In {len(at_odds)} of {len(sample)} sampled mentions of several words, the head is not the highest "
+            "word in the input's tree. Head match compares heads, so this usually costs many points. Have "
+            "heads derived from the trees (--move-heads, or that option of the upload form).",
+        )

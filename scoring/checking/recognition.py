@@ -1,0 +1,78 @@
+"""What a file really is: its format, and the input that it answers."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Mapping
+
+from scoring.corpus import Corpus
+from scoring.formats import Format
+from scoring.problems import Findings, Refused
+
+_CONLLU = re.compile(r"^[0-9]+(?:\t[^\t\n]*){9}|^# (?:sent_id|newdoc|global\.Entity)\b", re.M)
+_JSON = re.compile(r'[{,]\s*"(?:tokens|doc_id|clusters_token_offsets)"\s*:')
+_PLAINTEXT = re.compile(r"\|(?:\[[eE]?[0-9]+|[eE][0-9]+\])")
+_TAGS = re.compile(r"\|[\[\],eE0-9]+")
+_WORD = re.compile(r"[^\W_]+")
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
+_LOOKED_AT = 20_000
+_PHRASE = 4
+
+
+def recognize_format(text: str, name: str, formats: Collection[Format], findings: Findings) -> Format:
+    """The content decides, and the extension where the content says nothing."""
+    named = next((format for format in Format if name.lower().endswith(format.extension)), None)
+    start = text[:_LOOKED_AT]
+    patterns = {Format.CONLLU: _CONLLU, Format.JSON: _JSON, Format.TEXT: _PLAINTEXT}
+    shown = [format for format, pattern in patterns.items() if pattern.search(start)]
+    found = named if named and (named in shown or not shown) else next(iter(shown), Format.CONLLU)
+    if found not in formats:
+        accepted = " or ".join(f"{format.label} ({format.extension})" for format in formats)
+        despite = f", although the name ends in {named.extension}" if named and named is not found else ""
+        findings.error(
+            "wrong-format",
+            None,
+            f"Expected {accepted} in this track, found {found.label}{despite}. "
+            "Choose the track that takes this format, or use `corefboard convert`.",
+        )
+    elif named and named is not found:
+        findings.warn(
+            "wrong-extension",
+            None,
+            f"The name ends in {named.extension}, but the content is {found.label}, and is read as that. "
+            f"Use the extension {found.extension}.",
+        )
+    return found
+
+
+def report_other_input(
+    text: str, reference: Corpus, others: Mapping[str, Callable[[], Corpus]], findings: Findings
+) -> bool:
+    """If the words of a refused answer are those of another input, say which."""
+    if not others:
+        return False
+    words = _words(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), _TAGS.sub("", text)))
+    starts = range(0, len(words) - _PHRASE + 1, len(words) // 100 + 1)
+    phrases = [f" {' '.join(words[start : start + _PHRASE])} " for start in starts]
+    own = _share_found(phrases, reference)
+    if not phrases or own > 0.7:
+        return False
+    for description, load in others.items():
+        try:
+            share = _share_found(phrases, load())
+        except Refused:
+            continue
+        if share > own + 0.3:
+            message = f"This file answers {description}. Send the answer to this input under this name."
+            findings.error("other-input", None, message)
+            return True
+    return False
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFC", text))
+
+
+def _share_found(phrases: list[str], corpus: Corpus) -> float:
+    words = _words(" ".join(s.spelling for document in corpus.documents for s in document.sentences))
+    text = f" {' '.join(words)} "
+    return sum(phrase in text for phrase in phrases) / max(len(phrases), 1)
