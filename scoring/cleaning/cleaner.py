@@ -1,0 +1,92 @@
+"""The cleaner's steps, in order."""
+
+from dataclasses import dataclass
+
+from scoring.cleaning.alignment import align
+from scoring.cleaning.json_reader import read_json
+from scoring.cleaning.leftovers import report_layout, report_missing_words, report_unused_tokens
+from scoring.cleaning.mentions import MentionBuilder
+from scoring.cleaning.placement import Placement
+from scoring.cleaning.plaintext_reader import read_plaintext
+from scoring.cleaning.repairs import Log
+from scoring.cleaning.source import Source
+from scoring.cleaning.tokens import Written
+from scoring.collector import collector_paused
+from scoring.corpus import Corpus
+from scoring.formats import Format
+from scoring.formats.flat import FlatDocument
+from scoring.limits import DEFAULT_LIMITS, Limits
+from scoring.problems import Problem, Refused, Repair, quote, refusal
+
+# No answer is this many times longer than its input, even with a loop as long as a line may be.
+_GROWTH = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaned:
+    documents: tuple[FlatDocument, ...]  # the input's, in its order
+    problems: tuple[Problem, ...]
+    repairs: tuple[Repair, ...]
+    touched: float  # the share of words, from 0 to 1
+
+
+def clean(
+    text: str, name: str, format: Format, reference: Corpus, *, limits: Limits = DEFAULT_LIMITS
+) -> Cleaned:
+    """Repair an answer, seeing only the reference's words and tags of speech. Raises Refused."""
+    with collector_paused():
+        source, log = Source(reference), Log(name)
+        _check_size(text, name, format, source, limits)
+        if format is Format.JSON:
+            written = read_json(text, source, log, limits)
+        else:
+            written = read_plaintext(text, source, log)
+        alignment = align(written, source)
+        if not alignment.links:
+            raise _unrecognized(text, name, format, written, source)
+        placed = Placement(written, source, alignment, log)
+        report_layout(written, source, alignment, log)
+        added = report_unused_tokens(written, source, alignment, log)
+        report_missing_words(written, source, placed.token_of, log)
+        builder = MentionBuilder(written, source, placed, log, limits)
+        documents = tuple(map(builder.document, range(len(source.documents))))
+    repairs = log.close()
+    touched = (len(log.touched) + added) / (len(source.words) + added)
+    return Cleaned(documents, log.findings.problems(), repairs, touched)
+
+
+def _check_size(text: str, name: str, format: Format, source: Source, limits: Limits) -> None:
+    if not text or text.isspace():
+        raise refusal("empty-file", name, "Expected an answer, found an empty file. Write it again.")
+    if len(text) <= limits.max_line_length:
+        return
+    remedy = "See that this is the right file, and that the model did not loop."
+    size = sum(map(len, source.words)) + len(source.words)
+    if len(text) > limits.max_line_length + _GROWTH * size:
+        message = f"Expected about {size:,} characters of text, found {len(text):,}. {remedy}"
+        raise refusal("too-large", name, message)
+    # JSON may well be all on one line.
+    for number, line in enumerate(text.split("\n") if format is Format.TEXT else (), 1):
+        if len(line) > limits.max_line_length:
+            message = (
+                f"Expected at most {limits.max_line_length:,} characters in a line, found {len(line):,}."
+            )
+            raise refusal("line-too-long", name, f"{message} {remedy}", number)
+
+
+def _unrecognized(text: str, name: str, format: Format, written: Written, source: Source) -> Refused:
+    if format is Format.JSON and not written.tokens:
+        return refusal(
+            "not-documents",
+            name,
+            "Expected a JSON list of objects with `doc_id`, `tokens` and `clusters_token_offsets`, found no "
+            f"tokens in {quote(text.lstrip())}. `corefboard convert` writes an example of the format.",
+        )
+    found = written.excerpt(range(len(written.tokens))) or text.lstrip()
+    first = source.excerpt(source.documents[0])
+    return refusal(
+        "no-document",
+        name,
+        f"Expected the input's documents, the first of which begins {quote(first)}, but none is "
+        f"recognizable in {quote(found)}. See that the file is for this dataset and phase.",
+    )

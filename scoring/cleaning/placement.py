@@ -1,0 +1,176 @@
+"""Moving tags and empty nodes from an answer's tokens to the input's words that they are linked to."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, groupby, pairwise
+
+from scoring.cleaning.alignment import Alignment
+from scoring.cleaning.gaps import Link
+from scoring.cleaning.repairs import Kind, Log
+from scoring.cleaning.source import Source
+from scoring.cleaning.spelling import SPACELESS, is_punctuation, key
+from scoring.cleaning.tokens import Tag, Token, Written
+from scoring.formats.flat import ZERO
+
+_SELDOM_IN_MENTIONS = frozenset({"ADP", "AUX", "CCONJ", "PART", "SCONJ", "VERB"})
+_ZERO_FORM = re.compile(r"##[^\s|\[\]\x00-\x1f\x7f-\x9f]{0,100}")
+# An empty node after more added words than this is part of what was added.
+_ADDED_BEFORE_ZERO = 2
+
+
+class Placement:
+    """What each of the input's words carries."""
+
+    def __init__(self, written: Written, source: Source, alignment: Alignment, log: Log) -> None:
+        self._written = written
+        self._source = source
+        self._log = log
+        self.tags: dict[int, list[Tag]] = defaultdict(list)
+        self.zeros: dict[int, list[Token]] = defaultdict(list)
+        self.token_of = [-1] * len(source.words)  # -1 for a word that the answer lacks
+        self._word_of = [-1] * len(written.tokens)
+        for links in alignment.links.values():
+            for link in links:
+                self._place(link)
+        for before, zeros in written.zeros.items():
+            for line, group in groupby(zeros, lambda zero: zero[0]):
+                self._place_zeros(before, line, [token for _, token in group])
+
+    def _place(self, link: Link) -> None:
+        start, stop, slot, slot_stop = link
+        if stop - start > 1 or slot_stop - slot > 1:
+            self._place_group(range(start, stop), self._source.slots[slot:slot_stop])
+            return
+        word, token = self._source.slots[slot], self._written.tokens[start]
+        self.token_of[word], self._word_of[start] = start, word
+        if token.tags:
+            self.tags[word] += token.tags
+        if token.flaw:
+            self._report_flaw(token, self._written.number_of(start), word)
+        form = self._source.words[word]
+        if token.form != form and _composed(token.form) != _composed(form):
+            self._log.touched.add(word)
+            after = str(token._replace(form=form))
+            self._log.add(Kind.CHANGED_WORD, self._written.number_of(start), str(token), after)
+
+    def _report_flaw(self, token: Token, line: int, word: int) -> None:
+        if token.flaw:
+            kind, stood = token.flaw
+            after = str(token)
+            if kind is Kind.GLUED_WORDS:
+                after += " " + stood.removeprefix(after)
+            self._log.touched.add(word)
+            self._log.add(kind, line, stood, after)
+
+    def _place_group(self, tokens: range, words: Sequence[int]) -> None:
+        """Tokens and words that are spaced differently."""
+        source, written = self._source, self._written.tokens[tokens.start : tokens.stop]
+        line = self._written.number_of(tokens.start)
+        shares = _shares([token.form for token in written], [source.words[word] for word in words])
+        for index, token, share in zip(tokens, written, shares, strict=True):
+            own = [words[i] for i in share]
+            for tag in token.tags:
+                self.tags[self._bearer(tag, own)].append(tag)
+            verbs = (w for w in own if own[0] in source.multiword and source.upos(w) in ("VERB", "AUX"))
+            self._word_of[index] = next(verbs, own[-1])
+            self._report_flaw(token, line, own[0])
+        for word in words:
+            self.token_of[word] = tokens.start
+        self._log.touched.update(words)
+        kind = Kind.GLUED_WORDS if len(words) >= len(tokens) else Kind.SPLIT_WORD
+        after = " ".join(str(Token(source.words[w], tuple(self.tags.get(w, ())))) for w in words[:40])
+        fused = len(words) > 1 and any(word in source.multiword for word in words[:-1])
+        self._log.add(Kind.FUSED_TOKEN if fused else kind, line, self._written.excerpt(tokens), after)
+
+    def _bearer(self, tag: Tag, words: Sequence[int]) -> int:
+        """Which of several words written as one a tag is meant for: `el` of `del`, `I` of `I'm`."""
+        source = self._source
+        words = [word for word in words if not is_punctuation(source.words[word])] or words
+        if len(words) == 1 or SPACELESS.search(source.words[words[-1]]):
+            return words[-1]
+        nominal = [word for word in words if source.upos(word) not in _SELDOM_IN_MENTIONS]
+        if not tag.opens:
+            return words[-1] if not nominal or source.upos(words[-1]) == "PART" else nominal[-1]
+        return (nominal or words[-1:])[-1 if tag.closes else 0]
+
+    def _place_zeros(self, before: int, line: int, zeros: list[Token]) -> None:
+        """Tokens with `##` that stand together on one line, before the token at `before`."""
+        number = self._written.line_numbers[line]
+        parent = self._parent(before, line)
+        pending = self._hashed_words(parent, before, line)
+        untagged = Counter(zero.form for zero in zeros if not zero.tags)
+        for zero in zeros:
+            # Where there are more `##` than such words, those with tags are likelier to be the zeros.
+            spare = bool(zero.tags) and untagged[zero.form] >= len(pending)
+            untagged[zero.form] -= not zero.tags
+            if pending and zero.form == self._source.words[pending[-1]] and not spare:
+                parent = pending.pop()
+                self.token_of[parent] = min(self._written.line(line).start, len(self._word_of) - 1)
+                self.tags[parent] += zero.tags
+            elif parent is None:
+                self._log.add(Kind.STRAY_ZERO, number, str(zero))
+                continue
+            else:
+                form = zero.form if _ZERO_FORM.fullmatch(zero.form) and zero.form != "##_" else ZERO
+                self.zeros[parent].append(Token(form, zero.tags))
+            self._report_flaw(zero, number, parent)
+
+    def _parent(self, before: int, line: int) -> int | None:
+        """The nearest word before a zero, if it is in the same document and no loop or chat lies between."""
+        word_of, tokens, own = self._word_of, self._written.tokens, self._written.line(line)
+        if before == 0:
+            return None
+        if own and own.start == before:
+            documents = {self._source.document_of(word_of[token]) for token in (before - 1, before)}
+            return word_of[before - 1] if len(documents) == 1 and word_of[before] >= 0 else None
+        if word_of[before - 1] >= 0:
+            return word_of[before - 1]
+        for last in range(before - 2, max(before - 2 - _ADDED_BEFORE_ZERO, own.start - 1), -1):
+            if word_of[last] >= 0:
+                ends = before == own.stop or word_of[before] >= 0
+                repeats = tokens[last].form == tokens[before - 1].form and last + 1 in self._written.zeros
+                return word_of[last] if ends and not repeats else None
+        return None
+
+    def _hashed_words(self, parent: int | None, before: int, line: int) -> list[int]:
+        """The input's own `##` words that are still missing at this place, the last first."""
+        source = self._source
+        if parent is not None:
+            words = range(parent + 1, source.documents[source.document_of(parent)].stop)
+        elif before in self._written.line(line) and (following := self._word_of[before]) >= 0:
+            words = range(following - 1, source.documents[source.document_of(following)].start - 1, -1)
+        else:
+            return []
+        missing = []
+        for word in words:
+            if self.token_of[word] >= 0:
+                break
+            if source.words[word].startswith(ZERO):
+                missing.append(word)
+            elif abs(word - words.start) >= len(missing) + 2:
+                break
+        return sorted(missing, reverse=True)
+
+
+def _composed(form: str) -> str:
+    return unicodedata.normalize("NFC", form)
+
+
+def _shares(tokens: Sequence[str], words: Sequence[str]) -> list[Sequence[int]]:
+    """For each token, the words that its letters overlap."""
+    everything = range(len(words))
+    if len(tokens) == 1 or len(words) == 1:
+        return [everything] * len(tokens)
+    token_ends, word_ends = (list(accumulate(map(len, map(key, f)), initial=0)) for f in (tokens, words))
+    shares: list[Sequence[int]] = []
+    first = 0
+    for start, stop in pairwise(token_ends):
+        while first + 1 < len(words) and word_ends[first + 1] <= start:
+            first += 1
+        last = first
+        while last + 1 < len(words) and word_ends[last + 1] < stop:
+            last += 1
+        shares.append(range(first, last + 1))
+    return shares

@@ -1,0 +1,88 @@
+"""The public input, as the cleaner needs it. Words and sentences are numbered through the whole file."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import pairwise
+
+from scoring.cleaning.spelling import BOUNDARY, Alphabet, Coded, key
+from scoring.corpus import Corpus, Sentence
+from scoring.formats.flat import ZERO, written_form
+
+_WORD = re.compile(r"^[0-9]+\t([^\t]*)", re.M)
+_MULTIWORD = re.compile(r"\n([0-9]{1,6})-([0-9]{1,6})\t([^\t]*)")
+
+
+class Source:
+    def __init__(self, corpus: Corpus) -> None:
+        self.ids = [document.id for document in corpus.documents]
+        self.words: list[str] = []
+        self.documents: list[range] = []
+        self.sentence_starts: list[int] = []
+        self.multiword: dict[int, tuple[int, str]] = {}  # (length, key) by first word
+        self._sentences: list[Sentence] = []
+        for document in corpus.documents:
+            start = len(self.words)
+            for sentence in document.sentences:
+                self._add(sentence)
+            self.documents.append(range(start, len(self.words)))
+        self.vocabulary = frozenset(self.words)
+        self._document_starts = [words.start for words in self.documents]
+        self._tags: dict[int, list[str]] = {}
+        self._encode()
+
+    def _add(self, sentence: Sentence) -> None:
+        start = len(self.words)
+        self._sentences.append(sentence)
+        self.sentence_starts.append(start)
+        self.words += _WORD.findall(written_form(sentence.body))
+        for first, last, form in _MULTIWORD.findall(f"\n{sentence.body}"):
+            if 0 < int(first) < int(last) <= len(self.words) - start:
+                self.multiword[start + int(first) - 1] = (int(last) - int(first) + 1, key(form))
+
+    def _encode(self) -> None:
+        """Code the words that alignment sees, called slots: all but those that look like empty nodes."""
+        self.alphabet = Alphabet(self.words)
+        self.slots: list[int] = []
+        self.document_slots: list[range] = []
+        codes: list[str] = []
+        for words in self.documents:
+            slots = [word for word in words if not self.words[word].startswith(ZERO)]
+            self.document_slots.append(range(len(self.slots), len(self.slots) + len(slots)))
+            # A slot that matches nothing ends each document, so no match runs on into the next.
+            self.slots += [*slots, words[-1]]
+            codes += [*(self.alphabet.codes[self.words[word]] for word in slots), BOUNDARY]
+        self.coded = Coded(codes)
+        starts = self.coded.starts
+        self.document_units = [range(starts[s.start], starts[s.stop]) for s in self.document_slots]
+
+    @cached_property
+    def fused(self) -> dict[str, list[str]]:
+        """The words of each multi-word token, by its key."""
+        return {key: self.words[first : first + length] for first, (length, key) in self.multiword.items()}
+
+    @cached_property
+    def _before_symbols(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pair for pair in pairwise(self.words) if pair[1] in ("|", ",", "[", "]"))
+
+    def follows(self, form: str, symbol: str) -> bool:
+        """Whether the input has this symbol of the tag syntax as a word right after this form."""
+        return (form, symbol) in self._before_symbols
+
+    def document_of(self, word: int) -> int:
+        return bisect_right(self._document_starts, word) - 1
+
+    def sentence_of(self, word: int) -> int:
+        return bisect_right(self.sentence_starts, word) - 1
+
+    def starts_sentence(self, word: int) -> bool:
+        return self.sentence_starts[self.sentence_of(word)] == word
+
+    def upos(self, word: int) -> str:
+        sentence = self.sentence_of(word)
+        if sentence not in self._tags:
+            self._tags[sentence] = [row.upos for row in self._sentences[sentence].words()]
+        return self._tags[sentence][word - self.sentence_starts[sentence]]
+
+    def excerpt(self, words: range) -> str:
+        return " ".join(self.words[word] for word in words[:40])

@@ -1,0 +1,81 @@
+"""Comparing words whatever their case, accents and spacing.
+
+Text is cut into *units*: runs of letters and digits, single marks of punctuation, and single characters
+of scripts that use no spaces. `café,` and `Cafe ,` have the same units, so glued and split words still
+match. Each distinct unit is one character of a coded string, which rapidfuzz and slicing handle quickly.
+"""
+
+import re
+import sys
+import unicodedata
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
+
+# Thai and Lao, Tibetan, Myanmar, Khmer, kana and Han.
+_SPACELESS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+SPACELESS = re.compile(f"[{_SPACELESS}]")
+_UNIT = re.compile(rf"[^\W_{_SPACELESS}]+|[^\s_]")
+
+UNKNOWN = "\0"
+BOUNDARY = "\1"
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        letters = unicodedata.normalize("NFKD", chr(code)).casefold()
+        self[code] = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Mc", "Me", "Cf"))
+        return self[code]
+
+
+_FOLDING = _Folding(
+    {ord(c): plain for plain, fancy in (('"', "“”„«»"), ("'", "‘’‚`"), ("-", "‐‑–—−")) for c in fancy}
+)
+
+
+def units(form: str) -> list[str]:
+    """Never empty, so that every word takes up room."""
+    if form.isascii() and form.isalnum():
+        return [form.lower()]
+    return _UNIT.findall(form.translate(_FOLDING)) or ["_"]
+
+
+def key(form: str) -> str:
+    return "".join(units(form))
+
+
+def is_punctuation(form: str) -> bool:
+    return not any(character.isalnum() for character in form)
+
+
+class Coded:
+    """A row of words as a string of units."""
+
+    def __init__(self, codes: Sequence[str]) -> None:
+        self.text = "".join(codes)
+        self.starts = array("i", accumulate(map(len, codes), initial=0))  # one more than there are words
+
+
+class Alphabet:
+    """The input's units. A unit of the answer that is not among them matches nothing."""
+
+    def __init__(self, forms: Iterable[str]) -> None:
+        self._units: dict[str, str] = {}
+        self.codes = {form: "".join(map(self._learn, units(form))) for form in dict.fromkeys(forms)}
+
+    def _learn(self, unit: str) -> str:
+        return self._units.setdefault(unit, chr(2 + len(self._units) % (sys.maxunicode - 1)))
+
+    def encode(self, forms: Sequence[str], fused: Mapping[str, Sequence[str]]) -> Coded:
+        """An answer's words. `fused` gives the words of each multi-word token, by its key."""
+        codes = dict(self.codes)
+        for form in set(forms).difference(codes):
+            parts = units(form)
+            parts = [whole] if (whole := "".join(parts)) in fused else parts
+            codes[form] = "".join(self._code(part, fused) for part in parts)
+        return Coded([codes[form] for form in forms])
+
+    def _code(self, unit: str, fused: Mapping[str, Sequence[str]]) -> str:
+        if unit in fused and unit not in self._units:
+            return "".join(self.codes.get(word, UNKNOWN) for word in fused[unit])
+        return self._units.get(unit, UNKNOWN)

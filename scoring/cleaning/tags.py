@@ -1,0 +1,103 @@
+"""Reading one space-free piece of plaintext: its words, and their tags in any recognizable spelling."""
+
+import re
+from collections.abc import Container, Iterator
+
+from scoring.cleaning.repairs import Kind
+from scoring.cleaning.spelling import is_punctuation
+from scoring.cleaning.tokens import Tag, Token
+from scoring.formats.flat import ZERO
+
+_LABEL = r"e(?:0|[1-9][0-9]{0,11})"
+_EXACT = rf"(?:\[{_LABEL}\]?|{_LABEL}\])"
+_WELL_FORMED = re.compile(rf"{_EXACT}(?:,{_EXACT})*+")
+
+_ID = r"(?:entity|ent|e)[_-]?[0-9]{1,12}"
+_NUMBER = r"[0-9]{1,12}"
+_NAME = r"(?!e[0-9]*\b|e[0-9])[a-z][a-z0-9_.]{0,60}"
+# Right-to-left editors mirror brackets, and models that know CoNLL-U write round ones.
+_AFTER_PIPE = (
+    rf"(?:\]{_ID}\[(?!e)|\({_ID}\)?|{_ID}[\])]?|\[{{1,2}}(?:{_ID}|{_NUMBER}|{_NAME})\]?"
+    rf"|(?:{_NUMBER}|{_NAME})\])"
+)
+_WITHOUT_PIPE = rf"(?:\[{_ID}\]?|(?<![a-z])e{_NUMBER}\])"
+_RUN = re.compile(
+    rf"\|{{1,4}},?{_AFTER_PIPE}(?:[,;|-]{{0,2}}{_AFTER_PIPE})*+"
+    rf"|{_WITHOUT_PIPE}(?:,?(?:{_WITHOUT_PIPE}|{_ID}\]))*+",
+    re.I | re.A,
+)
+_TAG = re.compile(rf"\](?P<mirrored>{_ID})\[(?!e)|([\[(])?({_ID}|{_NUMBER}|{_NAME})([\])])?", re.I | re.A)
+_NUMBERED = re.compile(rf"(?:(?:entity|ent|e)[_-]?)?({_NUMBER})", re.I | re.A)
+
+# Direction marks and zero-width spaces are invisible, and Markdown escapes what looks like its own syntax.
+_NOISE = re.compile(r"[\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\\(?=[|\[\]#_])")
+_FULL_WIDTH = str.maketrans("｜［］【】，ｅ０１２３４５６７８９", "|[][],e0123456789")
+
+
+def read_piece(piece: str, vocabulary: Container[str]) -> tuple[Token, ...]:
+    """Usually one token. Tags that stand apart from their word come first, with an empty form."""
+    if piece in vocabulary or piece == ZERO:
+        return (Token(piece),)
+    form, _, tags = piece.rpartition("|")
+    if (form in vocabulary or form == ZERO) and _WELL_FORMED.fullmatch(tags):
+        return (Token(form, tuple(Tag(t.strip("[]"), t[0] == "[", t[-1] == "]") for t in tags.split(","))),)
+    if len(parts := piece.split()) != 1 or parts[0] != piece:
+        return tuple(token for part in parts for token in read_piece(part, vocabulary))
+    text = _NOISE.sub("", piece)
+    tokens = [part for token in _tokens(text, vocabulary) for part in _unglued(token, vocabulary)]
+    if tokens and not any(token.flaw for token in tokens):
+        if len(tokens) > 1:
+            tokens[0] = tokens[0]._replace(flaw=(Kind.GLUED_WORDS, piece))
+        elif text != piece:
+            tokens[0] = tokens[0]._replace(
+                flaw=(Kind.TAG_SPELLING if tokens[0].tags else Kind.CHANGED_WORD, piece)
+            )
+    return tuple(tokens)
+
+
+def _tokens(text: str, vocabulary: Container[str]) -> Iterator[Token]:
+    runs = list(_RUN.finditer(text.translate(_FULL_WIDTH)))
+    if len(runs) == 1 and text[0] == "[" and runs[0].start() == 0:
+        word = text[runs[0].end() :].lstrip("|")
+        if word in vocabulary and not is_punctuation(word):
+            yield Token(word, _tags(runs[0][0]), (Kind.TAG_SPELLING, text))
+            return
+    done = 0
+    for run in runs:
+        form = text[done : run.start()]
+        if run[0].startswith("||") and not form:
+            form = "|"
+        token = Token(form, _tags(run[0]))
+        stood = text[done : run.end()]
+        yield token if form and str(token) == stood else token._replace(flaw=(Kind.TAG_SPELLING, stood))
+        done = run.end()
+    if rest := text[done:]:
+        form, pipe, junk = rest.partition("|")
+        if (
+            pipe
+            and rest not in vocabulary
+            and form
+            and (form in vocabulary or junk[:1] in "[" or form == ZERO)
+        ):
+            yield Token(form, (), (Kind.UNREADABLE_TAG, rest))
+        else:
+            yield Token(rest)
+
+
+def _tags(run: str) -> tuple[Tag, ...]:
+    tags = []
+    for found in _TAG.finditer(run):
+        mirrored, opening, name, closing = found.groups()
+        number = _NUMBERED.fullmatch(mirrored or name)
+        entity = f"e{int(number[1])}" if number else name.lower()
+        tags.append(Tag(entity, bool(mirrored or opening), bool(mirrored or closing)))
+    return tuple(tags)
+
+
+def _unglued(token: Token, vocabulary: Container[str]) -> tuple[Token, ...]:
+    """Part a `##` from the word before it, and from punctuation after it."""
+    before, zero, after = token.form.partition(ZERO)
+    if not zero or token.form in vocabulary or not is_punctuation(after) or after.startswith("#"):
+        return (token,)
+    parts = (Token(before), token._replace(form=ZERO), Token(after))
+    return tuple(part for part in parts if part.form)

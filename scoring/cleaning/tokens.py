@@ -1,0 +1,68 @@
+"""An answer as it was written, in either format: lines of tokens that carry tags."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from scoring.cleaning.repairs import Kind
+from scoring.formats.flat import ZERO
+
+
+class Tag(NamedTuple):
+    """One end of a mention, or both. A tag that lost its brackets is neither."""
+
+    entity: str
+    opens: bool
+    closes: bool
+
+    def __str__(self) -> str:
+        return f"{'[' * self.opens}{self.entity}{']' * self.closes}"
+
+
+class Token(NamedTuple):
+    form: str
+    tags: tuple[Tag, ...] = ()
+    flaw: tuple[Kind, str] | None = None  # what reading it repaired, and the text as it stood
+
+    def __str__(self) -> str:
+        return f"{self.form}|{','.join(map(str, self.tags))}" if self.tags else self.form
+
+
+@dataclass(slots=True)
+class Written:
+    """Tokens that start with `##` are kept aside, since alignment ignores them. A line is never blank."""
+
+    tokens: list[Token] = field(default_factory=list)
+    zeros: dict[int, list[tuple[int, Token]]] = field(default_factory=dict)  # (line, token) by next token
+    line_starts: list[int] = field(default_factory=list)
+    line_numbers: list[int] = field(default_factory=list)  # in the file, from 1
+
+    def add_line(self, number: int, tokens: Iterable[Token]) -> None:
+        line, start, empty = len(self.line_starts), len(self.tokens), True
+        for token in tokens:
+            empty = False
+            if token.form.startswith(ZERO):
+                self.zeros.setdefault(len(self.tokens), []).append((line, token))
+            else:
+                self.tokens.append(token)
+        if not empty:
+            self.line_starts.append(start)
+            self.line_numbers.append(number)
+
+    def line_of(self, token: int) -> int:
+        return bisect_right(self.line_starts, token) - 1
+
+    def number_of(self, token: int) -> int:
+        """The file's line number of a token."""
+        return self.line_numbers[self.line_of(token)]
+
+    def line(self, line: int) -> range:
+        last = line + 1 == len(self.line_starts)
+        return range(self.line_starts[line], len(self.tokens) if last else self.line_starts[line + 1])
+
+    def has_tags(self, tokens: range) -> bool:
+        return any(self.tokens[token].tags for token in tokens)
+
+    def excerpt(self, tokens: range) -> str:
+        return " ".join(str(self.tokens[token]) for token in tokens[:40])
