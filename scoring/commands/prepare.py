@@ -1,0 +1,84 @@
+"""`corefboard prepare`: a phase's gold, blind input and starting points, from an annotated corpus."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scoring.commands import deriving, reporting
+from scoring.problems import Problem, Refused
+
+if TYPE_CHECKING:
+    from scoring.sources import Source
+
+_EXAMPLES = """examples:
+  corefboard prepare corefud/dev/ minidev/ --max-words 25000
+  corefboard prepare corefud/test/ minitest/ --max-words 25000 --seed 7 --reparsed parsed/
+
+OUTPUT gets the folders gold (keep it secret), input, input-text, input-json, baseline-zeros and baseline.
+Exit status: 0 written, 1 a file is refused and nothing is written, 2 wrong call."""
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="corefboard prepare",
+        description="Derive a phase's gold, blind input and starting points from CorefUD files.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    path = reporting.existing_path
+    parser.add_argument("gold", type=path, metavar="GOLD", help="a CoNLL-U file, or a folder or zip of them")
+    parser.add_argument("output", type=Path, metavar="OUTPUT", help="the folder to write to")
+    parser.add_argument(
+        "--max-words",
+        type=int,
+        metavar="N",
+        help="keep randomly chosen whole documents, up to N words a dataset",
+    )
+    parser.add_argument("--seed", type=int, default=0, help="of that choice (default: %(default)s)")
+    parser.add_argument(
+        "--reparsed",
+        type=path,
+        metavar="PATH",
+        help="the same words with a parser's tags and trees, for the input (default: those of gold)",
+    )
+    options = parser.parse_args(argv)
+    return deriving.run(lambda: _prepare(options))
+
+
+def _prepare(options: argparse.Namespace) -> None:
+    from scoring.formats.conllu import read_corpus
+    from scoring.preparation import prepare
+    from scoring.sources import datasets_in
+
+    golds = datasets_in(options.gold)
+    reparsed = _reparsed_files(options.reparsed, list(golds)) if options.reparsed else {}
+    texts, sizes = {}, []
+    for dataset, gold in golds.items():
+        trees = reparsed[dataset].read() if reparsed else None
+        prepared = prepare(
+            gold.read(), gold.name, max_words=options.max_words, seed=options.seed, reparsed=trees
+        )
+        deriving.print_problems(prepared.problems)
+        for folder, extension, text in (
+            ("gold", "conllu", prepared.gold),
+            ("input", "conllu", prepared.input),
+            ("input-text", "txt", prepared.text),
+            ("input-json", "json", prepared.json),
+            ("baseline-zeros", "conllu", prepared.baseline_zeros),
+            ("baseline", "conllu", prepared.baseline),
+        ):
+            texts[options.output / folder / f"{deriving.stem(gold)}.{extension}"] = text
+        kept = read_corpus(prepared.input.encode(), gold.name)
+        sizes.append([dataset, f"{len(kept.documents):,}", f"{kept.word_count:,}"])
+    deriving.write_files(texts, [*golds.values(), *reparsed.values()])
+    reporting.print_table(["Dataset", "Documents", "Words"], sizes)
+
+
+def _reparsed_files(path: Path, datasets: Sequence[str]) -> dict[str, "Source"]:
+    from scoring.sources import files_for
+
+    found, _ = files_for(path, datasets, conllu_only=True)
+    if problems := [problem for problem in found.values() if isinstance(problem, Problem)]:
+        raise Refused(problems)
+    return {dataset: source for dataset, source in found.items() if not isinstance(source, Problem)}

@@ -1,0 +1,142 @@
+"""From an annotated corpus to what a phase needs: its gold, its blind input and the starting points."""
+
+import re
+from dataclasses import dataclass, replace
+from random import Random
+
+from scoring.answers import check_answer
+from scoring.baseline import annotate
+from scoring.corpus import Corpus, Document, Sentence
+from scoring.formats import Format
+from scoring.formats.conllu import read_corpus
+from scoring.formats.convert import write
+from scoring.problems import Problem, Refused, Severity, refusal
+
+_EMPTY_FORM = re.compile(r"^([0-9]+\.[0-9]+\t)[^\t]*", re.M)
+_COREFERENCE = re.compile(r"[\t|](?:Entity|Bridge|SplitAnte)=[^\t\n]*$", re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """The texts of one dataset's files. Only `gold` is secret."""
+
+    gold: str
+    input: str  # also the first starting point: zeros and coreference from scratch
+    text: str
+    json: str
+    baseline_zeros: str  # the second: coreference from scratch
+    baseline: str  # the third: refine the baseline
+    problems: tuple[Problem, ...] = ()  # warnings
+
+
+def prepare(
+    gold: bytes, name: str, *, max_words: int | None = None, seed: int = 0, reparsed: bytes | None = None
+) -> Prepared:
+    """Raises Refused. `reparsed` is the input with predicted trees, of all of gold or of the capped set."""
+    source = read_corpus(gold, name)
+    kept = source if max_words is None else _capped(source, max_words, seed)
+    if not any(document.entities for document in kept.documents):
+        message = "Expected gold with Entity annotation, found no mention. Is this the blind input?"
+        raise refusal("gold-without-mentions", name, message)
+    parsed = kept if reparsed is None else _with_trees_of(reparsed, source, kept)
+    blind = write(parsed, Format.CONLLU, blind=True, zeros=False)
+    # Whatever is public derives from the blind input alone, so it cannot give gold away.
+    public = read_corpus(blind.encode(), name)
+    return Prepared(
+        gold=without_empty_forms(kept),
+        input=blind,
+        text=write(public, Format.TEXT, blind=True, zeros=False),
+        json=write(public, Format.JSON, blind=True, zeros=False),
+        baseline_zeros=annotate(public, coreference=False),
+        baseline=annotate(public),
+        problems=source.problems + missing_trees(public),
+    )
+
+
+def cap(corpus: Corpus, max_words: int, seed: int) -> str:
+    """Randomly chosen whole documents, in their order, of at most `max_words` words. Raises Refused."""
+    return write(_capped(corpus, max_words, seed), Format.CONLLU)
+
+
+def without_empty_forms(corpus: Corpus) -> str:
+    """The corpus with `_` as the form of every empty node, since systems are not asked to predict it."""
+    return _EMPTY_FORM.sub(r"\1_", write(corpus, Format.CONLLU))
+
+
+def holds_annotation(corpus: Corpus) -> bool:
+    """Whether it has coreference or empty nodes, and so cannot serve as the blind input."""
+    return _first_annotated_line(corpus) is not None
+
+
+def missing_trees(corpus: Corpus) -> tuple[Problem, ...]:
+    """A warning if no word of the corpus has a parent."""
+    if any(row.head.isdigit() for sentence in _sentences(corpus) for row in sentence.words()):
+        return ()
+    message = (
+        "Expected dependency trees, found the HEAD column blank. The baseline and the heads of plaintext "
+        "and JSON answers depend on them: parse the text first."
+    )
+    return (Problem(Severity.WARNING, "no-trees", corpus.name, None, message),)
+
+
+def _sentences(corpus: Corpus) -> list[Sentence]:
+    return [sentence for document in corpus.documents for sentence in document.sentences]
+
+
+def _first_annotated_line(corpus: Corpus) -> int | None:
+    for sentence in _sentences(corpus):
+        if found := _COREFERENCE.search(sentence.body) or _EMPTY_FORM.search(sentence.body):
+            return sentence.line + sentence.body.count("\n", 0, found.start())
+    return None
+
+
+def _capped(corpus: Corpus, max_words: int, seed: int) -> Corpus:
+    sizes = [document.word_count for document in corpus.documents]
+    # Python promises the same `random()` in every version, but not the same `shuffle`.
+    random = Random(seed)
+    chosen, room = [], max_words
+    for index in sorted(range(len(sizes)), key=lambda _: random.random()):
+        if sizes[index] <= room:
+            chosen.append(index)
+            room -= sizes[index]
+    if not chosen:
+        message = (
+            f"No whole document fits in {max_words:,} words: the shortest has {min(sizes):,}. Allow more."
+        )
+        raise refusal("cap-too-small", corpus.name, message)
+    first, *rest = (corpus.documents[index] for index in sorted(chosen))
+    return replace(corpus, documents=(_with_header(first, corpus.entity_fields), *rest))
+
+
+def _with_header(document: Document, fields: tuple[str, ...]) -> Document:
+    """A file may name its Entity fields only once, in a document that was left out."""
+    first, *rest = document.sentences
+    if any(comment.startswith("# global.Entity") for comment in first.comments):
+        return document
+    below = max((n for n, comment in enumerate(first.comments, 1) if "newdoc" in comment[:8]), default=0)
+    comments = (*first.comments[:below], f"# global.Entity = {'-'.join(fields)}", *first.comments[below:])
+    return replace(document, sentences=(replace(first, comments=comments), *rest))
+
+
+def _with_trees_of(reparsed: bytes, source: Corpus, kept: Corpus) -> Corpus:
+    """The kept documents, with gold's ids and comments, which parsers lose, and the reparsed columns."""
+    name = f"{source.name} (reparsed input)"
+    alone = read_corpus(reparsed, name)
+    if (line := _first_annotated_line(alone)) is not None:
+        message = (
+            "Expected an input without coreference and empty nodes, found some here. Participants would "
+            "see it: remove every empty node and every Entity, Bridge and SplitAnte."
+        )
+        raise refusal("input-holds-annotation", name, message, line)
+    reference = min(kept, source, key=lambda corpus: abs(corpus.word_count - alone.word_count))
+    checked = check_answer(reparsed, name, reference, formats=(Format.CONLLU,))
+    if checked.corpus is None:
+        raise Refused(problem for problem in checked.problems if problem.severity is Severity.ERROR)
+    bodies = {
+        old.line: new.body for old, new in zip(_sentences(reference), _sentences(checked.corpus), strict=True)
+    }
+    documents = (
+        Document(d.id, tuple(replace(s, body=bodies[s.line], empty_nodes=()) for s in d.sentences), ())
+        for d in kept.documents
+    )
+    return replace(kept, documents=tuple(documents))
