@@ -1,7 +1,8 @@
 """Intervals and paired tests for CoNLL F1, by resampling documents within datasets.
 
-The bootstrap gives each dataset's standard error, and Student's t turns the errors into intervals and
-p-values. Plain bootstrap percentiles are too narrow for the handful of documents that many datasets have.
+The bootstrap gives each dataset's standard error, and Student's t turns the errors into intervals. Plain
+bootstrap percentiles are too narrow for the handful of documents that many datasets have. There the t test
+raises too many false alarms as well, so a difference must also pass a randomization test, which is exact.
 """
 
 import zlib
@@ -65,6 +66,7 @@ class _Run(NamedTuple):
     counts: _Array
     score: float
     resampled: _Array
+    signs: _Array  # for each resample and document, -1 where two systems swap their answers, else 1
 
 
 class _Estimate(NamedTuple):
@@ -76,12 +78,17 @@ class _Estimate(NamedTuple):
         margin = float(stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
         return max(lowest, self.value - margin), min(100.0, self.value + margin)
 
+    def p_value(self) -> float:
+        if abs(self.value) < _NOISE:
+            return 1.0
+        return 2 * float(stdtr(self.freedom, -abs(self.value) / max(self.error, _NOISE)))
+
 
 class Resampling(Generic[K]):
     """Every system's scores on the same resamples. Make one with `resample`."""
 
-    def __init__(self, runs: Mapping[K, Mapping[str, _Run]], datasets: Sequence[str], resamples: int) -> None:
-        self._runs, self._datasets, self._resamples = runs, datasets, resamples
+    def __init__(self, runs: Mapping[K, Mapping[str, _Run]], datasets: Sequence[str]) -> None:
+        self._runs, self._datasets = runs, datasets
 
     @property
     def small_datasets(self) -> dict[str, int]:
@@ -100,8 +107,10 @@ class Resampling(Generic[K]):
     def difference(self, first: K, second: K, dataset: str | None = None) -> Difference:
         """Of the macro-averages, or of the scores on one dataset."""
         datasets = self._datasets if dataset is None else [dataset]
-        estimate = _mean([_minus(self._runs[first][name], self._runs[second][name]) for name in datasets])
-        return Difference(estimate.value, *estimate.bounds(lowest=-100.0), self._p_value(estimate))
+        pairs = [(self._runs[first][name], self._runs[second][name]) for name in datasets]
+        estimate = _mean([_minus(*pair) for pair in pairs])
+        p_value = max(estimate.p_value(), _randomization_p_value(pairs))
+        return Difference(estimate.value, *estimate.bounds(lowest=-100.0), p_value)
 
     def p_values(self) -> dict[tuple[K, K], float]:
         """For every two systems, in both orders. Not adjusted for the number of comparisons."""
@@ -131,13 +140,6 @@ class Resampling(Generic[K]):
             ]
         return tuple(sorted(found, key=lambda difference: -abs(difference.impact))[:limit])
 
-    def _p_value(self, estimate: _Estimate) -> float:
-        if abs(estimate.value) < _NOISE:
-            return 1.0
-        tail = float(stdtr(estimate.freedom, -abs(estimate.value) / max(estimate.error, _NOISE)))
-        # A finite number of resamples cannot vouch for less.
-        return max(2 * tail, 1 / (self._resamples + 1))
-
 
 def resample(
     systems: Mapping[K, Mapping[str, Counts | None]],
@@ -154,17 +156,17 @@ def resample(
 
     def run(dataset: str, counts: Counts | None) -> _Run:
         if counts is None:
-            return _Run((), np.zeros(0), 0.0, np.zeros(resamples))
+            return _Run((), np.zeros(0), 0.0, np.zeros(resamples), np.zeros((resamples, 0)))
         documents, rows = tuple(counts.document_ids), counts.conll_counts(setting)
-        resampled = conll_f1(draw(dataset, documents) @ rows)
-        return _Run(documents, rows, float(conll_f1(rows.sum(axis=0))), resampled)
+        weights, signs = draw(dataset, documents)
+        return _Run(documents, rows, float(conll_f1(rows.sum(axis=0))), conll_f1(weights @ rows), signs)
 
     runs = {key: {name: run(name, counts.get(name)) for name in datasets} for key, counts in systems.items()}
-    return Resampling(runs, tuple(datasets), resamples)
+    return Resampling(runs, tuple(datasets))
 
 
-def _draw(dataset: str, documents: tuple[str, ...], *, resamples: int, seed: int) -> _Array:
-    """How often each resample holds each document.
+def _draw(dataset: str, documents: tuple[str, ...], *, resamples: int, seed: int) -> tuple[_Array, _Array]:
+    """How often each resample holds each document, and the signs for the randomization test.
 
     The draws depend on the dataset alone, so a system's interval stays put when another system arrives.
     Drawing n - 1 of n documents undoes the bootstrap's underestimate of the variance by (n - 1) / n.
@@ -172,12 +174,38 @@ def _draw(dataset: str, documents: tuple[str, ...], *, resamples: int, seed: int
     identity = zlib.crc32("\n".join((dataset, *documents)).encode(errors="replace"))
     size = len(documents)
     generator = np.random.default_rng([seed, identity])
-    return generator.multinomial(max(size - 1, 1), np.full(size, 1 / size), resamples).astype(np.float64)
+    weights = generator.multinomial(max(size - 1, 1), np.full(size, 1 / size), resamples)
+    return weights.astype(np.float64), generator.choice([-1.0, 1.0], (resamples, size))
+
+
+def _larger(first: _Run, second: _Run) -> _Run:
+    return max(first, second, key=lambda run: (len(run.documents), run.documents))
 
 
 def _minus(first: _Run, second: _Run) -> _Run:
-    documents = max(first.documents, second.documents, key=len)
-    return _Run(documents, np.zeros(0), first.score - second.score, first.resampled - second.resampled)
+    resampled = first.resampled - second.resampled
+    return _larger(first, second)._replace(score=first.score - second.score, resampled=resampled)
+
+
+def _randomization_p_value(pairs: Sequence[tuple[_Run, _Run]]) -> float:
+    """How often swapping the two answers in random documents gives a difference at least as large."""
+    effects = [_effects(*pair) for pair in pairs]
+    observed = abs(sum(effect.sum() for effect in effects))
+    swapped = np.abs(sum(_larger(*pair).signs @ effect for pair, effect in zip(pairs, effects, strict=True)))
+    return float((np.sum(swapped >= observed - _NOISE) + 1) / (swapped.size + 1))
+
+
+def _effects(first: _Run, second: _Run) -> _Array:
+    """Each document's part of the difference in a dataset's score.
+
+    It is measured halfway between the two systems. So swapping a document's answers flips the sign of its
+    part and changes no other, and no swap needs scoring again.
+    """
+    if not first.documents or first.documents != second.documents:
+        size = len(_larger(first, second).documents)
+        return np.full(size, (first.score - second.score) / max(size, 1))
+    halfway, step = (first.counts + second.counts).sum(axis=0) / 2, (first.counts - second.counts) / 2
+    return conll_f1(halfway + step) - conll_f1(halfway - step)
 
 
 def _mean(runs: Sequence[_Run]) -> _Estimate:

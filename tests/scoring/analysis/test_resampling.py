@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import ttest_rel
+from scipy.stats import permutation_test, ttest_rel
 
 from scoring.analysis.resampling import Difference, Interval, resample
 from scoring.counts import PARTS, Counts, macro_average
@@ -65,12 +65,24 @@ def test_a_missing_dataset_counts_0_in_every_resample():
     assert result.difference("nothing", "a", "x").high == pytest.approx(-whole.low)
 
 
-def test_on_equal_documents_the_test_is_students_paired_t_test():
+def test_on_documents_of_one_size_the_interval_is_students_and_the_p_value_the_larger_of_two_tests():
     first, second = [0.62, 0.55, 0.81, 0.70, 0.44, 0.66], [0.60, 0.50, 0.82, 0.61, 0.41, 0.66]
     result = resample({1: {"x": counts(first)}, 2: {"x": counts(second)}}, ["x"], resamples=20_000)
     ours, students = result.difference(1, 2, "x"), ttest_rel(100 * np.array(first), 100 * np.array(second))
-    assert ours.p_value == pytest.approx(students.pvalue, rel=0.05)
+    exact = permutation_test([np.subtract(first, second)], np.mean, permutation_type="samples")
+    assert students.pvalue < exact.pvalue == pytest.approx(ours.p_value, rel=0.05)
     assert [ours.low, ours.high] == pytest.approx(students.confidence_interval(), abs=0.06)
+
+
+def test_three_documents_cannot_be_significant_however_steady_the_lead():
+    runs = {"a": {"x": counts([0.7, 0.6, 0.8])}, "b": {"x": counts([0.6, 0.5, 0.7])}}
+    assert resample(runs, ["x"]).difference("a", "b").p_value == pytest.approx(2 / 2**3, abs=0.04)
+
+
+def test_leaving_out_a_dataset_is_a_significant_loss():
+    scored = counts(np.linspace(0.5, 0.7, 12))
+    result = resample({"whole": {"x": scored, "y": scored}, "partial": {"x": scored}}, ["x", "y"])
+    assert result.indistinguishable_from("whole") == {"whole"}
 
 
 def test_one_document_supports_no_claim_and_small_datasets_are_flagged():
