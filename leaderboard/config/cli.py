@@ -4,19 +4,89 @@ import os
 import sys
 from importlib import import_module
 
-# name: (module with a `main(argv) -> int`, summary)
+# Commands that need no site, each a module with `main(argv) -> int`.
 TOOLS = {
-    "score": ("scoring.commands.score", "Score an answer against gold"),
-    "check": ("scoring.commands.check", "Check an answer against the public input, without scoring it"),
-    "clean": ("scoring.commands.clean", "Repair an LLM's plaintext and report what was changed"),
-    "convert": ("scoring.commands.convert", "Convert between CoNLL-U, plaintext and JSON"),
-    "baseline": ("scoring.commands.baseline", "Annotate input files with the rule-based baseline"),
-    "prepare": ("scoring.commands.prepare", "Derive a phase's gold, input and starting points from a corpus"),
+    **{n: f"scoring.commands.{n}" for n in ("score", "check", "clean", "convert", "baseline", "prepare")},
+    **{n: f"submissions.client.{n}" for n in ("login", "download", "submit", "status", "leaderboard")},
 }
+DJANGO_CHECK_FLAGS = ("--deploy", "--database", "--tag", "--list-tags", "--fail-level")
+
+USAGE = """\
+usage: corefboard COMMAND [options]     (corefboard COMMAND --help describes one)
+
+Work with files:
+  score             Score an answer against gold
+  check             Check an answer against the public input, without scoring it
+  clean             Repair an LLM's plaintext and report what was changed
+  convert           Convert between CoNLL-U, plaintext and JSON
+  baseline          Annotate input files with the rule-based baseline
+  prepare           Derive a phase's gold, input and starting points from a corpus
+
+Take part in a task:
+  login             Remember a site's address and your API token
+  download          Fetch a phase's data
+  submit            Zip, check and upload a folder of answers
+  status            Show your submissions and the attempts left
+  leaderboard       Show a phase's leaderboard
+
+Run a site:
+  serve             Start the site (--demo fills it with a demo task)
+  add-organizer     Create an organizer's account
+  import-task       Create a task from a folder with a task.toml
+  export-task       Write a task back to such a folder
+  add-team          Create an approved team and print its API token
+  import-published  Add published figures from CSV as reference rows
+  export            Write a phase's findings pack
+  backup, restore   Save or restore the database and the files
+  manage            Run any Django management command (manage help lists them)
+"""
 
 
 def main() -> int:
-    name, *arguments = sys.argv[1:]
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.config.settings")
-    status: int = import_module(TOOLS[name][0]).main(arguments)
+    name, *arguments = sys.argv[1:] or ["--help"]
+    if name in ("-h", "--help") or (name == "help" and not arguments):
+        print(USAGE, end="")
+        return 0
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(f"corefboard {version('corefboard')}")
+        return 0
+    if name == "manage":
+        return manage(arguments)
+    if name not in TOOLS or _is_djangos_check(name, arguments):
+        return manage([name, *arguments])
+    try:
+        status: int = import_module(TOOLS[name]).main(arguments)
+    except KeyboardInterrupt:
+        return 130
     return status
+
+
+def _is_djangos_check(name: str, arguments: list[str]) -> bool:
+    """Both programs have a `check`; ours always names files."""
+    return name == "check" and (not arguments or any(a.startswith(DJANGO_CHECK_FLAGS) for a in arguments))
+
+
+def manage(arguments: list[str]) -> int:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.config.settings")
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+    from django.db import OperationalError
+
+    try:
+        django.setup()
+        name, *rest = arguments or ["help"]
+        command = name if name.startswith("-") else name.replace("-", "_")
+        if command not in {*get_commands(), "help", "version", "-h", "--help", "--version"}:
+            print(f"corefboard: no command {name!r}. `corefboard --help` lists them.", file=sys.stderr)
+            return 2
+        execute_from_command_line(["corefboard", command, *rest])
+    except ImproperlyConfigured as error:
+        print(f"corefboard: {error}", file=sys.stderr)
+        return 2
+    except OperationalError as error:
+        print(f"corefboard: the database cannot be used: {str(error).splitlines()[0]}", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,93 @@
+"""Who may see a task, a score or a file. Everything that shows one asks here."""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from leaderboard.models import Download, Phase, Run, Task, Team
+
+Reader = User | AnonymousUser
+
+
+def managed_tasks(user: Reader) -> QuerySet[Task]:
+    if not isinstance(user, User) or not user.is_active:
+        return Task.objects.none()
+    return Task.objects.all() if user.is_superuser else Task.objects.filter(organizers=user)
+
+
+def manages(user: Reader, task: Task) -> bool:
+    return managed_tasks(user).filter(pk=task.pk).exists()
+
+
+def team_of(user: Reader, task: Task) -> Team | None:
+    return Team.objects.filter(task=task, memberships__user=user).first() if isinstance(user, User) else None
+
+
+def visible_tasks(user: Reader) -> QuerySet[Task]:
+    return Task.objects.filter(Q(listed=True) | Q(pk__in=managed_tasks(user)))
+
+
+def get_task(user: Reader, slug: str) -> Task:
+    return get_object_or_404(visible_tasks(user), slug=slug)
+
+
+def get_phase(user: Reader, task: str, slug: str) -> Phase:
+    return get_object_or_404(
+        Phase.objects.select_related("task"), task__in=visible_tasks(user), task__slug=task, slug=slug
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """What one reader may see of one phase. Readers with equal sights may be served the same bytes."""
+
+    # Ranks, the order of systems and "best" marks give others' scores away, so they need this too.
+    all_scores: bool = False
+    # The one team whose scores are visible when not all are.
+    team_id: int | None = None
+    gold: bool = False
+    # The input, the downloads and the datasets' sizes.
+    data: bool = False
+
+    @property
+    def any_scores(self) -> bool:
+        return self.all_scores or self.team_id is not None
+
+    def scores_of(self, team_id: int | None) -> bool:
+        return self.all_scores or (team_id is not None and team_id == self.team_id)
+
+    def allows(self, download: Download) -> bool:
+        return self.gold if download.holds_gold else self.data
+
+
+ORGANIZER = Sight(all_scores=True, gold=True, data=True)
+
+
+def sight(user: Reader, phase: Phase) -> Sight:
+    if manages(user, phase.task):
+        return ORGANIZER
+    public = phase.is_published or phase.visibility == Phase.Visibility.PUBLIC
+    team = team_of(user, phase.task) if not public and phase.visibility == Phase.Visibility.OWN else None
+    return Sight(
+        all_scores=public,
+        team_id=team.pk if team else None,
+        gold=phase.gold_public and phase.has_opened,
+        data=phase.has_opened,
+    )
+
+
+def visible_runs(phase: Phase, sight: Sight) -> QuerySet[Run]:
+    """The runs that stand in the phase and whose scores are within sight."""
+    runs = phase.runs.filter(standing=Run.Standing.VALID)
+    if sight.all_scores:
+        return runs
+    return runs.filter(system__team=sight.team_id) if sight.team_id else runs.none()
+
+
+def uploads_open_to(user: Reader) -> Q:
+    """Uploads, their verdicts and their files are for the team and the organizers, in every phase."""
+    if not isinstance(user, User):
+        return Q(pk__in=[])
+    return Q(team__in=Team.objects.filter(memberships__user=user)) | Q(phase__task__in=managed_tasks(user))

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class LeaderboardConfig(AppConfig):
+    name = "leaderboard"
+    verbose_name = "Shared tasks"
+
+    def ready(self) -> None:
+        from leaderboard import revisions
+
+        revisions.watch()

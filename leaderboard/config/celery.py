@@ -1,0 +1,43 @@
+"""The Celery app: `celery -A leaderboard.config worker` and `… beat`.
+
+A message only wakes a worker. The database says what there is to do, so losing or repeating one is harmless.
+"""
+
+import os
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.config.settings")
+
+SWEEP_SECONDS = settings.LEASE_SECONDS / 3
+
+app = Celery("corefboard", include=["submissions.queue.tasks"])
+app.conf.update(
+    broker_url=settings.REDIS_URL or "memory://",
+    # With a result backend or publish retries, sending blocks for many seconds while Redis is away.
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_timeout=2,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options={
+        "socket_timeout": 2,
+        "socket_connect_timeout": 2,
+        "visibility_timeout": settings.JOB_SECONDS + 180,
+    },
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    # A backstop: the worker enforces JOB_SECONDS itself.
+    task_time_limit=settings.JOB_SECONDS + 120,
+    worker_hijack_root_logger=False,
+    beat_schedule_filename=str(settings.DATA_FOLDER / "beat-schedule"),
+    beat_schedule={
+        "sweep": {
+            "task": "corefboard.sweep",
+            "schedule": SWEEP_SECONDS,
+            "options": {"expires": SWEEP_SECONDS},
+        }
+    },
+)

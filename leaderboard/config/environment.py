@@ -1,0 +1,99 @@
+"""Reading the environment and the data folder, for the settings."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+
+def text(name: str, default: str = "") -> str:
+    """An empty variable counts as unset, which is how Compose passes the optional ones."""
+    return os.environ.get(name, "").strip() or default
+
+
+def number(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
+    return int(value)
+
+
+def choice(name: str, *choices: str) -> str:
+    """One of `choices`; the first is the default."""
+    value = text(name, choices[0])
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value
+
+
+def data_folder() -> Path:
+    folder = Path(text("COREFBOARD_DATA", "corefboard-data")).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"COREFBOARD_DATA: cannot create {folder}: {error.strerror}.") from error
+    return folder
+
+
+def stored_secret(folder: Path) -> str:
+    """The site's own random secret, made on the first run."""
+    path = folder / "secret"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            # A link is atomic: of two processes starting at once, one wins and both read its secret.
+            with suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = text("DATABASE_URL")
+    config: dict[str, Any] = (
+        environ.Env.db_url_config(url)
+        if url
+        else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(folder / "corefboard.sqlite3")}
+    )
+    engine = config.get("ENGINE", "")
+    if engine.endswith("sqlite3"):
+        # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting.
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
+    elif engine.endswith("postgresql"):
+        options = {"connect_timeout": 5}
+    else:
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
+    config["OPTIONS"] = options | config.get("OPTIONS", {})
+    return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+
+
+def file_storage(folder: Path) -> dict[str, Any]:
+    if not (bucket := text("COREFBOARD_S3_BUCKET")):
+        return {"BACKEND": "leaderboard.storage.AtomicStorage", "OPTIONS": {"location": folder / "files"}}
+    try:
+        from botocore.config import Config
+    except ImportError as error:
+        raise ImproperlyConfigured("COREFBOARD_S3_BUCKET needs the package's `s3` extra.") from error
+    return {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": bucket,
+            "endpoint_url": text("COREFBOARD_S3_ENDPOINT") or None,
+            "max_memory_size": 8 * 1024 * 1024,
+            "client_config": Config(connect_timeout=3, read_timeout=20, retries={"total_max_attempts": 2}),
+        },
+    }
+
+
+def login_providers() -> dict[str, Any]:
+    providers = {}
+    for name in ("orcid", "github"):
+        if client_id := text(f"COREFBOARD_{name.upper()}_ID"):
+            secret = text(f"COREFBOARD_{name.upper()}_SECRET")
+            providers[name] = {"APPS": [{"client_id": client_id, "secret": secret}]}
+    return providers

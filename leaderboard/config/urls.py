@@ -1,0 +1,20 @@
+from allauth.account.decorators import secure_admin_login
+from django.contrib import admin
+from django.urls import include, path
+
+# The admin's own login would bypass allauth's limits.
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+
+urlpatterns = [
+    path("admin/", admin.site.urls),
+    path("accounts/", include("allauth.urls")),
+    path("api/v1/", include("submissions.api.urls")),
+    path("api/v1/", include("leaderboard.api.urls")),
+    path("", include("submissions.urls")),
+    path("", include("leaderboard.urls")),
+]
+
+handler400 = "leaderboard.views.errors.bad_request"
+handler403 = "leaderboard.views.errors.forbidden"
+handler404 = "leaderboard.views.errors.not_found"
+handler500 = "leaderboard.views.errors.server_error"

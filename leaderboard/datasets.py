@@ -1,0 +1,28 @@
+"""A phase's stored data."""
+
+from django.core.files import File
+
+from leaderboard import corpora, files
+from leaderboard.models import Dataset, Download, Phase
+from scoring.analysis.statistics import corpus_statistics
+from scoring.files import dataset_name
+
+
+def store_dataset(phase: Phase, file_name: str, *, gold: bytes, public_input: bytes) -> Dataset:
+    """Add or replace a dataset whose files are already checked."""
+    name = dataset_name(file_name)
+    dataset = phase.datasets.filter(name=name).first() or Dataset(phase=phase, name=name, label=name)
+    dataset.file_name = file_name
+    dataset.gold, dataset.input = files.put_text(gold), files.put_text(public_input)
+    dataset.statistics = corpus_statistics(corpora.load(dataset.gold)).as_dict()
+    dataset.save()
+    return dataset
+
+
+def store_download(
+    phase: Phase, slug: str, file: "File[bytes]", *, title: str, holds_gold: bool = False, position: int = 0
+) -> Download:
+    """Add or replace a download. One whose slug starts with `sample` is also linked from the upload page."""
+    values = {"title": title, "holds_gold": holds_gold, "position": position}
+    stored = {"file_name": file.name, "size": file.size, "blob": files.put_blob(file)}
+    return phase.downloads.update_or_create(slug=slug, defaults=values | stored)[0]

@@ -1,0 +1,39 @@
+"""Notices by mail. They never hold a score, and failing to send one never fails the act itself."""
+
+import logging
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.mail import send_mass_mail
+from django.db import transaction
+from django.db.models import QuerySet
+
+from leaderboard.models import Task, Team
+
+logger = logging.getLogger(__name__)
+
+
+def to_team(team: Team, subject: str, body: str, *, path: str = "") -> None:
+    _send(User.objects.filter(memberships__team=team), subject, body, path or team.task.get_absolute_url())
+
+
+def to_organizers(task: Task, subject: str, body: str, *, path: str = "/admin/") -> None:
+    organizers = task.organizers.all()
+    _send(organizers if organizers.exists() else User.objects.filter(is_superuser=True), subject, body, path)
+
+
+def _send(users: QuerySet[User], subject: str, body: str, path: str) -> None:
+    if not settings.MAIL_ENABLED:
+        return
+    messages = [
+        (f"[{settings.SITE_NAME}] {subject}", f"{body}\n\n{settings.SITE_URL}{path}\n", None, [user.email])
+        for user in users.filter(is_active=True).exclude(email="")
+    ]
+
+    def deliver() -> None:
+        try:
+            send_mass_mail(messages)
+        except OSError as error:
+            logger.error("mail not sent (%s): %r", subject, error)
+
+    transaction.on_commit(deliver)

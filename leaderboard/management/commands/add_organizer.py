@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.core.management import CommandParser
+from django.db import transaction
+
+from leaderboard import accounts
+from leaderboard.management.base import SiteCommand, address, find_task
+
+
+class Command(SiteCommand):
+    help = "Let a person into the admin, and print a link that sets their password as the last line."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("email", help="the account is created if need be")
+        parser.add_argument("--task", help="the slug of a task that they will manage")
+        parser.add_argument("--operator", action="store_true", help="let them manage every task and account")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        task = find_task(options["task"]) if options["task"] else None
+        with transaction.atomic():
+            user, _ = accounts.get_or_create_account(options["email"])
+            accounts.make_organizer(user, task)
+            if options["operator"]:
+                user.is_superuser = True
+                user.save(update_fields=["is_superuser"])
+        self.stdout.write(f"{user.email} can now use the admin. Set a password within three days at:")
+        self.stdout.write(address(accounts.password_path(user)))

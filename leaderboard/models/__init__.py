@@ -1,0 +1,26 @@
+from leaderboard.models.accounts import ApiToken
+from leaderboard.models.audit import AuditEntry
+from leaderboard.models.phases import Dataset, Download, Phase
+from leaderboard.models.results import Analysis, DatasetResult, Result, Run
+from leaderboard.models.tasks import FactField, Page, Task, Track
+from leaderboard.models.teams import Invitation, Membership, System, Team
+
+__all__ = [
+    "Analysis",
+    "ApiToken",
+    "AuditEntry",
+    "Dataset",
+    "DatasetResult",
+    "Download",
+    "FactField",
+    "Invitation",
+    "Membership",
+    "Page",
+    "Phase",
+    "Result",
+    "Run",
+    "System",
+    "Task",
+    "Team",
+    "Track",
+]

@@ -1,0 +1,129 @@
+"""A phase, its rules and its data."""
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.models.tasks import Task
+
+# A phase's address is /tasks/{task}/{phase}/, beside these.
+RESERVED_SLUGS = ("team", "pages", "systems")
+
+
+def validate_phase_slug(slug: str) -> None:
+    if slug in RESERVED_SLUGS:
+        raise ValidationError(f"“{slug}” is the address of another page; choose another slug.")
+
+
+class Phase(models.Model):
+    class Visibility(models.TextChoices):
+        PUBLIC = "public", "Public: everyone sees all scores"
+        OWN = "own", "Own: a team sees only its scores"
+        BLIND = "blind", "Blind: only organizers see scores until publication"
+
+    class Counted(models.TextChoices):
+        BEST = "best", "The best run"
+        LATEST = "latest", "The latest run"
+        CHOSEN = "chosen", "The run that the team chooses, else the latest"
+
+    class QuotaScope(models.TextChoices):
+        TEAM = "team", "Per team and track"
+        SYSTEM = "system", "Per system"
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="phases")
+    slug = models.SlugField(validators=[validate_phase_slug])
+    name = models.CharField(max_length=100)
+    opens = models.DateTimeField(help_text="In UTC.")
+    closes = models.DateTimeField(
+        null=True, blank=True, help_text="In UTC: 23:59:59 AoE is 11:59:59 the next day. Empty: never."
+    )
+    visibility = models.CharField(max_length=6, choices=Visibility, default=Visibility.BLIND)
+    gold_public = models.BooleanField(
+        "gold is public", default=False, help_text="Anyone may download and view gold once the phase opens."
+    )
+    counted = models.CharField("which run counts", max_length=6, choices=Counted, default=Counted.BEST)
+    max_daily = models.PositiveIntegerField(
+        "attempts a day", null=True, blank=True, help_text="In any 24 hours. Empty: no limit."
+    )
+    max_total = models.PositiveIntegerField(
+        "attempts in total", null=True, blank=True, help_text="Empty: no limit."
+    )
+    quota_scope = models.CharField(max_length=6, choices=QuotaScope, default=QuotaScope.TEAM)
+    published_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["opens", "id"]
+        constraints = [models.UniqueConstraint(fields=["task", "slug"], name="one_phase_per_slug")]
+
+    def __str__(self) -> str:
+        return f"{self.task.slug}: {self.name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("leaderboard", args=[self.task.slug, self.slug])
+
+    def clean(self) -> None:
+        if self.opens and self.closes and self.closes <= self.opens:
+            raise ValidationError({"closes": "The phase must close after it opens."})
+
+    @property
+    def has_opened(self) -> bool:
+        return self.opens <= timezone.now()
+
+    @property
+    def is_published(self) -> bool:
+        """Published results are public and frozen."""
+        return self.published_at is not None
+
+    @property
+    def state(self) -> str:
+        if self.is_published:
+            return "published"
+        if not self.has_opened:
+            return "upcoming"
+        return "closed" if self.closes and self.closes < timezone.now() else "open"
+
+
+class Dataset(models.Model):
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="datasets")
+    name = models.CharField(max_length=100, help_text="Answer files are found by this name.")
+    label = models.CharField(max_length=100, blank=True, help_text="Shown in tables of dataset sizes.")
+    language = models.CharField(max_length=20, blank=True, help_text="A language code, such as es.")
+    file_name = models.CharField(max_length=255, blank=True, editable=False)
+    # Digests of texts in leaderboard.files. Both are empty where only published figures exist.
+    gold = models.CharField(max_length=64, blank=True, editable=False)
+    input = models.CharField(max_length=64, blank=True, editable=False)
+    # Gold's sizes, as scoring.analysis.statistics gives them.
+    statistics = models.JSONField(default=dict, editable=False)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["phase", "name"], name="one_dataset_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Download(models.Model):
+    """A file for participants, offered once its phase opens."""
+
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="downloads")
+    slug = models.SlugField()
+    title = models.CharField(max_length=200)
+    file_name = models.CharField(max_length=255)
+    blob = models.CharField(max_length=64, editable=False)
+    size = models.PositiveBigIntegerField(editable=False)
+    holds_gold = models.BooleanField(
+        default=False, help_text="Offered only while the phase's gold is public."
+    )
+    position = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["phase", "slug"], name="one_download_per_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("download", args=[self.phase.task.slug, self.phase.slug, self.slug])

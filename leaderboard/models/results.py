@@ -1,0 +1,97 @@
+"""Runs and what scoring them gave."""
+
+from django.db import models
+
+from leaderboard.models.phases import Phase
+from leaderboard.models.teams import System
+
+
+class Run(models.Model):
+    """A system's entry in a phase: a scored submission, or published figures. It has one current result."""
+
+    class Standing(models.TextChoices):
+        VALID = "valid"
+        WITHDRAWN = "withdrawn"
+        DISQUALIFIED = "disqualified"
+
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="runs")
+    system = models.ForeignKey(System, models.PROTECT, related_name="runs")
+    submitted_at = models.DateTimeField()
+    standing = models.CharField(max_length=12, choices=Standing, default=Standing.VALID)
+    standing_reason = models.CharField(max_length=500, blank=True)
+    chosen = models.BooleanField(default=False)
+    # Empty only inside the transaction that creates the run.
+    result = models.OneToOneField("Result", models.SET_NULL, null=True, related_name="current_for")
+
+    class Meta:
+        ordering = ["submitted_at", "id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["phase", "system"], condition=models.Q(chosen=True), name="one_chosen_run"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk} of {self.system}"
+
+
+class Result(models.Model):
+    """One scoring of a run. It never changes: rescoring adds another."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="results")
+    # The macro-average, shaped as in `corefboard score --json`. Published figures may have gaps.
+    scores = models.JSONField()
+    # {dataset: {setting: CoNLL F1}}, so that a leaderboard reads one row a system.
+    conll_by_dataset = models.JSONField(default=dict)
+    # {dataset: "missing" or "refused"}; these count 0.
+    unscored = models.JSONField(default=dict)
+    heads_moved = models.BooleanField(default=False)
+    # The scorer's version, the settings and the gold files' hashes, and a short digest of all that.
+    signed = models.JSONField(default=dict)
+    signature = models.CharField(max_length=64, blank=True)
+    # Where published figures come from. Empty for a result computed here.
+    citation = models.CharField(max_length=300, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Result {self.pk}"
+
+
+class DatasetResult(models.Model):
+    result = models.ForeignKey(Result, models.CASCADE, related_name="datasets")
+    # A name, not a key: results outlive a phase's change of data.
+    dataset = models.CharField(max_length=100)
+    scores = models.JSONField()
+    # scoring.counts.Counts.to_bytes(). Empty for published figures.
+    counts = models.BinaryField(default=b"")
+    # The digest of the scored CoNLL-U in leaderboard.files.
+    answer = models.CharField(max_length=64, blank=True)
+    # A digest of everything that decided these scores, for reusing them.
+    fingerprint = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        ordering = ["dataset"]
+        constraints = [models.UniqueConstraint(fields=["result", "dataset"], name="one_result_per_dataset")]
+
+    def __str__(self) -> str:
+        return self.dataset
+
+
+class Analysis(models.Model):
+    """The slow analyses of a result, made once in the background."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        READY = "ready"
+        FAILED = "failed"
+
+    result = models.OneToOneField(Result, models.CASCADE, related_name="analysis")
+    status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
+    # {dataset: scoring.analysis.Analysis.as_dict()}
+    datasets = models.JSONField(default=dict)
+
+    class Meta:
+        verbose_name_plural = "analyses"
+
+    def __str__(self) -> str:
+        return f"Analysis of {self.result}"

@@ -1,0 +1,108 @@
+"""A shared task and what describes it."""
+
+import uuid
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+
+from scoring.formats import Format
+from scoring.settings import SETTINGS
+
+
+class Task(models.Model):
+    class Approval(models.TextChoices):
+        AUTOMATIC = "automatic", "Teams can submit at once"
+        MANUAL = "manual", "An organizer approves each team"
+
+    slug = models.SlugField(unique=True, help_text="The task's name in addresses and commands.")
+    title = models.CharField(max_length=200)
+    description = models.TextField(blank=True, help_text="Markdown, shown at the top of the task's page.")
+    terms = models.TextField(blank=True, help_text="Markdown. Each participant accepts these on joining.")
+    primary = models.CharField(
+        "primary setting",
+        max_length=20,
+        choices=[(setting.name, setting.name) for setting in SETTINGS],
+        default="head",
+        help_text="Systems are ranked by the macro-averaged CoNLL F1 in this setting.",
+    )
+    approval = models.CharField(max_length=10, choices=Approval, default=Approval.AUTOMATIC)
+    max_systems = models.PositiveSmallIntegerField("systems per team", default=10)
+    listed = models.BooleanField(default=True, help_text="Until this is on, only organizers see the task.")
+    archived = models.BooleanField(default=False, help_text="An archived task takes no teams or uploads.")
+    organizers = models.ManyToManyField(User, blank=True, related_name="organized_tasks")
+    # Replaced whenever anything that a table shows changes: the key of caches and ETags.
+    revision = models.UUIDField(default=uuid.uuid4, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["archived", "-created_at"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("task", args=[self.slug])
+
+
+class Page(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="pages")
+    slug = models.SlugField()
+    title = models.CharField(max_length=200)
+    body = models.TextField(help_text="Markdown.")
+    position = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["task", "slug"], name="one_page_per_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+def only_conllu() -> list[str]:
+    return [Format.CONLLU.value]
+
+
+class Track(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="tracks")
+    slug = models.SlugField()
+    name = models.CharField(max_length=100)
+    description = models.TextField(blank=True, help_text="Markdown.")
+    formats = models.JSONField(default=only_conllu, help_text="The answer formats that the track takes.")
+    dashed = models.BooleanField(default=False, help_text="Draw its systems with dashed lines, as for LLMs.")
+    position = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["task", "slug"], name="one_track_per_slug")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def accepted_formats(self) -> tuple[Format, ...]:
+        return tuple(Format(name) for name in self.formats)
+
+
+class FactField(models.Model):
+    """One question on the systems' fact sheet."""
+
+    class Table(models.TextChoices):
+        TECHNIQUES = "techniques"
+        MODELS = "models"
+        TRAINING = "training"
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="fact_fields")
+    slug = models.SlugField(help_text="Answers are stored under this key: keep it when you reword the label.")
+    label = models.CharField(max_length=100)
+    hint = models.CharField(max_length=200, blank=True)
+    table = models.CharField(max_length=12, choices=Table, help_text="The findings table that shows it.")
+    position = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["task", "slug"], name="one_fact_per_slug")]
+
+    def __str__(self) -> str:
+        return self.label

@@ -1,0 +1,34 @@
+"""A task's revision: it changes whenever a table could, which makes it safe to cache by."""
+
+import uuid
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+from django.db.models import Model
+from django.db.models.signals import post_save, pre_delete
+
+from leaderboard.models import Analysis, Dataset, FactField, Phase, Run, System, Task, Team, Track
+
+TASK_OF: dict[type[Model], Callable[[Any], int]] = {
+    Task: attrgetter("pk"),
+    **dict.fromkeys((Track, FactField, Phase, Team, System), attrgetter("task_id")),
+    **dict.fromkeys((Dataset, Run), attrgetter("phase.task_id")),
+    Analysis: attrgetter("result.run.phase.task_id"),
+}
+
+
+def touch(task_id: int) -> None:
+    """Saving a model does this; call it yourself after a bulk update."""
+    Task.objects.filter(pk=task_id).update(revision=uuid.uuid4())
+
+
+def watch() -> None:
+    for model in TASK_OF:
+        post_save.connect(_changed, model)
+        pre_delete.connect(_changed, model)
+
+
+def _changed(sender: type[Model], instance: Model, raw: bool = False, **_: Any) -> None:
+    if not raw:
+        touch(TASK_OF[sender](instance))

@@ -1,0 +1,50 @@
+"""Tags and filters that every template has."""
+
+from datetime import datetime
+from typing import Any
+
+import nh3
+from django import template
+from django.conf import settings
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from leaderboard import times
+
+register = template.Library()
+_markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(nh3.clean(_markdown.render(text)))
+
+
+@register.filter
+def score(value: float | None) -> str:
+    return f"{value:.2f}" if isinstance(value, int | float) else "–"
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.2%}"
+
+
+@register.filter
+def moment(instant: datetime) -> SafeString:
+    """In UTC; site.js rewrites it in the reader's own zone."""
+    shown = times.exact(instant)
+    return format_html(
+        '<time datetime="{}" title="{}" data-local>{}</time>', instant.isoformat(), shown, shown
+    )
+
+
+@register.inclusion_tag("parts/deadline.html")
+def deadline(instant: datetime) -> dict[str, Any]:
+    return {"instant": instant, "aoe": times.exact(instant, times.AOE), "utc": times.exact(instant)}
+
+
+@register.simple_tag
+def site() -> dict[str, Any]:
+    return {"name": settings.SITE_NAME, "version": settings.VERSION, "mail": settings.MAIL_ENABLED}

@@ -1,0 +1,48 @@
+"""A person's own account: API tokens, and deleting it."""
+
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from leaderboard import accounts, tokens
+from leaderboard.forms import DeleteAccountForm, TokenForm
+from leaderboard.views.responses import SignedInRequest, refusal_on
+
+
+@login_required
+@never_cache
+def account(request: SignedInRequest) -> HttpResponse:
+    form, secret = TokenForm(request.POST or None), ""
+    if form.is_valid():
+        with refusal_on(form):
+            _, secret = tokens.issue(request.user, form.cleaned_data["label"])
+            form = TokenForm()
+    context = {"form": form, "secret": secret, "address": request.build_absolute_uri("/").rstrip("/")}
+    return render(request, "account/overview.html", context)
+
+
+@login_required
+@require_POST
+def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(request.user.api_tokens, pk=pk)
+    tokens.revoke(token)
+    messages.success(request, f"The token “{token.label}” no longer works.")
+    return redirect("account")
+
+
+@login_required
+def delete_account(request: SignedInRequest) -> HttpResponse:
+    form = DeleteAccountForm(request.POST or None)
+    if form.is_valid() and form.cleaned_data["email"].lower() != request.user.email.lower():
+        form.add_error("email", "That is not this account's address.")
+    if form.is_valid():
+        with refusal_on(form):
+            accounts.delete_account(request.user)
+            logout(request)
+            messages.success(request, "Your account is deleted.")
+            return redirect("home")
+    return render(request, "account/delete.html", {"form": form})

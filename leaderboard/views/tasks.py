@@ -1,0 +1,47 @@
+"""The list of tasks, and a task's home, pages and downloads."""
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from leaderboard import access, files
+from leaderboard.views.responses import attachment
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    tasks = access.visible_tasks(request.user).prefetch_related("phases")
+    return render(request, "home.html", {"tasks": tasks})
+
+
+@require_safe
+def task_home(request: HttpRequest, task: str) -> HttpResponse:
+    found = access.get_task(request.user, task)
+    phases = []
+    for phase in found.phases.prefetch_related("downloads"):
+        sight = access.sight(request.user, phase)
+        phases.append((phase, [download for download in phase.downloads.all() if sight.allows(download)]))
+    context = {
+        "task": found,
+        "phases": phases,
+        "team": access.team_of(request.user, found),
+        "manages": access.manages(request.user, found),
+    }
+    return render(request, "tasks/task.html", context)
+
+
+@require_safe
+def page(request: HttpRequest, task: str, slug: str) -> HttpResponse:
+    found = access.get_task(request.user, task)
+    return render(
+        request, "tasks/page.html", {"task": found, "page": get_object_or_404(found.pages, slug=slug)}
+    )
+
+
+@require_safe
+def download(request: HttpRequest, task: str, phase: str, slug: str) -> FileResponse:
+    found = access.get_phase(request.user, task, phase)
+    item = get_object_or_404(found.downloads, slug=slug)
+    if not access.sight(request.user, found).allows(item):
+        raise Http404
+    return attachment(files.open_blob(item.blob), item.file_name)

@@ -1,0 +1,47 @@
+// Small comforts on every page: local times, time left, copy buttons, confirmations. Nothing depends on them.
+"use strict";
+
+const localTime = new Intl.DateTimeFormat("en-GB", {
+  year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
+});
+
+function timeLeft(instant) {
+  const minutes = Math.floor((instant - Date.now()) / 60000);
+  if (minutes < 0) return "";
+  if (minutes < 60) return minutes ? `in ${minutes} min` : "in under a minute";
+  if (minutes < 48 * 60) return `in ${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `in ${Math.floor(minutes / 1440)} days`;
+}
+
+function showTimes() {
+  for (const time of document.querySelectorAll("time[data-local]")) {
+    time.textContent = localTime.format(new Date(time.dateTime));
+  }
+  for (const element of document.querySelectorAll("[data-deadline]")) {
+    const instant = new Date(element.dataset.deadline);
+    element.textContent = [`${localTime.format(instant)} your time`, timeLeft(instant)].filter(Boolean).join(", ");
+  }
+}
+
+function addCopyButtons() {
+  if (!navigator.clipboard) return;
+  for (const source of document.querySelectorAll("[data-copy]")) {
+    const button = Object.assign(document.createElement("button"), {
+      type: "button", className: "quiet copy", textContent: "Copy",
+    });
+    button.addEventListener("click", async () => {
+      await navigator.clipboard.writeText(source.textContent);
+      button.textContent = "Copied";
+    });
+    source.after(button);
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+document.addEventListener("refreshed", showTimes);
+setInterval(showTimes, 30000);
+showTimes();
+addCopyButtons();

@@ -1,0 +1,77 @@
+"""One answer file, checked and counted. This runs in a job process, and touches no database."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import partial
+
+from django.conf import settings
+
+from leaderboard import corpora, files
+from leaderboard.results import Scored
+from scoring.answers import check_answer
+from scoring.evaluate import count
+from scoring.formats import Format
+from scoring.limits import Limits
+from scoring.settings import SCORER_VERSION
+from submissions.reports import State, Verdict
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Assignment:
+    dataset: str
+    file: str
+    input: str
+    # Empty when the file is only to be checked, which then cannot depend on gold.
+    gold: str
+    formats: tuple[Format, ...]
+    move_heads: bool
+    limits: Limits
+    # Other public inputs, by description, to recognize a file that belongs elsewhere.
+    others: dict[str, str]
+
+    def fingerprint(self, data: bytes) -> str:
+        terms = (
+            self.file,
+            self.input,
+            self.gold,
+            self.formats,
+            self.move_heads,
+            SCORER_VERSION,
+            settings.VERSION,
+        )
+        digest = hashlib.sha256(data)
+        digest.update(repr(terms).encode())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Examined:
+    verdict: Verdict
+    scored: Scored | None = None
+
+
+def examine(assignment: Assignment, data: bytes, fingerprint: str) -> Examined:
+    checked = check_answer(
+        data,
+        assignment.file,
+        corpora.load(assignment.input),
+        formats=assignment.formats,
+        move_heads=assignment.move_heads,
+        limits=assignment.limits,
+        others={name: partial(corpora.load, digest) for name, digest in assignment.others.items()},
+    )
+    verdict = Verdict(
+        dataset=assignment.dataset,
+        state=State.REFUSED if checked.corpus is None else State.ACCEPTED,
+        file=assignment.file,
+        format=checked.format or "",
+        problems=checked.problems,
+        repairs=checked.repairs,
+        touched=checked.touched,
+        restored=files.put_text(checked.restored.encode()) if checked.restored else "",
+        blind=any(problem.code == "blind-input" for problem in checked.problems),
+    )
+    if checked.corpus is None or not assignment.gold:
+        return Examined(verdict)
+    counts = count(corpora.load(assignment.gold), checked.corpus)
+    return Examined(verdict, Scored(counts.to_bytes(), verdict.restored or files.put_text(data), fingerprint))

@@ -1,0 +1,179 @@
+"""Taking an upload in. Once one of these returns, the file is stored and its job is queued."""
+
+import logging
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard import audit, files, systems, teams
+from leaderboard.errors import Conflict, Invalid, NotAllowed, OverLimit, TooLarge
+from leaderboard.models import Phase, System, Team, Track
+from leaderboard.runs import lock_unpublished
+from leaderboard.validation import save_valid
+from submissions import deadlines, quotas
+from submissions.models import Submission
+from submissions.queue import jobs
+from submissions.reports import storable
+
+logger = logging.getLogger(__name__)
+HOUR = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Upload:
+    file: "File[bytes]"
+    track: Track
+    # Not needed for a check.
+    system: str = ""
+    partial: bool = False
+    move_heads: bool = False
+    note: str = ""
+    # Sending the same key again returns the first submission instead of making another.
+    idempotency_key: str = ""
+
+
+def submit(phase: Phase, user: User, upload: Upload, *, at: datetime | None = None) -> Submission:
+    """A team's attempt. `at` is the time of receipt, which decides the deadline and the quota."""
+    at = at or timezone.now()
+    team = _approved_team(user, phase)
+    if (
+        not team.submissions.filter(idempotency_key=upload.idempotency_key)
+        .exclude(idempotency_key="")
+        .exists()
+    ):
+        # Refuse before storing anything. A retry is let through: its first try was in time.
+        deadlines.check_open(phase, team, at=at)
+        _check_rate(team, is_check=False, at=at)
+    submission = _store(phase, user, upload, team=team, at=at)
+    with transaction.atomic():
+        teams.lock(team)
+        if earlier := _earlier(submission, upload.system):
+            return earlier
+        lock_unpublished(phase)
+        submission.system = systems.get_or_create_system(team, name=upload.system, track=upload.track)
+        submission.uses_grant = quotas.reserve(phase, team, submission.system, at=at)
+        return _enqueue(submission)
+
+
+def check(phase: Phase, user: User, upload: Upload) -> Submission:
+    """The same examination from the public input alone: no attempt, no score."""
+    at = timezone.now()
+    team = _approved_team(user, phase)
+    if not phase.has_opened:
+        deadlines.check_open(phase, team, at=at)
+    _check_rate(team, is_check=True, at=at)
+    submission = _store(phase, user, upload, team=team, at=at)
+    submission.is_check = True
+    with transaction.atomic():
+        teams.lock(team)
+        if earlier := _earlier(submission, ""):
+            return earlier
+        _check_rate(team, is_check=True, at=at)
+        return _enqueue(submission)
+
+
+def submit_baseline(
+    phase: Phase, actor: User | None, upload: Upload, *, at: datetime | None = None
+) -> Submission:
+    """An organizer's upload, outside deadlines, quotas and ranks."""
+    submission = _store(phase, actor, upload, team=None, at=at or timezone.now())
+    with transaction.atomic():
+        lock_unpublished(phase)
+        name = upload.system.strip()
+        submission.system = phase.task.systems.filter(team=None, name=name).first() or save_valid(
+            System(task=phase.task, track=upload.track, name=name, kind=System.Kind.BASELINE)
+        )
+        if submission.system.kind != System.Kind.BASELINE:
+            raise Invalid(f"“{name}” is the name of published figures. Choose another.", field="system")
+        audit.record(phase.task, actor, "baseline", f"The baseline “{name}” was uploaded to {phase.name}.")
+        return _enqueue(submission)
+
+
+@transaction.atomic
+def retry(submission: Submission, *, actor: User | None) -> None:
+    """Queue a failed upload again. It keeps its time of receipt, and takes its attempt back."""
+    team = teams.lock(submission.team) if submission.team else None
+    phase = lock_unpublished(submission.phase)
+    submission.refresh_from_db()
+    if submission.status != Submission.Status.FAILED:
+        raise Conflict(f"{submission} is {submission.status}; only a failed one can be retried.")
+    if team and submission.system:
+        submission.uses_grant = quotas.reserve(phase, team, submission.system, at=timezone.now())
+    submission.status, submission.reason, submission.finished_at = Submission.Status.QUEUED, "", None
+    audit.record(phase.task, actor, "retry", f"{submission} was queued again.")
+    _enqueue(submission)
+
+
+def _approved_team(user: User, phase: Phase) -> Team:
+    team = teams.require_team(user, phase.task)
+    if not team.approved:
+        raise NotAllowed("Your team is waiting for the organizers' approval.", code="not-approved")
+    return team
+
+
+def _check_rate(team: Team, *, is_check: bool, at: datetime) -> None:
+    """Checks and rejected uploads cost no attempt, so they need a limit of their own."""
+    limit = settings.CHECKS_PER_HOUR if is_check else settings.UPLOADS_PER_HOUR
+    recent = team.submissions.filter(is_check=is_check, received_at__gt=at - HOUR).order_by("received_at")
+    times = list(recent.values_list("received_at", flat=True))
+    if len(times) >= limit:
+        wait = int(((times[-limit] if times else at) + HOUR - at).total_seconds()) + 1
+        raise OverLimit(
+            f"Your team has made {limit} {'checks' if is_check else 'uploads'} within an hour. Try again in "
+            f"{wait // 60 + 1} min; `corefboard check` on your own machine has no limit.",
+            code="rate-limit",
+            retry_after=wait,
+        )
+
+
+def _store(phase: Phase, user: User | None, upload: Upload, *, team: Team | None, at: datetime) -> Submission:
+    """Store the file as received, outside any lock, and return its unsaved submission."""
+    if upload.file.size > settings.MAX_UPLOAD_BYTES:
+        raise TooLarge.upload(upload.file.size)
+    if not phase.datasets.exclude(gold="").exists():
+        raise Conflict(f"{phase.name} has no data yet. The organizers must upload its gold.", code="no-data")
+    if len(upload.idempotency_key) > 100 or not upload.idempotency_key.isprintable():
+        raise Invalid("An idempotency key is at most 100 printable characters.")
+    return Submission(
+        phase=phase,
+        team=team,
+        track=upload.track,
+        user=user,
+        received_at=at,
+        file_name=storable(upload.file.name or "upload.zip")[-255:],
+        size=upload.file.size,
+        blob=files.put_blob(upload.file),
+        partial=upload.partial,
+        move_heads=upload.move_heads,
+        note=storable(upload.note)[:200],
+        idempotency_key=upload.idempotency_key,
+    )
+
+
+def _earlier(new: Submission, system: str) -> Submission | None:
+    if not new.idempotency_key:
+        return None
+    earlier = Submission.objects.filter(team=new.team, idempotency_key=new.idempotency_key).first()
+    if earlier is None:
+        return None
+    compared = ("phase_id", "track_id", "blob", "is_check", "partial", "move_heads")
+    same_system = (
+        earlier.system is None or earlier.system.name.casefold().split() == system.casefold().split()
+    )
+    if not same_system or any(getattr(earlier, name) != getattr(new, name) for name in compared):
+        raise Conflict(
+            f"That idempotency key was used for a different upload ({earlier}).", code="key-reused"
+        )
+    return earlier
+
+
+def _enqueue(submission: Submission) -> Submission:
+    submission.save()
+    jobs.enqueue_upload(submission)
+    logger.info("submission=%s received: %s bytes for %s", submission.pk, submission.size, submission.phase)
+    return submission

@@ -1,0 +1,83 @@
+"""Background work. These rows are the truth; a Celery message only wakes a worker."""
+
+from django.db import models
+
+from leaderboard.models import Phase, Result, Team
+from submissions.models.submissions import Submission
+
+
+class Rescoring(models.Model):
+    """New results for a phase's stale runs, kept aside until an organizer switches to them."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        APPLIED = "applied"
+        DISCARDED = "discarded"
+
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="rescorings")
+    status = models.CharField(max_length=9, choices=Status, default=Status.OPEN)
+    signature = models.CharField(max_length=64)
+    started_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["phase"], condition=models.Q(status="open"), name="one_open_rescoring"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Rescoring {self.pk} of {self.phase}"
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        UPLOAD = "upload"
+        RESCORE = "rescore"
+        ANALYSE = "analyse"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    UNFINISHED = (Status.WAITING, Status.RUNNING)
+
+    kind = models.CharField(max_length=7, choices=Kind)
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="jobs")
+    rescoring = models.ForeignKey(Rescoring, models.CASCADE, null=True, related_name="jobs")
+    # The result to analyse, or the one that rescoring made.
+    result = models.ForeignKey(Result, models.CASCADE, null=True, related_name="+")
+    # The verdicts that go with a rescored result.
+    report_data = models.JSONField(default=dict)
+
+    # Jobs run in the order of (priority, turn, id); see submissions.queue.jobs.
+    team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="+")
+    priority = models.PositiveSmallIntegerField()
+    turn = models.PositiveBigIntegerField()
+
+    status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
+    tries = models.PositiveSmallIntegerField(default=0)
+    not_before = models.DateTimeField(null=True)
+    lease = models.UUIDField(null=True)
+    leased_until = models.DateTimeField(null=True)
+    worker = models.CharField(max_length=200, blank=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["priority", "turn", "id"]
+        indexes = [models.Index(fields=["status", "priority", "turn"], name="job_order")]
+
+    def __str__(self) -> str:
+        return f"submission={self.submission_id} job={self.pk} kind={self.kind}"
+
+
+class Heartbeat(models.Model):
+    worker = models.CharField(max_length=200, unique=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.worker

@@ -1,0 +1,73 @@
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+
+from leaderboard.models import Phase, Run, System, Team, Track
+from submissions.reports import Report
+
+
+class Submission(models.Model):
+    """An upload to a phase. A *check* is one that is examined but never scored."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        SCORED = "scored"
+        CHECKED = "checked"
+        REJECTED = "rejected"  # the upload's fault
+        FAILED = "failed"  # ours
+
+    PENDING = (Status.QUEUED, Status.RUNNING)
+    # An attempt is no counter: it is in use exactly while the status is one of these.
+    CHARGED = (*PENDING, Status.SCORED)
+
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="submissions")
+    # Empty for a baseline.
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="submissions")
+    # Empty for a check.
+    system = models.ForeignKey(System, models.PROTECT, null=True, related_name="submissions")
+    # The track whose formats the upload was held to; the system may move later.
+    track = models.ForeignKey(Track, models.PROTECT, related_name="submissions")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    received_at = models.DateTimeField()
+
+    file_name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    blob = models.CharField(max_length=64)
+    is_check = models.BooleanField(default=False)
+    partial = models.BooleanField(default=False)
+    move_heads = models.BooleanField(default=False)
+    note = models.CharField(max_length=200, blank=True)
+    idempotency_key = models.CharField(max_length=100, blank=True)
+    uses_grant = models.BooleanField(default=False)
+
+    status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
+    # Why it was rejected or failed.
+    reason = models.TextField(blank=True)
+    report_data = models.JSONField(default=dict)
+    finished_at = models.DateTimeField(null=True)
+    run = models.OneToOneField(Run, models.PROTECT, null=True, related_name="submission")
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["team", "idempotency_key"],
+                condition=~models.Q(idempotency_key=""),
+                name="one_submission_per_key",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{'Check' if self.is_check else 'Submission'} {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("submission", args=[self.pk])
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in self.PENDING
+
+    @property
+    def report(self) -> Report:
+        return Report.from_json(self.report_data)

@@ -1,0 +1,48 @@
+"""The program that a job process runs: it calls the functions that its worker sends. See processes.py."""
+
+import resource
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from typing import Any
+
+import django
+from django.conf import settings
+
+
+def serve(connection: Connection) -> None:
+    # Ctrl-C reaches the whole process group; the worker decides when its children stop.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    django.setup()
+    import_module("submissions.examining")
+    # macOS does not enforce this limit, and may refuse to set it.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (settings.JOB_MEMORY_BYTES, settings.JOB_MEMORY_BYTES))
+    with suppress(EOFError, ConnectionError):
+        while True:
+            try:
+                connection.send(_outcome(*connection.recv()))
+            except MemoryError:
+                connection.send(("memory", None))
+
+
+def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[str, Any]:
+    # Ends a hung process whose worker was killed and cannot.
+    signal.alarm(settings.JOB_SECONDS + settings.LEASE_SECONDS)
+    try:
+        return "result", function(*arguments)
+    except MemoryError:
+        raise
+    except Exception as error:
+        # Without the exception's own message, which could quote gold.
+        return "error", f"{type(error).__name__} in\n{''.join(traceback.format_tb(error.__traceback__))}"
+    finally:
+        signal.alarm(0)
+
+
+if __name__ == "__main__":
+    serve(Connection(int(sys.argv[1])))

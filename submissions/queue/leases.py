@@ -1,0 +1,96 @@
+"""A worker's hold on a job. Times come from the database's clock, which all hosts share."""
+
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from concurrent import futures
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Now
+
+from submissions.models import Heartbeat, Job
+
+T = TypeVar("T")
+
+
+class LeaseLost(Exception):
+    """The job has gone to another worker, so this one must write nothing."""
+
+
+class Overdue(Exception):
+    """The job has run past its time limit."""
+
+
+class Lease:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._deadline = time.monotonic() + settings.JOB_SECONDS
+
+    @contextmanager
+    def held(self, **changes: Any) -> Iterator[None]:
+        """A transaction that happens only if the job is still ours. Renews the lease, applies `changes`."""
+        with transaction.atomic():
+            ours = Job.objects.filter(pk=self.job.pk, status=Job.Status.RUNNING, lease=self.job.lease)
+            if not ours.update(leased_until=from_now(settings.LEASE_SECONDS), **changes):
+                raise LeaseLost
+            yield
+
+    def wait(self, pending: Iterable["futures.Future[T]"]) -> Iterator[T]:
+        """The results as they come, with the lease renewed meanwhile."""
+        left = set(pending)
+        while left:
+            done, left = futures.wait(left, settings.LEASE_SECONDS / 6, futures.FIRST_COMPLETED)
+            with self.held():
+                beat(self.job.worker)
+            yield from (future.result() for future in done)
+            if left and time.monotonic() > self._deadline:
+                raise Overdue
+
+
+def from_now(seconds: float) -> Any:
+    return Now() + timedelta(seconds=seconds)
+
+
+def ready() -> QuerySet[Job]:
+    return Job.objects.filter(Q(not_before=None) | Q(not_before__lte=Now()), status=Job.Status.WAITING)
+
+
+def claim(worker: str) -> Lease | None:
+    """The next job. Of workers that race for one, the conditional UPDATE lets exactly one through."""
+    while (pk := ready().values_list("pk", flat=True).first()) is not None:
+        token = uuid.uuid4()
+        won = (
+            ready()
+            .filter(pk=pk)
+            .update(
+                status=Job.Status.RUNNING,
+                tries=F("tries") + 1,
+                lease=token,
+                leased_until=from_now(settings.LEASE_SECONDS),
+                worker=worker,
+            )
+        )
+        if won and (job := Job.objects.filter(pk=pk, lease=token).first()):
+            return Lease(job)
+    return None
+
+
+def take_over_expired() -> Iterator[Lease]:
+    """The jobs whose workers fell silent, each under a new lease that shuts the old worker out."""
+    expired = Job.objects.filter(status=Job.Status.RUNNING, leased_until__lt=Now())
+    for job in list(expired):
+        old, job.lease = job.lease, uuid.uuid4()
+        if expired.filter(pk=job.pk, lease=old).update(
+            lease=job.lease, leased_until=from_now(settings.LEASE_SECONDS)
+        ):
+            yield Lease(job)
+
+
+def beat(worker: str) -> None:
+    if not Heartbeat.objects.filter(worker=worker).update(seen_at=Now()):
+        Heartbeat.objects.bulk_create([Heartbeat(worker=worker, seen_at=Now())], ignore_conflicts=True)

@@ -1,0 +1,88 @@
+"""Doing the queued work. The embedded worker and the Celery task both call `work_once` and `sweep`."""
+
+import logging
+import socket
+from contextlib import suppress
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+
+from scoring.limits import MB
+from submissions import handlers
+from submissions.models import Heartbeat, Job
+from submissions.queue import leases, processes
+from submissions.queue.leases import Lease, LeaseLost, Overdue
+
+logger = logging.getLogger(__name__)
+
+MAX_TRIES = 4
+
+
+def work_once(worker: str = "") -> bool:
+    """Do the next job, if there is one."""
+    lease = leases.claim(worker or socket.gethostname())
+    if lease is None:
+        return False
+    logger.info("%s started, try %s", lease.job, lease.job.tries)
+    try:
+        _run(lease)
+    except LeaseLost:
+        logger.warning("%s went to another worker; nothing was written", lease.job)
+    return True
+
+
+def drain() -> None:
+    while work_once():
+        pass
+
+
+def sweep() -> None:
+    """Put back the jobs of workers that died."""
+    for lease in leases.take_over_expired():
+        with suppress(LeaseLost):
+            _retry(lease, "The worker stopped responding", delay=0)
+    Heartbeat.objects.filter(seen_at__lt=leases.from_now(-24 * 3600)).delete()
+
+
+def _run(lease: Lease) -> None:
+    try:
+        try:
+            handlers.run(lease)
+        except BaseException:
+            # They may still be busy with the job's other datasets.
+            processes.stop_all()
+            raise
+    except Overdue:
+        _give_up(lease, f"The job took longer than the limit of {settings.JOB_SECONDS} seconds")
+    except MemoryError:
+        _give_up(
+            lease, f"The job needed more than the limit of {settings.JOB_MEMORY_BYTES // MB} MB of memory"
+        )
+    except (KeyboardInterrupt, SystemExit):
+        # An orderly stop is not the job's fault.
+        with lease.held(status=Job.Status.WAITING, tries=lease.job.tries - 1):
+            handlers.put_back(lease.job)
+        raise
+    except (LeaseLost, InterfaceError, OperationalError):
+        # With the database away nothing can be recorded; the lease runs out and the sweep takes over.
+        raise
+    except Exception:
+        logger.exception("%s broke", lease.job)
+        _retry(lease, "The job kept breaking", delay=settings.LEASE_SECONDS / 6 * 2 ** (lease.job.tries - 1))
+    else:
+        logger.info("%s finished", lease.job)
+
+
+def _retry(lease: Lease, cause: str, *, delay: float) -> None:
+    if lease.job.tries >= MAX_TRIES:
+        _give_up(lease, f"{cause} ({MAX_TRIES} tries)")
+        return
+    logger.warning("%s will be tried again", lease.job)
+    with lease.held(status=Job.Status.WAITING, not_before=leases.from_now(delay) if delay else None):
+        handlers.put_back(lease.job)
+
+
+def _give_up(lease: Lease, cause: str) -> None:
+    logger.error("%s failed: %s", lease.job, cause)
+    with lease.held(status=Job.Status.FAILED, error=cause):
+        handlers.fail(lease.job, cause)

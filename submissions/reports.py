@@ -1,0 +1,91 @@
+"""What examining an upload found, dataset by dataset. A report holds no score and nothing of gold."""
+
+import re
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from scoring.problems import Problem, Repair, Severity
+
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    dataset: str
+    state: State
+    file: str = ""
+    format: str = ""
+    problems: tuple[Problem, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+    # The share of the words that the cleaner touched.
+    touched: float = 0.0
+    # The digest of the CoNLL-U restored from plaintext or JSON.
+    restored: str = ""
+    # Whether the file is no more than the public input.
+    blind: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    verdicts: tuple[Verdict, ...] = ()
+    # About the archive as a whole.
+    problems: tuple[Problem, ...] = ()
+    ignored: tuple[str, ...] = ()
+
+    @property
+    def unscored(self) -> dict[str, str]:
+        return {v.dataset: v.state.value for v in self.verdicts if v.state in (State.REFUSED, State.MISSING)}
+
+    @property
+    def finished(self) -> int:
+        return sum(verdict.state is not State.WAITING for verdict in self.verdicts)
+
+    @property
+    def warnings(self) -> int:
+        return sum(len(v.problems) for v in self.verdicts if v.state is State.ACCEPTED)
+
+    def with_verdict(self, new: Verdict) -> "Report":
+        return replace(self, verdicts=tuple(new if v.dataset == new.dataset else v for v in self.verdicts))
+
+    def to_json(self) -> dict[str, Any]:
+        data: dict[str, Any] = storable(asdict(self))
+        return data
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Report":
+        return cls(
+            verdicts=tuple(map(_verdict, data.get("verdicts", ()))),
+            problems=tuple(map(_problem, data.get("problems", ()))),
+            ignored=tuple(data.get("ignored", ())),
+        )
+
+
+def storable(value: Any) -> Any:
+    """Messages quote uploads, and PostgreSQL refuses NULs and lone surrogates."""
+    if isinstance(value, str):
+        return UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {key: storable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable(item) for item in value]
+    return value
+
+
+def _problem(data: dict[str, Any]) -> Problem:
+    return Problem(**data | {"severity": Severity(data["severity"])})
+
+
+def _verdict(data: dict[str, Any]) -> Verdict:
+    repairs = (Repair(**r | {"examples": tuple(map(tuple, r["examples"]))}) for r in data["repairs"])
+    problems = map(_problem, data["problems"])
+    return Verdict(
+        **data | {"state": State(data["state"]), "problems": tuple(problems), "repairs": tuple(repairs)}
+    )

@@ -1,0 +1,69 @@
+"""One submission: its progress, verdicts, scores and files."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from leaderboard import access, files, runs
+from leaderboard.views.responses import SignedInRequest, attachment, refusal_as_message
+from scoring.settings import METRICS, SETTINGS
+from submissions import selectors
+
+
+@login_required
+@require_safe
+@never_cache
+def detail(request: SignedInRequest, pk: int) -> HttpResponse:
+    submission = selectors.get_submission(request.user, pk)
+    (seen,) = selectors.seen_by(request.user, [submission])
+    names = [setting.name for setting in SETTINGS]
+    context = {
+        "task": submission.phase.task,
+        "phase": submission.phase,
+        "submission": submission,
+        "report": submission.report,
+        "seen": seen,
+        "is_member": submission.team is not None
+        and submission.team == access.team_of(request.user, submission.phase.task),
+    }
+    if result := seen.result:
+        context |= {
+            "settings": names,
+            "averages": [result.scores[name]["conll"] for name in names],
+            "datasets": [
+                (dataset, result.unscored.get(dataset), [scores[name] for name in names])
+                for dataset, scores in sorted(result.conll_by_dataset.items())
+            ],
+            "metrics": [(metric, result.scores[submission.phase.task.primary][metric]) for metric in METRICS],
+        }
+    return render(request, "submissions/detail.html", context)
+
+
+@login_required
+@require_safe
+def original(request: SignedInRequest, pk: int) -> FileResponse:
+    submission = selectors.get_submission(request.user, pk)
+    return attachment(files.open_blob(submission.blob), submission.file_name)
+
+
+@login_required
+@require_safe
+def restored(request: SignedInRequest, pk: int, dataset: str) -> FileResponse:
+    return attachment(
+        selectors.restored_conllu(selectors.get_submission(request.user, pk), dataset), f"{dataset}.conllu"
+    )
+
+
+@login_required
+@require_POST
+def choose(request: SignedInRequest, pk: int) -> HttpResponse:
+    submission = selectors.get_submission(request.user, pk)
+    if submission.run is None:
+        raise Http404
+    with refusal_as_message(request):
+        runs.choose(submission.run, actor=request.user)
+        messages.success(request, f"{submission} now counts for “{submission.system}”.")
+    return redirect(submission)

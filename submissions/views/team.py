@@ -1,0 +1,39 @@
+"""A team's own page."""
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from leaderboard import access
+from leaderboard.models import Invitation
+from leaderboard.views.responses import SignedInRequest
+from submissions import deadlines, quotas, selectors
+
+
+@login_required
+@require_safe
+def team_page(request: SignedInRequest, task: str) -> HttpResponse:
+    found = access.get_task(request.user, task)
+    team = access.team_of(request.user, found)
+    if team is None:
+        return redirect("create-team", task)
+    page = Paginator(selectors.submissions_of(request.user).filter(team=team), 30).get_page(
+        request.GET.get("page")
+    )
+    invitation = Invitation.objects.filter(team=team, expires_at__gt=timezone.now()).first()
+    context = {
+        "task": found,
+        "team": team,
+        "phases": [
+            (phase, deadlines.deadline(phase, team), quotas.quotas(phase, team))
+            for phase in found.phases.filter(published_at=None)
+        ],
+        "page": page,
+        "submissions": selectors.seen_by(request.user, page),
+        "invitation": invitation,
+        "invitation_url": request.build_absolute_uri(invitation.get_absolute_url()) if invitation else "",
+    }
+    return render(request, "teams/team.html", context)

@@ -1,0 +1,43 @@
+"""The upload page."""
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from leaderboard import access
+from leaderboard.errors import NotAllowed
+from leaderboard.views.responses import SignedInRequest, refusal_on
+from submissions import deadlines, intake, quotas
+from submissions.forms import UploadForm
+
+
+@login_required
+def upload(request: SignedInRequest, task: str, phase: str) -> HttpResponse:
+    found = access.get_phase(request.user, task, phase)
+    team = access.team_of(request.user, found.task)
+    if team is None:
+        return redirect("create-team", task)
+    form = UploadForm(request.POST or None, request.FILES or None, team)
+    if form.is_valid():
+        with refusal_on(form):
+            take = intake.check if form.is_check else intake.submit
+            return redirect(take(found, request.user, form.upload()))
+    try:
+        deadlines.check_open(found, team, at=timezone.now())
+        closed = ""
+    except NotAllowed as refusal:
+        closed = refusal.message
+    sight = access.sight(request.user, found)
+    context = {
+        "task": found.task,
+        "phase": found,
+        "team": team,
+        "form": form,
+        "closed": closed,
+        "closes": deadlines.deadline(found, team),
+        "quotas": quotas.quotas(found, team),
+        "datasets": found.datasets.all() if sight.data else (),
+        "samples": [d for d in found.downloads.filter(slug__startswith="sample") if sight.allows(d)],
+    }
+    return render(request, "submissions/upload.html", context)

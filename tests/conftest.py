@@ -1,0 +1,60 @@
+import os
+import shutil
+
+import pytest
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """With COREFBOARD_NO_SKIPS set, as in CI, a skipped test fails."""
+    report = yield
+    if report.skipped and os.environ.get("COREFBOARD_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skips are not allowed here: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture
+def cast(db):
+    from django.core.cache import caches
+
+    from tests.cast import Cast
+
+    for name in ("results", "rates"):
+        caches[name].clear()
+    return Cast()
+
+
+@pytest.fixture
+def live_cast(transactional_db, cast):
+    """The cast, committed, for tests with threads or a live server."""
+    from django.core.cache import cache
+
+    cache.clear()
+    return cast
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("Chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    # Playwright keeps an event loop on this thread, which Django would take for async code.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture
+def page(browser):
+    """A browser tab. The test fails if a script throws or the content security policy blocks anything."""
+    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    context.set_default_timeout(60_000)
+    tab, errors = context.new_page(), []
+    tab.on("pageerror", lambda error: errors.append(str(error)))
+    tab.on("console", lambda m: m.type == "error" and "status of 4" not in m.text and errors.append(m.text))
+    yield tab
+    context.close()
+    assert errors == []
