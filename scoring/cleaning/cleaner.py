@@ -33,7 +33,7 @@ class Cleaned:
 def clean(
     text: str, name: str, format: Format, reference: Corpus, *, limits: Limits = DEFAULT_LIMITS
 ) -> Cleaned:
-    """Repair an answer, seeing only the reference's words and tags of speech. Raises Refused."""
+    """Repair an answer, seeing only the reference's words and their UPOS. Raises Refused."""
     with collector_paused():
         source, log = Source(reference), Log(name)
         _check_size(text, name, format, source, limits)

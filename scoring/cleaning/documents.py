@@ -164,7 +164,8 @@ def similar_lines(
                 pairs.append((-likeness, document, line))
     found: dict[int, int] = {}
     for _, document, line in sorted(pairs):
-        if document not in found and letters.pop(line, None):
+        if document not in found and line in letters:
+            del letters[line]
             found[document] = line
     return found
 

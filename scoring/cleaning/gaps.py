@@ -77,7 +77,7 @@ def _moves(tokens: Sequence[Item], i: int, words: Sequence[Item], j: int) -> Ite
     elif len(token.key) > len(word.key) + 1:
         count, letters = _spanned(len(token.key), words, j)
         if count > 1 and (glued := Indel.normalized_similarity(token.key, letters)) > max(likeness, 0.7):
-            yield 1, count, _gain(glued)
+            yield 1, count, _gain(glued) + _SKIP / 2
 
 
 def _gain(likeness: float) -> float:

@@ -73,7 +73,7 @@ class _Reader:
 
     def _attach(self, loose: Token, tokens: list[Token]) -> None:
         """Give tags that a space cut off to the word before them, as in `son|e4] , e5]` or `she | [e1]`."""
-        between = []
+        between: list[str] = []
         while len(tokens) > 1 and len(between) < 3 and self._is_syntax(tokens[-1], tokens[-2]):
             between.append(tokens.pop().form)
         text = loose.flaw[1] if loose.flaw else ""

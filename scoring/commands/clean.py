@@ -1,0 +1,95 @@
+"""`corefboard clean`: repair a model's plaintext or JSON, and say what was done."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from scoring.cleaning.cleaner import clean
+from scoring.commands import deriving, reporting, rewriting
+from scoring.commands.rewriting import Outcome, Text
+from scoring.formats import Format
+from scoring.formats.json_format import write_json
+from scoring.formats.plaintext import write_plaintext
+from scoring.problems import Refused, refusal
+
+_EXAMPLES = """examples:
+  corefboard clean answer.txt --input input.conllu > cleaned.txt
+  corefboard clean answers/ --input input/ -o cleaned/
+  corefboard clean answers/ --input input/ --json
+
+`score`, `check`, `convert` and the site clean in the same way by themselves.
+Exit status: 0 cleaned, 1 a file is refused, 2 wrong call."""
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="corefboard clean",
+        description="Repair plaintext or JSON answers so that they have the input's words and paired tags.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    path = reporting.existing_path
+    parser.add_argument("answer", type=path, metavar="ANSWER", help="a file or a folder")
+    parser.add_argument(
+        "--input", type=path, required=True, metavar="PATH", help="the CoNLL-U file or folder that it answers"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="PATH", help="a file or a folder (default: standard output)"
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="print a report in JSON; the cleaned text then goes only to -o"
+    )
+    options = parser.parse_args(argv)
+    if options.answer.is_dir() and not options.output and not options.json:
+        parser.error(f"{options.answer} is a folder: name a folder to write to with -o")
+    return reporting.run(partial(_clean_all, options))
+
+
+def _clean_all(options: argparse.Namespace) -> int:
+    try:
+        sources = rewriting.files_in(options.answer, [Format.TEXT, Format.JSON])
+        work = partial(_clean, inputs=options.input)
+        outcomes = rewriting.rewrite_all(sources, work, options.output, options.input)
+    except Refused as refused:
+        outcomes = {str(options.answer): Outcome(None, refused.problems)}
+    if options.json:
+        reports = {name: _report(outcome) for name, outcome in outcomes.items()}
+        problems = [asdict(problem) for outcome in outcomes.values() for problem in outcome.problems]
+        for_folder = {"problems": problems, "files": reports}
+        reporting.print_json(for_folder if options.answer.is_dir() else reports[str(options.answer)])
+    else:
+        for name, outcome in outcomes.items():
+            _describe(name, outcome)
+        if not options.output:
+            rewriting.print_texts(outcomes)
+    return rewriting.exit_status(outcomes)
+
+
+def _clean(text: Text, *, inputs: Path) -> Outcome:
+    if text.format is Format.CONLLU:
+        message = (
+            "Expected plaintext or JSON, found CoNLL-U, which is never repaired. Use `corefboard check`."
+        )
+        raise refusal("wrong-format", text.name, message)
+    cleaned = clean(text.content, text.name, text.format, rewriting.input_for(text.name, inputs))
+    content = (write_json if text.format is Format.JSON else write_plaintext)(cleaned.documents)
+    return Outcome(Text(text.name, content, text.format), cleaned.problems, cleaned.repairs, cleaned.touched)
+
+
+def _report(outcome: Outcome) -> dict[str, object]:
+    return {
+        "problems": [asdict(problem) for problem in outcome.problems],
+        "repairs": [asdict(repair) for repair in outcome.repairs],
+        "touched": outcome.touched,
+    }
+
+
+def _describe(name: str, outcome: Outcome) -> None:
+    deriving.print_problems(outcome.problems)
+    if outcome.text:
+        count = sum(repair.count for repair in outcome.repairs)
+        done = f"{count:,} repair{'s' * (count != 1)}, {outcome.touched:.1%} of words touched"
+        print(f"{name}: {done if count else 'nothing to repair'}", file=sys.stderr)

@@ -1,0 +1,90 @@
+"""`corefboard convert`: from any of the three formats to any other."""
+
+import argparse
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from scoring.commands import deriving, reporting, rewriting
+from scoring.commands.rewriting import Outcome, Text
+from scoring.formats import Format
+from scoring.formats.conllu import read_corpus
+from scoring.formats.convert import write
+from scoring.problems import Refused
+
+_EXAMPLES = """examples:
+  corefboard convert train/ --to text -o train-text/
+  corefboard convert gold.conllu --blind --no-zeros -o input.txt
+  corefboard convert answer.txt --input input.conllu -o answer.conllu
+
+Plaintext and JSON are cleaned on the way, and each repair gives a warning.
+Exit status: 0 written, 1 a file is refused, 2 wrong call."""
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="corefboard convert",
+        description="Convert between CoNLL-U, plaintext and JSON.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    path = reporting.existing_path
+    parser.add_argument("source", type=path, metavar="SOURCE", help="a file or a folder")
+    parser.add_argument(
+        "--to",
+        type=lambda name: "text" if name in ("txt", "plaintext") else name,
+        choices=[format.value for format in Format],
+        help="the format to write (default: by the extension of -o)",
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="PATH", help="a file or a folder (default: standard output)"
+    )
+    parser.add_argument(
+        "--input", type=path, metavar="PATH", help="the CoNLL-U file or folder that plaintext or JSON answers"
+    )
+    parser.add_argument("--blind", action="store_true", help="write no coreference")
+    parser.add_argument("--no-zeros", action="store_true", help="write no empty nodes")
+    options = parser.parse_args(argv)
+    named = next((f for f in Format if options.output and options.output.suffix.lower() == f.extension), None)
+    if not options.to and not named:
+        parser.error("name the format to write with --to")
+    if options.to and named and options.to != named:
+        parser.error(f"--to {options.to} does not fit the extension of {options.output}")
+    if options.source.is_dir() and (named or not options.output):
+        parser.error(f"{options.source} is a folder: name a folder to write to with -o")
+    return reporting.run(partial(_convert_all, options, named or Format(options.to), parser))
+
+
+def _convert_all(options: argparse.Namespace, format: Format, parser: argparse.ArgumentParser) -> int:
+    def convert(text: Text) -> Outcome:
+        if text.format is not Format.CONLLU and not options.input:
+            parser.error(f"{text.name} is {text.format.label}: name the CoNLL-U that it answers with --input")
+        return _convert(text, format, options)
+
+    try:
+        sources = rewriting.files_in(options.source, list(Format))
+        if not options.input:
+            # A corpus's folder also holds README.txt and the like.
+            sources = [s for s in sources if s.name.lower().endswith(Format.CONLLU.extension)] or sources
+        outcomes = rewriting.rewrite_all(sources, convert, options.output, options.input)
+    except Refused as refused:
+        outcomes = {"": Outcome(None, refused.problems)}
+    deriving.print_problems(problem for outcome in outcomes.values() for problem in outcome.problems)
+    if not options.output:
+        rewriting.print_texts(outcomes)
+    return rewriting.exit_status(outcomes)
+
+
+def _convert(text: Text, format: Format, options: argparse.Namespace) -> Outcome:
+    from scoring.formats.restore import Restored, restore
+
+    if text.format is Format.CONLLU:
+        restored = Restored(text.content, (), (), 0.0)
+    else:
+        restored = restore(
+            text.content, text.name, text.format, rewriting.input_for(text.name, options.input)
+        )
+    corpus = read_corpus(restored.conllu.encode(), text.name)
+    content = write(corpus, format, blind=options.blind, zeros=not options.no_zeros)
+    problems = corpus.problems if text.format is Format.CONLLU else restored.problems
+    return Outcome(Text(text.name, content, format), problems)
