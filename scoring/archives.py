@@ -3,37 +3,24 @@
 import io
 import os
 import stat
-import struct
 import threading
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import BinaryIO, Self
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZipInfo
 
 from scoring.files import ARCHIVE_EXTENSIONS, is_data_file, is_stray
 from scoring.limits import DEFAULT_LIMITS, MB, Limits
-from scoring.problems import Problem, Refused, Severity
+from scoring.problems import Refused, refusal
 from scoring.zip_entries import SUPPORTED_METHODS, DamagedEntry, unpack
+from scoring.zip_listing import REZIP, entry_name, list_zip, too_many_entries
 
 MAX_NAME_LENGTH = 240
 
-_REZIP = "Zip the answer files again (`zip -r answers.zip FOLDER`) and send that."
-_ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
+_ENCRYPTED_FLAG = 0x1
 _METHOD_NAMES = {6: "Implode", 9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}
-# (offset, first bytes, what they mean)
-_OTHER_KINDS = (
-    (0, b"\x1f\x8b", "a gzip file (.gz or .tar.gz)"),
-    (0, b"BZh", "a bzip2 file"),
-    (0, b"\xfd7zXZ\x00", "an xz file"),
-    (0, b"\x28\xb5\x2f\xfd", "a Zstandard file"),
-    (0, b"Rar!\x1a\x07", "a RAR archive"),
-    (0, b"7z\xbc\xaf\x27\x1c", "a 7z archive"),
-    (0, b"%PDF-", "a PDF document"),
-    (257, b"ustar\x00", "a tar archive"),
-    (257, b"ustar  \x00", "a tar archive"),
-)
 
 
 class Archive(ABC):
@@ -61,13 +48,13 @@ class Archive(ABC):
         """Charge a file to the limits. Files that nobody reads cost nothing, and a re-read is free."""
         if size > self._limits.max_file_bytes:
             limit = _size(self._limits.max_file_bytes)
-            raise _refusal("file-too-large", name, f"This file holds {_size(size)}; the limit is {limit}.")
+            raise refusal("file-too-large", name, f"This file holds {_size(size)}; the limit is {limit}.")
         with self._lock:
             sizes = self._sizes_read | {name: size}
             if sum(sizes.values()) > self._limits.max_unpacked_bytes:
                 limit = _size(self._limits.max_unpacked_bytes)
                 message = f"With this file, the answers unpack to more than the limit of {limit}."
-                raise _refusal("archive-too-large", name, message)
+                raise refusal("archive-too-large", name, message)
             self._sizes_read = sizes
 
 
@@ -87,13 +74,13 @@ class _Zip(Archive):
         self._file = file
         self._length = file.seek(0, io.SEEK_END)
         self._entries: dict[str, ZipInfo] = {}
-        for info in _list_zip(file, name, limits):
+        for info in list_zip(file, name, limits):
             self._add(info)
         self.names = tuple(self._entries)
         self._check_usable(name)
 
     def _add(self, info: ZipInfo) -> None:
-        name = _safe_name(_entry_name(info))
+        name = _safe_name(entry_name(info))
         if name.endswith("/") or not name:
             return
         twin = self._entries.get(name)
@@ -103,7 +90,7 @@ class _Zip(Archive):
     def _check_usable(self, name: str) -> None:
         files = [entry for entry in self.names if not is_stray(entry)]
         if not self.names:
-            raise _refusal("empty-archive", name, f"This zip holds no files. {_REZIP}")
+            raise refusal("empty-archive", name, f"This zip holds no files. {REZIP}")
         if files and all(self._entries[entry].flag_bits & _ENCRYPTED_FLAG for entry in files):
             raise _encrypted(name)
         inner = [entry for entry in files if entry.lower().endswith(ARCHIVE_EXTENSIONS)]
@@ -112,7 +99,7 @@ class _Zip(Archive):
                 f"This zip holds another archive, '{inner[0]}', in place of the answer files. "
                 "Archives inside archives are not opened: zip the files themselves."
             )
-            raise _refusal("nested-archive", name, message)
+            raise refusal("nested-archive", name, message)
 
     def read(self, name: str) -> bytes:
         info = self._entries[name]
@@ -120,16 +107,16 @@ class _Zip(Archive):
             raise _encrypted(name)
         if stat.S_ISLNK(info.external_attr >> 16):
             message = "This is a symbolic link, not the file itself. Zip without -y or --symlinks."
-            raise _refusal("link-in-archive", name, message)
+            raise refusal("link-in-archive", name, message)
         if info.compress_type not in SUPPORTED_METHODS:
             method = _METHOD_NAMES.get(info.compress_type, f"method {info.compress_type}")
-            message = f"This file is compressed with {method}; expected Deflate, bzip2 or LZMA. {_REZIP}"
-            raise _refusal("unsupported-compression", name, message)
+            message = f"This file is compressed with {method}; expected Deflate, bzip2 or LZMA. {REZIP}"
+            raise refusal("unsupported-compression", name, message)
         self._admit(name, info.file_size)
         try:
             return unpack(info, self._read_at)
         except DamagedEntry as error:
-            raise _refusal("damaged-archive", name, f"This file is damaged: {error}. {_REZIP}") from error
+            raise refusal("damaged-archive", name, f"This file is damaged: {error}. {REZIP}") from error
 
     def _read_at(self, offset: int, size: int) -> bytes:
         if not 0 <= offset < self._length:
@@ -137,92 +124,6 @@ class _Zip(Archive):
         with self._lock:
             self._file.seek(offset)
             return self._file.read(size)
-
-
-class _DirectoryTooLarge(Exception):
-    pass
-
-
-class _Metered:
-    """A file that gives out only so many bytes, so that a zip's directory is refused before it is loaded."""
-
-    def __init__(self, file: BinaryIO, budget: int) -> None:
-        self._file, self._budget = file, budget
-        self._length = file.seek(0, io.SEEK_END)
-
-    def tell(self) -> int:
-        return self._file.tell()
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        position = offset + (0, self.tell(), self._length)[whence]
-        return self._file.seek(min(max(position, 0), self._length))
-
-    def read(self, size: int = -1, /) -> bytes:
-        left = self._length - self.tell()
-        size = left if size < 0 else min(size, left)
-        self._budget -= size
-        if self._budget < 0:
-            raise _DirectoryTooLarge
-        return self._file.read(size)
-
-
-def _list_zip(file: BinaryIO, name: str, limits: Limits) -> list[ZipInfo]:
-    file.seek(0)
-    start = file.read(512)
-    _refuse_other_kinds(start, name)
-    # A directory record takes about 150 bytes, and finding the directory up to 64 kB.
-    metered = _Metered(file, budget=512 * limits.max_entries + 2**17)
-    try:
-        with ZipFile(metered) as listing:
-            entries = listing.infolist()
-    except _DirectoryTooLarge:
-        raise _too_many(name, limits) from None
-    except UnicodeDecodeError as error:
-        message = (
-            "A file name in this zip is marked as UTF-8 but is not. Use plain ASCII names and zip again."
-        )
-        raise _refusal("damaged-archive", name, message) from error
-    except (BadZipFile, NotImplementedError, ValueError, struct.error) as error:
-        raise _unreadable(start, name) from error
-    if len(entries) > limits.max_entries:
-        raise _too_many(name, limits)
-    return entries
-
-
-def _refuse_other_kinds(start: bytes, name: str) -> None:
-    # Checked first, because `zipfile` would happily open a zip that lies at the end of a tar.
-    if not start:
-        raise _refusal("empty-archive", name, f"This file is empty (0 bytes). {_REZIP}")
-    for offset, magic, kind in () if start.startswith(b"PK") else _OTHER_KINDS:
-        if start.startswith(magic, offset):
-            raise _refusal("not-a-zip", name, f"Expected a zip, found {kind}. {_REZIP}")
-
-
-def _unreadable(start: bytes, name: str) -> Refused:
-    if start.startswith(b"PK\x07\x08"):
-        return _refusal("damaged-archive", name, f"This is one part of a split zip. {_REZIP}")
-    if start.startswith(b"PK"):
-        message = "This zip is cut off or damaged: its list of files cannot be read. Was it copied whole?"
-        return _refusal("damaged-archive", name, f"{message} {_REZIP}")
-    if start.lstrip().lower().startswith((b"<!doctype", b"<html")):
-        kind = "a web page"
-    elif is_data_file(name) or b"\0" not in start:
-        kind = "a bare text file"
-    else:
-        kind = "a file of an unknown kind"
-    message = f"Expected a zip, found {kind}. Put the answer files in a zip, even if there is only one."
-    return _refusal("not-a-zip", name, message)
-
-
-def _entry_name(info: ZipInfo) -> str:
-    """macOS and Linux write UTF-8 names without saying so, and `zipfile` then assumes code page 437."""
-    name = info.orig_filename
-    if not info.flag_bits & _UTF8_FLAG:
-        try:
-            return name.encode("cp437").decode("utf-8")
-        except UnicodeError:
-            pass
-    return name
 
 
 class _Folder(Archive):
@@ -234,10 +135,10 @@ class _Folder(Archive):
                 name = _safe_name(path.relative_to(folder).as_posix())
                 self._paths[_unused_name(name, self._paths)] = path
                 if len(self._paths) > limits.max_entries:
-                    raise _too_many(_safe_name(str(folder)), limits)
+                    raise too_many_entries(_safe_name(str(folder)), limits)
         except OSError as error:
             message = f"This folder cannot be read: {error.strerror}."
-            raise _refusal("unreadable-file", _safe_name(str(error.filename)), message) from error
+            raise refusal("unreadable-file", _safe_name(str(error.filename)), message) from error
         self.names = tuple(self._paths)
 
     def read(self, name: str) -> bytes:
@@ -245,12 +146,12 @@ class _Folder(Archive):
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
-                raise _refusal("unreadable-file", name, "Expected a regular file, found a pipe or a device.")
+                raise refusal("unreadable-file", name, "Expected a regular file, found a pipe or a device.")
             self._admit(name, status.st_size)
             return path.read_bytes()
         except OSError as error:
             cause = "it is a broken link" if path.is_symlink() and not path.exists() else error.strerror
-            raise _refusal("unreadable-file", name, f"This file cannot be read: {cause}.") from error
+            raise refusal("unreadable-file", name, f"This file cannot be read: {cause}.") from error
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
@@ -284,14 +185,5 @@ def _size(size: int) -> str:
     return f"{size / MB:,.1f} MB" if size >= MB else f"{size:,} bytes"
 
 
-def _refusal(code: str, file: str, message: str) -> Refused:
-    return Refused([Problem(Severity.ERROR, code, file, None, message)])
-
-
 def _encrypted(name: str) -> Refused:
-    return _refusal("encrypted-archive", name, "This is encrypted. Zip the files again without a password.")
-
-
-def _too_many(name: str, limits: Limits) -> Refused:
-    message = f"Expected at most {limits.max_entries:,} files and folders. Include only the answer files."
-    return _refusal("too-many-entries", name, message)
+    return refusal("encrypted-archive", name, "This is encrypted. Zip the files again without a password.")
