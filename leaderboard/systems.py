@@ -1,6 +1,5 @@
 """A team's systems and their fact sheets."""
 
-import re
 from collections.abc import Mapping
 
 from django.core.exceptions import ValidationError
@@ -44,7 +43,7 @@ def get_track(task: Task, slug: str) -> Track:
 def get_or_create_system(team: Team, *, name: str, track: Track) -> System:
     """The team's system of that name, created on first use."""
     teams.lock(team)
-    name = re.sub(r"\s+", " ", name).strip()
+    name = " ".join(name.split())
     systems = list(team.systems.select_related("track"))
     for system in systems:
         if system.name.casefold() != name.casefold():
@@ -65,10 +64,13 @@ def describe(
     system: System, *, name: str | None = None, url: str | None = None, facts: Mapping[str, str] | None = None
 ) -> System:
     """Change the given parts of a system's description."""
-    if name is not None and name.strip() != system.name:
+    if name is not None and (name := " ".join(name.split())) != system.name:
+        siblings = system.task.systems.filter(team=system.team).exclude(pk=system.pk)
+        if name.casefold() in (other.name.casefold() for other in siblings):
+            raise Invalid(f"Your team has another system named “{name}”.", field="name")
         if system.runs.filter(phase__published_at__isnull=False).exists():
             raise Conflict("This system is in published results, so its name is frozen.", field="name")
-        system.name = name.strip()
+        system.name = name
     if url is not None:
         system.url = url
     known = [field.slug for field in system.task.fact_fields.all()]

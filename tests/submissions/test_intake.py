@@ -1,0 +1,107 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from leaderboard import files, teams
+from leaderboard.errors import Conflict, Invalid, NotAllowed, OverLimit, TooLarge
+from submissions import deadlines, intake
+from submissions.models import Job, Submission
+from tests.cast import upload_of
+
+SECOND = timedelta(seconds=1)
+
+
+def submit(phase, user, content=b"zip", *, at=None, **options):
+    return intake.submit(phase, user, upload_of(phase, content, **options), at=at)
+
+
+def test_an_upload_is_stored_as_received_and_only_queued(cast):
+    submission = submit(cast.dev, cast.alice, b"any bytes")
+    with files.open_blob(submission.blob) as file:
+        assert file.read() == b"any bytes"
+    assert (submission.status, submission.run, Job.objects.get().status) == ("queued", None, "waiting")
+
+
+def test_the_time_of_receipt_decides_and_the_last_second_counts_whole(cast):
+    phase = cast.dev
+    phase.closes = phase.closes.replace(microsecond=0)
+    submit(phase, cast.alice, at=phase.opens)
+    submit(phase, cast.alice, at=phase.closes + 0.999 * SECOND)
+    with pytest.raises(NotAllowed, match="opens at"):
+        submit(phase, cast.alice, at=phase.opens - SECOND)
+    with pytest.raises(NotAllowed, match=r"closed at .* AoE"):
+        submit(phase, cast.alice, at=phase.closes + SECOND)
+
+
+def test_an_extension_is_for_one_team_or_for_all(cast):
+    phase, late = cast.dev, cast.dev.closes + 60 * SECOND
+    deadlines.extend(phase, late, team=cast.ours, actor=cast.organizer, reason="Flood")
+    submit(phase, cast.alice, at=late)
+    with pytest.raises(NotAllowed):
+        submit(phase, cast.bob, at=late)
+    deadlines.extend(phase, late + 60 * SECOND, actor=cast.organizer, reason="By demand")
+    phase.refresh_from_db()
+    submit(phase, cast.bob, at=late)
+    submit(phase, cast.alice, at=late + 60 * SECOND)
+    with pytest.raises(Invalid, match="must be after"):
+        deadlines.extend(phase, late, actor=cast.organizer, reason="Oops")
+
+
+def test_only_a_member_of_an_approved_team_uploads(cast):
+    teams.set_approved(cast.ours, False, actor=cast.organizer)
+    for take in (intake.submit, intake.check):
+        with pytest.raises(NotAllowed, match="no team"):
+            take(cast.dev, cast.stranger, upload_of(cast.dev, b"zip"))
+        with pytest.raises(NotAllowed, match="approval"):
+            take(cast.dev, cast.alice, upload_of(cast.dev, b"zip"))
+
+
+def test_a_check_cannot_probe_a_phase_before_it_opens(cast):
+    cast.blind.opens = timezone.now() + 60 * SECOND
+    with pytest.raises(NotAllowed, match="opens at"):
+        intake.check(cast.blind, cast.alice, upload_of(cast.blind, b"zip"))
+
+
+def test_a_retry_gets_the_first_receipt_even_after_the_deadline(cast):
+    first = submit(cast.dev, cast.alice, idempotency_key="k")
+    assert submit(cast.dev, cast.alice, idempotency_key="k", at=cast.dev.closes + 60 * SECOND) == first
+    assert submit(cast.dev, cast.bob, idempotency_key="k") != first
+    with pytest.raises(Conflict, match="different upload"):
+        submit(cast.dev, cast.alice, b"other", idempotency_key="k")
+
+
+def test_uploads_past_a_limit_are_refused_with_the_limit(cast, settings):
+    settings.MAX_UPLOAD_BYTES, settings.UPLOADS_PER_HOUR = 2**20, 1
+    with pytest.raises(TooLarge, match="limit is 1 MB"):
+        submit(cast.dev, cast.alice, bytes(2**20 + 1))
+    submit(cast.dev, cast.alice)
+    with pytest.raises(OverLimit, match="1 uploads within an hour"):
+        submit(cast.dev, cast.alice)
+
+
+def test_a_phase_without_data_takes_nothing(cast):
+    cast.dev.datasets.all().delete()
+    with pytest.raises(Conflict, match="no data yet"):
+        submit(cast.dev, cast.alice)
+
+
+def test_a_baseline_is_outside_deadlines_and_quotas(cast):
+    cast.blind.max_total, cast.blind.opens = 0, timezone.now() + 60 * SECOND
+    cast.blind.save()
+    submission = intake.submit_baseline(
+        cast.blind, cast.organizer, upload_of(cast.blind, b"zip", system="Base")
+    )
+    assert (submission.system.kind, submission.team) == ("baseline", None)
+
+
+def test_a_failed_upload_is_retried_with_its_time_of_receipt(cast):
+    submission = submit(cast.dev, cast.alice)
+    received_at = submission.received_at
+    with pytest.raises(Conflict, match="only a failed one"):
+        intake.retry(submission, actor=cast.organizer)
+    Submission.objects.update(status="failed")
+    Job.objects.update(status="failed")
+    intake.retry(submission, actor=cast.organizer)
+    assert (submission.status, submission.received_at) == ("queued", received_at)
+    assert Job.objects.filter(status="waiting").count() == 1
