@@ -1,0 +1,102 @@
+"""A task's life: its start, its organizers, its successors and its end."""
+
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from django.contrib.auth.models import User
+from django.db import models, transaction
+from django.utils import timezone
+
+from leaderboard import accounts, audit, systems
+from leaderboard.errors import Conflict
+from leaderboard.models import Phase, Task
+from leaderboard.validation import save_valid
+from scoring.formats import Format
+
+M = TypeVar("M", bound=models.Model)
+# Whole weeks, so that deadlines stay on their weekdays.
+YEAR = timedelta(weeks=52)
+
+
+def add_usual_tracks(task: Task) -> None:
+    task.tracks.create(slug="llm", name="LLM", formats=[format.value for format in Format], dashed=True)
+    task.tracks.create(slug="unconstrained", name="Unconstrained", position=1)
+
+
+@transaction.atomic
+def create_task(task: Task, *, actor: User) -> Task:
+    """Save a new task, hidden until its organizer lists it."""
+    task.listed = False
+    save_valid(task)
+    add_usual_tracks(task)
+    systems.add_default_fact_fields(task)
+    accounts.make_organizer(actor, task)
+    audit.record(task, actor, "create", f"The task “{task.title}” was created.")
+    return task
+
+
+@transaction.atomic
+def set_listed(task: Task, listed: bool, *, actor: User | None) -> None:
+    task.listed = listed
+    task.save(update_fields=["listed"])
+    verb = "listed" if listed else "unlisted"
+    audit.record(task, actor, verb, f"The task was {verb}.")
+
+
+@transaction.atomic
+def add_organizer(task: Task, email: str, *, actor: User | None) -> tuple[User, bool]:
+    """The account, and whether it is new and so needs a password."""
+    user, is_new = accounts.get_or_create_account(email)
+    accounts.make_organizer(user, task)
+    audit.record(task, actor, "add-organizer", f"{user.email} became an organizer.")
+    return user, is_new
+
+
+@transaction.atomic
+def remove_organizer(task: Task, user: User, *, actor: User | None) -> None:
+    Task.objects.select_for_update(no_key=True).get(pk=task.pk)
+    if not task.organizers.exclude(pk=user.pk).exists():
+        raise Conflict("A task needs an organizer. Add another first.")
+    task.organizers.remove(user)
+    audit.record(task, actor, "remove-organizer", f"{user.email} is no longer an organizer.")
+
+
+@transaction.atomic
+def open_post_evaluation(phase: Phase, *, slug: str, name: str, actor: User | None) -> Phase:
+    """A public phase on the same data, with no deadline. Any earlier, its scores would guide the entries."""
+    if not Phase.objects.select_for_update(no_key=True).get(pk=phase.pk).is_published:
+        raise Conflict(f"Publish {phase.name} first: a public phase on its data would give its scores away.")
+    later = Phase(task=phase.task, slug=slug, name=name, opens=timezone.now().replace(microsecond=0))
+    later.visibility, later.gold_public = Phase.Visibility.PUBLIC, phase.gold_public
+    later.max_daily, later.quota_scope = phase.max_daily, phase.quota_scope
+    save_valid(later)
+    for row in [*phase.datasets.all(), *phase.downloads.all()]:
+        _copy(row, phase=later).save()
+    audit.record(phase.task, actor, "post-evaluation", f"{name} was opened on the data of {phase.name}.")
+    return later
+
+
+@transaction.atomic
+def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: User) -> Task:
+    """An unlisted copy whose dates are a year later. Teams and results stay behind."""
+    clone = save_valid(_copy(task, slug=slug, title=title, listed=False, archived=False))
+    clone.organizers.set([*task.organizers.all(), actor])
+    for part in [*task.pages.all(), *task.tracks.all(), *task.fact_fields.all()]:
+        _copy(part, task=clone).save()
+    for phase in task.phases.all():
+        dates = {"opens": _next_year(phase.opens), "closes": phase.closes and _next_year(phase.closes)}
+        later = save_valid(_copy(phase, task=clone, published_at=None, **dates))
+        for row in [*phase.datasets.exclude(gold=""), *phase.downloads.all()] if with_data else []:
+            _copy(row, phase=later).save()
+    audit.record(task, actor, "clone", f"The task was cloned as “{slug}”.")
+    audit.record(clone, actor, "create", f"The task was cloned from “{task.slug}”.")
+    return clone
+
+
+def _next_year(instant: datetime) -> datetime:
+    return instant + YEAR if instant.year < 9998 else instant
+
+
+def _copy(row: M, **changes: Any) -> M:
+    own = [field.name for field in row._meta.fields if field.name not in ("id", "revision")]
+    return type(row)(**{name: getattr(row, name) for name in own if name not in changes}, **changes)
