@@ -1,3 +1,30 @@
-from django.urls import URLPattern
+from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-urlpatterns: list[URLPattern] = []
+from leaderboard.api import account, standings, systems, tasks, teams
+from leaderboard.api.base import AlwaysJson
+
+TASK = "tasks/<slug:task>/"
+PHASE = TASK + "phases/<slug:phase>/"
+
+schema = SpectacularJSONAPIView.as_view(authentication_classes=[], content_negotiation_class=AlwaysJson)
+# The split view keeps its script out of the page, as the content security policy demands.
+docs = SpectacularSwaggerSplitView.as_view(url_name="api-schema", authentication_classes=[])
+
+urlpatterns = [
+    path("schema/", schema, name="api-schema"),
+    path("docs/", docs, name="api-docs"),
+    path("me/", account.Me.as_view(), name="api-me"),
+    path("tokens/", account.Tokens.as_view(), name="api-tokens"),
+    path("tokens/<int:id>/", account.Token.as_view(), name="api-token"),
+    path("join/", teams.Join.as_view(), name="api-join"),
+    path("tasks/", tasks.Tasks.as_view(), name="api-tasks"),
+    path(TASK, tasks.OneTask.as_view(), name="api-task"),
+    path(TASK + "team/", teams.OwnTeam.as_view(), name="api-team"),
+    path(TASK + "team/invitation/", teams.Invite.as_view(), name="api-invite"),
+    path(TASK + "team/leave/", teams.Leave.as_view(), name="api-leave"),
+    path(TASK + "systems/", systems.Systems.as_view(), name="api-systems"),
+    path(TASK + "systems/<int:id>/", systems.OneSystem.as_view(), name="api-system"),
+    path(PHASE + "downloads/<slug:download>/", tasks.DownloadFile.as_view(), name="api-download"),
+    path(PHASE + "leaderboard/", standings.Leaderboard.as_view(), name="api-leaderboard"),
+]

@@ -1,3 +1,19 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from leaderboard.api.urls import PHASE, TASK
+from submissions.api import phases, submissions, uploads
+
+ONE = "submissions/<int:id>/"
+
+urlpatterns = [
+    path(TASK + "phases/", phases.Phases.as_view(), name="api-phases"),
+    path(PHASE, phases.OnePhase.as_view(), name="api-phase"),
+    path(PHASE + "quotas/", phases.Quotas.as_view(), name="api-quotas"),
+    path(PHASE + "submissions/", uploads.Submissions.as_view(), name="api-submit"),
+    path(PHASE + "checks/", uploads.Checks.as_view(), name="api-checks"),
+    path("submissions/", submissions.AllSubmissions.as_view(), name="api-submissions"),
+    path(ONE, submissions.OneSubmission.as_view(), name="api-submission"),
+    path(ONE + "upload/", submissions.Original.as_view(), name="api-upload"),
+    path(ONE + "restored/<str:dataset>/", submissions.Restored.as_view(), name="api-restored"),
+    path(ONE + "choose/", submissions.Choose.as_view(), name="api-choose"),
+]

@@ -1,0 +1,65 @@
+"""What all of the API's views share."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from django.contrib.auth.models import User
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.permissions import AllowAny
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+from rest_framework.views import APIView
+
+from leaderboard.api.pagination import Pagination
+from leaderboard.api.parsers import JsonParser
+
+Row = TypeVar("Row")
+
+
+class SignedInRequest(Request):
+    """The request of a view that is not public."""
+
+    user: User
+
+
+class AlwaysJson(DefaultContentNegotiation):
+    """`Accept: application/zip` on a download is no reason to refuse it."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
+
+
+class View(APIView):
+    parser_classes = [JsonParser]
+    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    pagination_class = Pagination
+    metadata_class = None
+
+    def page(self, rows: Iterable[Row]) -> list[Row]:
+        """The requested page of a queryset or a list."""
+        self.paginator = Pagination()
+        return self.paginator.paginate_queryset(rows, self.request) or []
+
+    def paginated(self, shown: BaseSerializer[Any]) -> Response:
+        """The response for the rows that `page` gave."""
+        return self.paginator.get_paginated_response(shown.data)
+
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        response = super().finalize_response(request, response, *args, **kwargs)
+        response.headers.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+
+class PublicView(View):
+    permission_classes = [AllowAny]
+
+
+def parsed(shape: type[BaseSerializer[object]], data: object) -> dict[str, Any]:
+    serializer = shape(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)

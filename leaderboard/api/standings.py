@@ -1,0 +1,88 @@
+"""A phase's leaderboard."""
+
+from django.http import HttpResponse, JsonResponse
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from leaderboard import access, ranking, systems
+from leaderboard.api.base import PublicView
+from leaderboard.api.schema import operation
+from leaderboard.errors import Invalid
+from leaderboard.models import System
+from scoring.settings import SETTINGS, Setting
+
+
+class RowSerializer(serializers.Serializer[object]):
+    rank = serializers.IntegerField(
+        allow_null=True,
+        help_text="Ties share a rank. Null for baselines, and while others' scores are hidden.",
+    )
+    system = serializers.CharField()
+    team = serializers.CharField(allow_null=True, help_text="Null for baselines and published figures.")
+    track = serializers.SlugField()
+    kind = serializers.ChoiceField(System.Kind.values)
+    score = serializers.FloatField(allow_null=True, help_text="The macro-averaged CoNLL F1, unrounded.")
+    datasets = serializers.DictField(
+        child=serializers.FloatField(allow_null=True), help_text="Null where published figures have a gap."
+    )
+    unscored = serializers.DictField(
+        child=serializers.CharField(), help_text="The datasets that count 0, each `missing` or `refused`."
+    )
+    heads_moved = serializers.BooleanField()
+    submitted_at = serializers.DateTimeField()
+
+
+class LeaderboardSerializer(serializers.Serializer[object]):
+    rows = RowSerializer(many=True, help_text="Best first. Only the rows whose scores you may see.")
+
+
+class Leaderboard(PublicView):
+    @operation(
+        "leaderboard_read",
+        "The leaderboard of a phase",
+        LeaderboardSerializer,
+        parameters=[
+            OpenApiParameter("track", description="Rank one track alone."),
+            OpenApiParameter(
+                "setting", enum=[s.name for s in SETTINGS], description="By default the task's primary one."
+            ),
+        ],
+    )
+    def get(self, request: Request, task: str, phase: str) -> HttpResponse:
+        """Send the `ETag` back as `If-None-Match` to get a 304 while nothing has changed."""
+        found = access.get_phase(request.user, task, phase)
+        sight = access.sight(request.user, found)
+        slug = request.query_params.get("track")
+        track = systems.get_track(found.task, slug) if slug else None
+        setting = _setting(request.query_params.get("setting") or found.task.primary)
+
+        def build() -> HttpResponse:
+            rows = [_row(s, setting) for s in ranking.standings(found, sight, track=track, setting=setting)]
+            return JsonResponse(LeaderboardSerializer({"rows": rows}).data)
+
+        return build()
+
+
+def _setting(name: str) -> str:
+    try:
+        # A plus typed into an address arrives as a space.
+        return Setting.parse(name.replace(" ", "+")).name
+    except ValueError as error:
+        raise Invalid(str(error), field="setting") from error
+
+
+def _row(standing: ranking.Standing, setting: str) -> dict[str, object]:
+    system, result = standing.system, standing.result
+    return {
+        "rank": standing.rank,
+        "system": system.name,
+        "team": system.team.name if system.team else None,
+        "track": system.track.slug,
+        "kind": system.kind,
+        "score": standing.score,
+        "datasets": {name: scores.get(setting) for name, scores in sorted(result.conll_by_dataset.items())},
+        "unscored": result.unscored,
+        "heads_moved": result.heads_moved,
+        "submitted_at": standing.run.submitted_at,
+    }

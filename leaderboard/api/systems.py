@@ -1,0 +1,72 @@
+"""A team's systems and their fact sheets."""
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from leaderboard import systems
+from leaderboard.api.base import SignedInRequest, View, parsed
+from leaderboard.api.schema import operation
+from leaderboard.api.teams import own_team
+from leaderboard.models import System
+
+
+class SystemSerializer(serializers.Serializer[System]):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    track = serializers.SlugField(source="track.slug")
+    url = serializers.CharField(help_text="Its paper or code.")
+    facts = serializers.DictField(child=serializers.CharField(), help_text="By the task's `fact_fields`.")
+
+
+class NewSystemSerializer(serializers.Serializer[object]):
+    name = serializers.CharField(max_length=80)
+    track = serializers.CharField(max_length=50)
+
+
+class DescriptionSerializer(serializers.Serializer[object]):
+    name = serializers.CharField(max_length=80, required=False)
+    url = serializers.CharField(max_length=500, allow_blank=True, required=False)
+    facts = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="The answers to change. An empty one is removed.",
+    )
+
+
+class Systems(View):
+    @operation("systems_list", "Your team's systems", SystemSerializer(many=True))
+    def get(self, request: SignedInRequest, task: str) -> Response:
+        own = own_team(request, task).systems.select_related("track")
+        return self.paginated(SystemSerializer(self.page(own), many=True))
+
+    @operation("systems_create", "Add a system", SystemSerializer, status=201, body=NewSystemSerializer)
+    def post(self, request: SignedInRequest, task: str) -> Response:
+        """If the team has a system of that name in that track, the answer is that system."""
+        team, data = own_team(request, task), parsed(NewSystemSerializer, request.data)
+        track = systems.get_track(team.task, data["track"])
+        system = systems.get_or_create_system(team, name=data["name"], track=track)
+        return Response(SystemSerializer(system).data, status=201)
+
+
+class OneSystem(View):
+    @operation("systems_read", "A system and its fact sheet", SystemSerializer)
+    def get(self, request: SignedInRequest, task: str, id: int) -> Response:
+        return Response(SystemSerializer(_own_system(request, task, id)).data)
+
+    @operation(
+        "systems_describe", "Rename or describe a system", SystemSerializer, body=DescriptionSerializer
+    )
+    def patch(self, request: SignedInRequest, task: str, id: int) -> Response:
+        system = _own_system(request, task, id)
+        systems.describe(system, **parsed(DescriptionSerializer, request.data))
+        return Response(SystemSerializer(system).data)
+
+    @operation("systems_delete", "Delete a system that has no runs", None, status=204)
+    def delete(self, request: SignedInRequest, task: str, id: int) -> Response:
+        systems.delete_system(_own_system(request, task, id))
+        return Response(status=204)
+
+
+def _own_system(request: SignedInRequest, task: str, id: int) -> System:
+    return get_object_or_404(System, pk=id, task__slug=task, team__memberships__user=request.user)

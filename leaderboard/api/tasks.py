@@ -1,0 +1,62 @@
+"""Tasks, and the files that their phases offer."""
+
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from leaderboard import access, files
+from leaderboard.api.base import PublicView
+from leaderboard.api.schema import FILE, operation
+from leaderboard.models import FactField, Task, Track
+from leaderboard.views.responses import attachment
+
+
+class TrackSerializer(serializers.ModelSerializer[Track]):
+    formats = serializers.ListField(child=serializers.CharField(), help_text="`conllu`, `text` or `json`.")
+
+    class Meta:
+        model = Track
+        fields = ["slug", "name", "description", "formats"]
+
+
+class FactFieldSerializer(serializers.ModelSerializer[FactField]):
+    class Meta:
+        model = FactField
+        fields = ["slug", "label", "hint"]
+
+
+class TaskSerializer(serializers.ModelSerializer[Task]):
+    tracks = TrackSerializer(many=True)
+    fact_fields = FactFieldSerializer(many=True)
+
+    class Meta:
+        model = Task
+        fields = [
+            *("slug", "title", "description", "terms", "primary", "approval", "max_systems", "archived"),
+            *("tracks", "fact_fields"),
+        ]
+
+
+class Tasks(PublicView):
+    @operation("tasks_list", "The tasks on this site", TaskSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        tasks = access.visible_tasks(request.user).prefetch_related("tracks", "fact_fields")
+        return self.paginated(TaskSerializer(self.page(tasks), many=True))
+
+
+class OneTask(PublicView):
+    @operation("tasks_read", "A task, its tracks and the fields of its fact sheet", TaskSerializer)
+    def get(self, request: Request, task: str) -> Response:
+        return Response(TaskSerializer(access.get_task(request.user, task)).data)
+
+
+class DownloadFile(PublicView):
+    @operation("tasks_download", "Fetch one of a phase's downloads", FILE)
+    def get(self, request: Request, task: str, phase: str, download: str) -> FileResponse:
+        found = access.get_phase(request.user, task, phase)
+        item = get_object_or_404(found.downloads, slug=download)
+        if not access.sight(request.user, found).allows(item):
+            raise Http404
+        return attachment(files.open_blob(item.blob), item.file_name)

@@ -1,0 +1,116 @@
+"""A submission as JSON. Everything here is read from a `Seen`, so it holds only what the reader may see."""
+
+from dataclasses import asdict
+
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from leaderboard.models import Run
+from scoring.problems import Problem, Repair, Severity
+from scoring.settings import METRICS
+from submissions.models import Submission
+from submissions.reports import State
+from submissions.selectors import Seen
+
+_METRIC = {
+    "type": "object",
+    "properties": {name: {"type": "number"} for name in ("recall", "precision", "f1")},
+}
+
+
+@extend_schema_field(
+    {
+        "type": "object",
+        "additionalProperties": {
+            "type": "object",
+            "properties": {"conll": {"type": "number"}, **dict.fromkeys(METRICS, _METRIC)},
+        },
+    }
+)
+class ScoresField(serializers.JSONField):
+    """Unrounded percentages by setting, as `corefboard score --json` prints them."""
+
+
+class ProblemSerializer(serializers.Serializer[Problem]):
+    severity = serializers.ChoiceField([severity.value for severity in Severity])
+    code = serializers.CharField()
+    file = serializers.CharField()
+    line = serializers.IntegerField(allow_null=True)
+    message = serializers.CharField()
+
+
+class RepairSerializer(serializers.Serializer[Repair]):
+    kind = serializers.CharField()
+    description = serializers.CharField()
+    count = serializers.IntegerField()
+    examples = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()), help_text="Pairs: before and after."
+    )
+
+
+class VerdictSerializer(serializers.Serializer[object]):
+    state = serializers.ChoiceField([state.value for state in State])
+    file = serializers.CharField()
+    format = serializers.CharField()
+    problems = ProblemSerializer(many=True)
+    repairs = RepairSerializer(many=True)
+    touched = serializers.FloatField(help_text="The share of the words that the cleaner touched, 0 to 1.")
+    restored_url = serializers.CharField(allow_null=True, help_text="For plaintext and JSON answers.")
+    scores = ScoresField(help_text="Empty unless the dataset is scored and you may see its scores.")
+
+
+class SubmissionSummarySerializer(serializers.Serializer[Seen]):
+    id = serializers.IntegerField(source="submission.pk")
+    status = serializers.ChoiceField(Submission.Status.values, source="submission.status")
+    reason = serializers.CharField(source="submission.reason", help_text="Why it was rejected or failed.")
+    place_in_queue = serializers.IntegerField(allow_null=True, help_text="1 is next. Null unless queued.")
+    is_check = serializers.BooleanField(source="submission.is_check")
+    task = serializers.SlugField(source="submission.phase.task.slug")
+    phase = serializers.SlugField(source="submission.phase.slug")
+    track = serializers.SerializerMethodField()
+    team = serializers.CharField(source="submission.team.name", allow_null=True)
+    system = serializers.CharField(source="submission.system.name", allow_null=True)
+    file_name = serializers.CharField(source="submission.file_name")
+    size = serializers.IntegerField(source="submission.size")
+    sha256 = serializers.CharField(source="submission.blob")
+    note = serializers.CharField(source="submission.note")
+    partial = serializers.BooleanField(source="submission.partial")  # type: ignore[assignment]
+    move_heads = serializers.BooleanField(source="submission.move_heads")
+    received_at = serializers.DateTimeField(source="submission.received_at")
+    finished_at = serializers.DateTimeField(source="submission.finished_at", allow_null=True)
+    standing = serializers.ChoiceField(Run.Standing.values, source="submission.run.standing", allow_null=True)
+    counts = serializers.BooleanField(
+        help_text="Whether it is the system's counted run. False too where that would give a score away."
+    )
+    scores_hidden = serializers.BooleanField(help_text="It is scored, but the phase hides the scores.")
+    score = serializers.FloatField(allow_null=True, help_text="The primary macro-averaged CoNLL F1.")
+    page_url = serializers.CharField(source="submission.get_absolute_url", help_text="Its web page.")
+
+    def get_track(self, seen: Seen) -> str:
+        # Organizers may have moved the system since the upload.
+        return (seen.submission.system or seen.submission).track.slug
+
+
+class SubmissionSerializer(SubmissionSummarySerializer):
+    scores = serializers.SerializerMethodField(help_text="The macro-average. Empty unless you may see it.")
+    datasets = serializers.SerializerMethodField()
+    problems = ProblemSerializer(
+        source="submission.report.problems", many=True, help_text="About the archive as a whole."
+    )
+    ignored = serializers.ListField(source="submission.report.ignored", child=serializers.CharField())
+
+    @extend_schema_field(ScoresField)
+    def get_scores(self, seen: Seen) -> object:
+        return seen.result.scores if seen.result else {}
+
+    @extend_schema_field(serializers.DictField(child=VerdictSerializer()))
+    def get_datasets(self, seen: Seen) -> dict[str, object]:
+        scores = dict(seen.result.datasets.values_list("dataset", "scores")) if seen.result else {}
+        shown: dict[str, object] = {}
+        for verdict in seen.submission.report.verdicts:
+            name = verdict.dataset
+            restored = reverse("api-restored", args=[seen.submission.pk, name]) if verdict.restored else None
+            extra = {"restored_url": restored, "scores": scores.get(name, {})}
+            shown[name] = VerdictSerializer(asdict(verdict) | extra).data
+        return shown
