@@ -73,6 +73,8 @@ def list_zip(file: BinaryIO, name: str, limits: Limits) -> list[ZipInfo]:
         raise _unreadable(start, name) from error
     if len(entries) > limits.max_entries:
         raise too_many_entries(name, limits)
+    if any(entry.volume for entry in entries):
+        raise _split(name)
     return entries
 
 
@@ -85,9 +87,13 @@ def _refuse_other_kinds(start: bytes, name: str) -> None:
             raise refusal("not-a-zip", name, f"Expected a zip, found {kind}. {REZIP}")
 
 
+def _split(name: str) -> Refused:
+    return refusal("damaged-archive", name, f"This is one part of a split zip. {REZIP}")
+
+
 def _unreadable(start: bytes, name: str) -> Refused:
     if start.startswith(b"PK\x07\x08"):
-        return refusal("damaged-archive", name, f"This is one part of a split zip. {REZIP}")
+        return _split(name)
     if start.startswith(b"PK"):
         message = "This zip is cut off or damaged: its list of files cannot be read. Was it copied whole?"
         return refusal("damaged-archive", name, f"{message} {REZIP}")

@@ -43,6 +43,8 @@ def main(argv: Sequence[str]) -> int:
         help="the same words with a parser's tags and trees, for the input (default: those of gold)",
     )
     options = parser.parse_args(argv)
+    if options.max_words is not None and options.max_words < 1:
+        parser.error(f"argument --max-words: expected a number from 1, found {options.max_words}")
     return deriving.run(lambda: _prepare(options))
 
 

@@ -21,7 +21,7 @@ from scoring.problems import Refused
 METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
 TEXT = b"1\tword\t_\n" * 50
 # Offsets in a record of the central directory.
-FLAGS, METHOD, SIZE = 8, 10, 24
+FLAGS, METHOD, SIZE, VOLUME = 8, 10, 24, 34
 
 
 def zipped(*entries, method=zipfile.ZIP_DEFLATED):
@@ -100,6 +100,7 @@ def test_a_zip64_archive_with_a_comment_reads_back(monkeypatch):
         (b"<!DOCTYPE html><p>Sign in", "not-a-zip", "web page"),
         (zipped(("a.txt", TEXT))[:-30], "damaged-archive", "cut off"),
         (b"PK\x07\x08" + zipped(("a.txt", TEXT))[:40], "damaged-archive", "split zip"),
+        (patched(zipped(("a.txt", TEXT)), VOLUME, "<H", 2), "damaged-archive", "split zip"),
         (zipped(("in.zip", zipped(("a.txt", TEXT)))), "nested-archive", "'in.zip'"),
         (patched(zipped(("a.txt", TEXT)), FLAGS, "<H", 1), "encrypted-archive", "password"),
         (patched(zipped(("a.txt", TEXT), ("b.txt", TEXT)), FLAGS, "<H", 1), "encrypted-archive", "password"),

@@ -154,3 +154,9 @@ def test_the_command_names_a_dataset_that_has_no_reparsed_file(golds, tmp_path, 
     (tmp_path / "parsed").mkdir()
     assert main([str(golds), str(tmp_path / "out"), "--reparsed", str(tmp_path / "parsed")]) == 1
     assert "no file for cs_demo" in capsys.readouterr().err
+
+
+def test_a_cap_of_no_words_is_a_wrong_call(golds, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([str(golds), str(tmp_path / "out"), "--max-words", "0"])
+    assert "--max-words" in capsys.readouterr().err
