@@ -159,7 +159,9 @@ def resample(
             return _Run((), np.zeros(0), 0.0, np.zeros(resamples), np.zeros((resamples, 0)))
         documents, rows = tuple(counts.document_ids), counts.conll_counts(setting)
         weights, signs = draw(dataset, documents)
-        return _Run(documents, rows, float(conll_f1(rows.sum(axis=0))), conll_f1(weights @ rows), signs)
+        return _Run(
+            documents, rows, float(conll_f1(rows.sum(axis=0))), conll_f1(_times(weights, rows)), signs
+        )
 
     runs = {key: {name: run(name, counts.get(name)) for name in datasets} for key, counts in systems.items()}
     return Resampling(runs, tuple(datasets))
@@ -178,6 +180,12 @@ def _draw(dataset: str, documents: tuple[str, ...], *, resamples: int, seed: int
     return weights.astype(np.float64), generator.choice([-1.0, 1.0], (resamples, size))
 
 
+def _times(draws: _Array, per_document: _Array) -> _Array:
+    """`draws @ per_document` without BLAS, whose threads cost more than they save on such small arrays."""
+    product: _Array = np.einsum("rd,d...->r...", draws, per_document)
+    return product
+
+
 def _larger(first: _Run, second: _Run) -> _Run:
     return max(first, second, key=lambda run: (len(run.documents), run.documents))
 
@@ -191,7 +199,9 @@ def _randomization_p_value(pairs: Sequence[tuple[_Run, _Run]]) -> float:
     """How often swapping the two answers in random documents gives a difference at least as large."""
     effects = [_effects(*pair) for pair in pairs]
     observed = abs(sum(effect.sum() for effect in effects))
-    swapped = np.abs(sum(_larger(*pair).signs @ effect for pair, effect in zip(pairs, effects, strict=True)))
+    swapped = np.abs(
+        sum(_times(_larger(*pair).signs, effect) for pair, effect in zip(pairs, effects, strict=True))
+    )
     return float((np.sum(swapped >= observed - _NOISE) + 1) / (swapped.size + 1))
 
 
