@@ -37,15 +37,16 @@ def check_copies(answer: Corpus, findings: Findings) -> None:
                     findings.warn(
                         "shared-span",
                         mention.line,
-                        f"The same span is a mention of {quote(holder)} and of {quote(entity.id)}. It is scored "
-                        "as the official scorer does, which distorts the figures. Keep it in one entity.",
+                        f"The same span is a mention of {quote(holder)} and of {quote(entity.id)}. "
+                        "Both are scored, which distorts the figures. Keep it in one entity.",
                     )
     if copies > MAX_COPIES and copies > MAX_COPY_SHARE * mentions:
         findings.error(
             "copied-spans",
             None,
-            f"{copies:,} of {mentions:,} mentions repeat a span of another entity; the limit is {MAX_COPIES}, or "
-            f"{MAX_COPY_SHARE:.0%} if that is more. Copies inflate precision. Keep each span in one entity.",
+            f"{copies:,} of {mentions:,} mentions repeat a span of another entity; the limit is "
+            f"{MAX_COPIES}, or {MAX_COPY_SHARE:.0%} if that is more. Copies inflate precision. "
+            "Keep each span in one entity.",
         )
 
 
@@ -53,14 +54,8 @@ def check_coverage(answer: Corpus, findings: Findings) -> None:
     """A file on which a system seems not to have run, or to have linked nothing."""
     counts = [sum(len(entity.mentions) for entity in document.entities) for document in answer.documents]
     if not any(counts):
-        if any(sentence.empty_nodes for document in answer.documents for sentence in document.sentences):
-            message = "This file has empty nodes but no mentions, so it scores 0. Send your system's output."
-            findings.warn("no-mentions", None, message)
-        else:
-            message = (
-                "This file has no mentions: it is the blind input, and scores 0. Send your system's output."
-            )
-            findings.warn("blind-input", None, message)
+        message = "This file has no mentions, like the blind input, and scores 0. Send your system's output."
+        findings.warn("blind-input", None, message)
     elif sum(counts) == sum(len(document.entities) for document in answer.documents):
         findings.warn(
             "only-singletons",
@@ -100,8 +95,8 @@ def check_empty_nodes(answer: Corpus, findings: Findings) -> None:
                 findings.error(
                     "bad-deps",
                     sentence.line_of(row.id),
-                    f"Expected DEPS such as 3:nsubj, with a parent in this sentence, found {quote(row.deps)}. "
-                    "Correct the ninth column.",
+                    f"Expected DEPS such as 3:nsubj, found {quote(row.deps)}. "
+                    "Name a parent in this sentence, and a relation, in the ninth column.",
                 )
             if row.id.endswith(".10"):
                 findings.warn(
@@ -137,7 +132,7 @@ def check_heads(answer: Corpus, reference: Corpus, findings: Findings) -> None:
         findings.warn(
             "suspect-heads",
             min(mention.line for mention in at_odds),
-            f"In {len(at_odds)} of {len(sample)} sampled mentions of several words, the head is not the highest "
-            "word in the input's tree. Head match compares heads, so this usually costs many points. Have "
+            f"In {len(at_odds)} of {len(sample)} sampled mentions of several words, the head is not the "
+            "highest word in the input's tree. That usually costs many points under head match. Have "
             "heads derived from the trees (--move-heads, or that option of the upload form).",
         )

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -27,7 +27,9 @@ def report_differences(sections: Sequence[Section], reference: Corpus, findings:
     expected = [_Expected(d, n, s) for d in reference.documents for n, s in enumerate(d.sentences, 1)]
     found = [block.sentence for section in _in_input_order(sections, reference) for block in section.blocks]
     whole = {section.blocks[0].sentence.line: section for section in sections}
-    if _related([e.sentence for e in expected], found):
+    if cut := _cut_sentence(expected, found):
+        _report_cut(cut, "in", found[-1], findings)
+    elif _related([e.sentence for e in expected], found):
         for missing, extra, at in _unequal_runs(expected, found):
             if findings.error_count > _ENOUGH_ERRORS:
                 break
@@ -42,6 +44,25 @@ def report_differences(sections: Sequence[Section], reference: Corpus, findings:
             f"Expected the text that starts with {_text(expected[0].sentence)}, found another, which starts "
             f"with {_text(found[0])}. See that this file answers this dataset and this phase.",
         )
+
+
+def _cut_sentence(expected: Sequence[_Expected], found: Sequence[Sentence]) -> _Expected | None:
+    """The sentence in whose middle the answer stops, if all is well until there."""
+    if len(found) > len(expected) or any(
+        e.sentence.spelling != s.spelling for e, s in zip(expected, found[:-1], strict=False)
+    ):
+        return None
+    last = expected[len(found) - 1]
+    return last if last.sentence.spelling.startswith(found[-1].spelling + "\t") else None
+
+
+def _report_cut(cut: _Expected, where: str, last: Sentence, findings: Findings) -> None:
+    findings.error(
+        "cut-off",
+        last.line_of(""),
+        f"The file ends {where} sentence {cut.number} of {quote(cut.document.id)}, {_text(cut.sentence)}. "
+        "Write it again in full.",
+    )
 
 
 def _text(sentence: Sentence) -> str:
@@ -119,7 +140,8 @@ def _report_changes(expected: list[_Expected], found: list[Sentence], findings: 
 
 def _report_words(original: Sentence, sentence: Sentence, findings: Findings) -> None:
     expected, found = original.spelling.split("\t"), sentence.spelling.split("\t")
-    for tag, i, j in Levenshtein.editops(expected, found).as_list()[: Findings.SHOWN_PER_CODE]:
+    for edit in islice(Levenshtein.editops(expected, found), Findings.SHOWN_PER_CODE):
+        tag, i, j = edit.tag, edit.src_pos, edit.dest_pos
         line = sentence.line_of(str(j + 1))
         if tag == "replace":
             message = f"Expected the word {quote(expected[i])}, found {quote(found[j])}."
@@ -142,12 +164,7 @@ def _report_missing(
 ) -> None:
     line = found[min(at, len(found) - 1)].line
     if missing and is_end and missing[0].number > 1:
-        findings.error(
-            "cut-off",
-            found[-1].line_of(""),
-            f"The file ends before sentence {missing[0].number} of {quote(missing[0].document.id)}, "
-            f"{_text(missing[0].sentence)} (sentences missing: {len(missing):,}). Write it again in full.",
-        )
+        _report_cut(missing[0], "before", found[-1], findings)
         return
     for _, group in groupby(missing, lambda e: id(e.document)):
         run = list(group)

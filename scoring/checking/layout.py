@@ -89,6 +89,6 @@ def _check_sentence_ids(sections: Sequence[Section], reference: Corpus, findings
             "sent-id",
             sentence.line,
             f"Expected the sent_id {quote(expected)}, found {quote(sentence.id) if sentence.id else 'none'} "
-            f"(sentences affected: {len(differing):,}). Sentences are recognized by their words. The official "
-            "scorer needs the input's `# sent_id` lines.",
+            f"(sentences affected: {len(differing):,}). Sentences are recognized by their words. "
+            "The official scorer needs the input's `# sent_id` lines.",
         )

@@ -91,9 +91,8 @@ def print_findings(report: "Report") -> None:
     for name, part in (report.datasets or {"": report}).items():
         for repair in part.repairs:
             example = "".join(f", as in {before!r} → {after!r}" for before, after in repair.examples[:1])
-            _say(
-                f"{name}{': ' if name else ''}repaired {repair.count:,}×: {repair.description.rstrip('.')}{example}"
-            )
+            what = f"repaired {repair.count:,}×: {repair.description.rstrip('.')}{example}"
+            _say(f"{name}: {what}" if name else what)
     if report.ignored:
         more = f" and {len(report.ignored) - 10:,} more" if len(report.ignored) > 10 else ""
         _say(f"ignored: {', '.join(report.ignored[:10])}{more}")

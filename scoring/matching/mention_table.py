@@ -1,20 +1,26 @@
 """All mentions of a corpus as columns, so that a dataset is scored by array operations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from scoring.arrays import Flags, Ints, ranges, starts_run
-from scoring.corpus import MAX_EMPTY, SENTENCE_SHIFT, Corpus, Document, Mention, position_of, sentence_of
+from scoring.corpus import (
+    MAX_EMPTY,
+    SENTENCE_SHIFT,
+    Corpus,
+    Document,
+    Mention,
+    id_of,
+    position_of,
+    sentence_of,
+)
+from scoring.matching.decimal_ids import crowded_sentences, decimal_positions, reread
 
 Dependencies = frozenset[tuple[int | None, str]]
-
-# udapi keeps an empty node's ID as a decimal fraction: 1.10 *is* 1.1, and 1.11 comes before 1.2.
-_SAME_FRACTION = [int(str(empty).rstrip("0") or 0) for empty in range(1000)]
-_FRACTION = np.array([int(str(empty).ljust(3, "0")) for empty in range(1000)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,81 +62,82 @@ def mention_table(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
     return cast(MentionTable, corpus.cache[key])
 
 
-def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
+class _Listing(NamedTuple):
+    """The mentions in the corpus's own order."""
+
+    written: list[Mention]
+    scored: list[Mention]  # the same, except around a tenth empty node
+    source: list[int]  # the index of each one's document
+    entity: Ints
+    entity_document: Ints
+
+
+def _list(corpus: Corpus, document_ids: Sequence[str]) -> _Listing:
     homes: dict[str, int] = {}
     numbers: dict[tuple[int, int, str], int] = {}
-    mentions: list[Mention] = []
-    sources: list[int] = []
-    entities: list[int] = []
+    written: list[Mention] = []
+    scored: list[Mention] = []
+    source: list[int] = []
+    entity: list[int] = []
     for index, document in enumerate(corpus.documents):
         home = homes.setdefault(document_ids[index], index)
         scope = index if "GRP" in corpus.entity_fields else home
-        for entity in document.entities:
-            if entity.mentions:
-                mentions += entity.mentions
-                entities += [numbers.setdefault((home, scope, entity.id), len(numbers))] * len(
-                    entity.mentions
-                )
-        sources += [index] * (len(mentions) - len(sources))
+        own: list[Mention] = []
+        for entity_id, mentions in document.entities:
+            own += mentions
+            entity += [numbers.setdefault((home, scope, entity_id), len(numbers))] * len(mentions)
+        written += own
+        if crowded := crowded_sentences(document):
+            own = [reread(m, crowded[m.sentence]) if m.sentence in crowded else m for m in own]
+        scored += own
+        source += [index] * len(own)
+    return _Listing(written, scored, source, _ints(entity), _ints(home for home, _, _ in numbers))
 
-    spans = [mention.nodes for mention in mentions]
-    crowded = {index for index, document in enumerate(corpus.documents) if _has_tenth_empty_node(document)}
-    if crowded:
-        spans = [_as_udapi(span) if at in crowded else span for at, span in zip(sources, spans, strict=True)]
-    sentence_counts = (len(document.sentences) for document in corpus.documents)
-    offset = np.array([0, *accumulate(sentence_counts)])[sources] << SENTENCE_SHIFT
-    length = np.array([len(span) for span in spans], np.int64)
-    head = offset + _in_udapi_order(np.array([mention.head for mention in mentions], np.int64))
+
+def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
+    written, scored, source, entity, entity_document = _list(corpus, document_ids)
+    spans = [mention.nodes for mention in scored]
+    first_sentences = _ints(accumulate((len(document.sentences) for document in corpus.documents), initial=0))
+    offset = first_sentences[source] << SENTENCE_SHIFT
+    head = offset + decimal_positions(_ints(mention.head for mention in scored))
+    length = _ints(map(len, spans))
+
     owner = np.repeat(np.arange(len(spans)), length)
-    nodes = offset[owner] + _in_udapi_order(np.fromiter(chain.from_iterable(spans), np.int64, len(owner)))
+    nodes = offset[owner] + decimal_positions(_ints(chain.from_iterable(spans)))
     distinct = starts_run(nodes) | starts_run(owner)
     nodes, node_count = nodes[distinct], np.bincount(owner[distinct], minlength=len(spans))
     node_start = np.cumsum(node_count) - node_count
 
-    entity_of = np.array(entities, np.int64)
-    entity_document = np.array([home for home, _, _ in numbers], np.int64)
-    document_of = entity_document[entity_of]
-    rank = np.argsort(
-        np.lexsort((length, nodes[node_start + node_count - 1], nodes[node_start], document_of))
-    )
-    order = np.lexsort((rank, entity_of))
+    document = entity_document[entity]
+    rank = np.argsort(np.lexsort((length, nodes[node_start + node_count - 1], nodes[node_start], document)))
+    order = np.lexsort((rank, entity))
     listed = order.tolist()
     return MentionTable(
-        mentions=[mentions[row] for row in listed],
-        entity=entity_of[order],
-        document=document_of[order],
+        mentions=[written[row] for row in listed],
+        entity=entity[order],
+        document=document[order],
         head=head[order],
         length=length[order],
         rank=rank[order],
         node_start=node_start[order],
         node_count=node_count[order],
         nodes=nodes,
-        span_keys=[(sources[row], spans[row]) for row in listed],
+        span_keys=[(source[row], spans[row]) for row in listed],
         dependencies={
-            row: _dependencies(corpus.documents[sources[listed[row]]], mentions[listed[row]].head)
+            row: _dependencies(corpus.documents[source[listed[row]]], scored[listed[row]].head)
             for row in np.flatnonzero(head[order] & MAX_EMPTY).tolist()
         },
         entity_document=entity_document,
     )
 
 
+def _ints(numbers: Iterable[int]) -> Ints:
+    return np.fromiter(numbers, np.int64)
+
+
 def _dependencies(document: Document, empty_node: int) -> Dependencies:
-    sentence = sentence_of(empty_node)
-    for row in document.sentences[sentence].empty_nodes:
-        if position_of(sentence, row.id) == empty_node:
+    node_id = id_of(empty_node)
+    for row in document.sentences[sentence_of(empty_node)].empty_nodes:
+        if row.id == node_id:
             return frozenset((position_of(0, parent), relation) for parent, relation in row.dependencies)
     return frozenset()
-
-
-def _has_tenth_empty_node(document: Document) -> bool:
-    return any(row.id[-2] != "." for sentence in document.sentences for row in sentence.empty_nodes)
-
-
-def _as_udapi(span: tuple[int, ...]) -> tuple[int, ...]:
-    nodes = (node & ~MAX_EMPTY | _SAME_FRACTION[node & MAX_EMPTY] for node in span)
-    return tuple(sorted(nodes, key=lambda node: (node & ~MAX_EMPTY, _FRACTION[node & MAX_EMPTY])))
-
-
-def _in_udapi_order(nodes: Ints) -> Ints:
-    ordered: Ints = nodes & ~MAX_EMPTY | _FRACTION[nodes & MAX_EMPTY]
-    return ordered

@@ -1,0 +1,56 @@
+"""Ten or more empty nodes after one word, as the official scorer sees them.
+
+It keeps an empty node's ID as a decimal fraction, so 1.10 *is* 1.1, and 1.11 comes before 1.2. A corpus
+holds the nodes as they were meant; only scoring takes this view, so that the figures agree.
+"""
+
+from itertools import groupby
+
+import numpy as np
+
+from scoring.arrays import Ints
+from scoring.corpus import MAX_EMPTY, Document, Mention
+
+_THOUSANDTHS = [int(str(empty).ljust(3, "0")) for empty in range(1000)]
+_THOUSANDTHS_ARRAY = np.array(_THOUSANDTHS)
+
+
+def decimal_positions(nodes: Ints) -> Ints:
+    """Positions that compare as the decimal fractions do."""
+    positions: Ints = nodes & ~MAX_EMPTY | _THOUSANDTHS_ARRAY[nodes & MAX_EMPTY]
+    return positions
+
+
+def crowded_sentences(document: Document) -> dict[int, list[int]]:
+    """The nodes of each sentence in which this view differs from the plain one."""
+    return {
+        index: list(document.nodes(index))
+        for index, sentence in enumerate(document.sentences)
+        if sentence.empty_nodes and any(row.id[-2] != "." for row in sentence.empty_nodes)
+    }
+
+
+def reread(mention: Mention, sentence: list[int]) -> Mention:
+    """What the mention's brackets and head index mean among nodes in decimal order."""
+    inside = set(mention.nodes)
+    in_decimal_order = sorted(sentence, key=_decimal)
+    nodes: list[int] = []
+    for part in (list(run) for is_inside, run in groupby(sentence, inside.__contains__) if is_inside):
+        first, last = part[0], part[-1]
+        if first == last or _decimal(last) < _decimal(first):
+            # The second is a closing before its opening, on which the official scorer fails.
+            nodes += part
+        else:
+            later = [node for node in in_decimal_order if _decimal(node) > _decimal(first)]
+            nodes += [first, *(later[: later.index(last) + 1] if last in later else later)]
+    nodes.sort(key=_decimal)
+    head = nodes[min(mention.nodes.index(mention.head), len(nodes) - 1)]
+    return Mention(tuple(map(_without_final_zeros, nodes)), head, mention.line)
+
+
+def _decimal(node: int) -> int:
+    return node & ~MAX_EMPTY | _THOUSANDTHS[node & MAX_EMPTY]
+
+
+def _without_final_zeros(node: int) -> int:
+    return node & ~MAX_EMPTY | int(str(node & MAX_EMPTY).rstrip("0") or 0)
