@@ -1,5 +1,6 @@
 """A mention's head from the dependency tree, as udapi's `corefud.MoveHead` chooses it."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -41,29 +42,31 @@ class Tree:
         return [self._parents[node]] if node in self._parents else []
 
     def _governor(self, nodes: Sequence[int]) -> int:
-        """The lowest word that governs all these nodes. An empty node stands for its first overt parent."""
-        words = [node for node in nodes if not is_empty(node)]
-        for node in filter(is_empty, nodes):
-            words += [parent for parent in self._enhanced_parents(node) if not is_empty(parent)][:1]
-        if not words:
-            return self._root
-        # Each word climbs until it meets a path that is already known, so a sentence is walked once.
-        path = list(self._ancestry(words[0], {}))
-        meets = {node: height for height, node in enumerate(path)}
-        for word in words[1:]:
-            climbed = self._ancestry(word, meets)
-            meets |= dict.fromkeys(climbed, meets.get(climbed[-1], len(path) - 1))
-        return path[max(meets[word] for word in words)]
+        """The word where the paths from these nodes to the root meet, as udapi finds it.
 
-    def _ancestry(self, word: int, known: dict[int, int]) -> list[int]:
-        """The word and its ancestors, up to a known one or the root."""
-        path = {word: None}
-        while word not in known and word != self._root:
-            word = self._parents.get(word, self._root)
-            if word in path:
-                word = self._root
-            path[word] = None
-        return list(path)
+        The paths grow in turn until one is left. That is not always the lowest common ancestor: once a
+        short path has passed the root, a long one is not waited for.
+        """
+        words = {node for node in nodes if not is_empty(node)}
+        for node in filter(is_empty, nodes):
+            words.update([parent for parent in self._enhanced_parents(node) if not is_empty(parent)][:1])
+        climbers = deque(sorted(words))
+        came_from: dict[int, int | None] = dict.fromkeys(words)  # None where a path starts or two meet
+        passed_root = False
+        while len(climbers) > 1:
+            word = climbers.popleft()
+            parent = self._parents.get(word, self._root)
+            if word == self._root:
+                passed_root = True
+            elif parent in came_from:
+                came_from[parent] = None
+            else:
+                came_from[parent] = word
+                climbers.append(parent)
+        top = climbers[0] if climbers and not passed_root else self._root
+        while (below := came_from.get(top)) is not None:
+            top = below
+        return top
 
 
 def input_tree(answer: Document, reference: Document, sentence: int) -> Tree:
