@@ -1,11 +1,19 @@
 """A phase's stored data."""
 
+from functools import lru_cache
+
 from django.core.files import File
 
 from leaderboard import corpora, files
 from leaderboard.models import Dataset, Download, Phase
-from scoring.analysis.statistics import corpus_statistics
+from scoring.analysis.statistics import Statistics, corpus_statistics
 from scoring.files import dataset_name
+
+
+@lru_cache(maxsize=256)
+def statistics_of(gold: str) -> Statistics:
+    """Slow the first time: call it before a transaction that stores the dataset."""
+    return corpus_statistics(corpora.load(gold))
 
 
 def store_dataset(phase: Phase, file_name: str, *, gold: bytes, public_input: bytes) -> Dataset:
@@ -14,7 +22,7 @@ def store_dataset(phase: Phase, file_name: str, *, gold: bytes, public_input: by
     dataset = phase.datasets.filter(name=name).first() or Dataset(phase=phase, name=name, label=name)
     dataset.file_name = file_name
     dataset.gold, dataset.input = files.put_text(gold), files.put_text(public_input)
-    dataset.statistics = corpus_statistics(corpora.load(dataset.gold)).as_dict()
+    dataset.statistics = statistics_of(dataset.gold).as_dict()
     dataset.save()
     return dataset
 

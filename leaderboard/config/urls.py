@@ -1,12 +1,9 @@
-from allauth.account.decorators import secure_admin_login
-from django.contrib import admin
 from django.urls import include, path
 
-# The admin's own login would bypass allauth's limits.
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+from leaderboard.admin.site import site
 
 urlpatterns = [
-    path("admin/", admin.site.urls),
+    path("admin/", site.urls),
     path("accounts/", include("allauth.urls")),
     path("api/v1/", include("submissions.api.urls")),
     path("api/v1/", include("leaderboard.api.urls")),

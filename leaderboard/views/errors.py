@@ -17,9 +17,9 @@ TITLES = {
 }
 
 
-def error(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
+def error(request: HttpRequest, status: int, code: str, message: str, field: str = "") -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": message, "code": code}, status=status)
+        return JsonResponse({"detail": message, "code": code} | ({"field": field} if field else {}), status=status)
     # With the database away, even asking who is signed in would fail.
     known = status < 500 and hasattr(request, "user")
     context = {"status": status, "title": TITLES[status], "message": message}
@@ -27,7 +27,7 @@ def error(request: HttpRequest, status: int, code: str, message: str) -> HttpRes
 
 
 def declined(request: HttpRequest, refusal: Declined) -> HttpResponse:
-    response = error(request, refusal.status, refusal.code, refusal.message)
+    response = error(request, refusal.status, refusal.code, refusal.message, refusal.field)
     if refusal.retry_after:
         response["Retry-After"] = refusal.retry_after
     return response

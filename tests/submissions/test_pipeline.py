@@ -58,7 +58,7 @@ def test_two_candidates_for_a_dataset_are_both_named(cast):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "empty"), (b"plain text", "not a zip"), (b"PK\3\4 cut", "cut")]
+    ("content", "cause"), [(b"", "empty"), (b"plain text", "Expected a zip"), (b"PK\3\4 cut", "cut")]
 )
 def test_a_bad_archive_is_rejected_with_its_cause_and_kept(cast, content, cause):
     submission = scored(cast.dev, cast.alice, content)
@@ -113,9 +113,10 @@ def test_a_check_gives_the_same_verdicts_without_gold(cast):
 
 
 def test_a_file_of_another_dataset_or_phase_is_said_to_be_that(cast):
-    shorter = GOLD[ES][GOLD[ES].index(b"# newdoc", 10) :]
-    datasets.store_dataset(cast.blind, ES, gold=shorter, public_input=converted(shorter, blind=True))
-    submission = scored(cast.dev, cast.alice, answers() | {EN: GOLD[CS], ES: shorter})
+    cut = GOLD[ES].index(b"# newdoc", 10)
+    for phase, gold in ((cast.dev, GOLD[ES][:cut]), (cast.blind, GOLD[ES][cut:])):
+        datasets.store_dataset(phase, ES, gold=gold, public_input=converted(gold, blind=True))
+    submission = scored(cast.dev, cast.alice, answers() | {EN: GOLD[CS], ES: GOLD[ES][cut:]})
     _, english, spanish, _ = submission.report.verdicts
     assert "dataset cs_demo" in english.problems[0].message
     assert "es_demo of the phase Eval" in spanish.problems[0].message
