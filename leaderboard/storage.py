@@ -2,10 +2,14 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+from leaderboard.errors import Unavailable
 
 
 class AtomicStorage(FileSystemStorage):
@@ -27,13 +31,22 @@ class AtomicStorage(FileSystemStorage):
             Path(draft).replace(target)
         finally:
             Path(draft).unlink(missing_ok=True)
-        _sync_folder(target.parent)
+        sync_folder(target.parent)
         return name
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     handle = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(handle)
     finally:
         os.close(handle)
+
+
+@contextmanager
+def failures_named(what: str) -> Iterator[None]:
+    """For operators' commands, which may show a storage error as it is."""
+    try:
+        yield
+    except Exception as error:  # Storage backends share no exception class.
+        raise Unavailable(f"{what}: {error}") from error

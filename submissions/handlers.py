@@ -2,6 +2,7 @@
 
 import logging
 
+from django.db import transaction
 from django.utils import timezone
 
 from leaderboard import analyses, audit, mail, results
@@ -9,7 +10,7 @@ from leaderboard.models import Analysis, Result, Run
 from submissions import pipeline
 from submissions.models import Job, Submission
 from submissions.queue import processes
-from submissions.queue.leases import Lease
+from submissions.queue.leases import Hopeless, Lease
 from submissions.reports import Report, State, storable
 
 logger = logging.getLogger(__name__)
@@ -28,7 +29,8 @@ def put_back(job: Job) -> None:
 
 
 def fail(job: Job, cause: str) -> None:
-    submission = job.submission
+    # Read afresh: the job's own copy may point to a run that was rolled back.
+    submission = Submission.objects.get(pk=job.submission_id)
     if job.kind == Job.Kind.UPLOAD:
         reason = (
             f"{cause}. That is our fault: the upload is kept, no attempt was used, and the organizers know."
@@ -85,7 +87,7 @@ def _finish(submission: Submission, status: Submission.Status, report: Report, r
     submission.status, submission.reason = status, storable(reason)
     submission.report_data, submission.finished_at = report.to_json(), timezone.now()
     submission.save(update_fields=["status", "reason", "report_data", "finished_at", "run"])
-    logger.info("submission=%s %s", submission.pk, status)
+    transaction.on_commit(lambda: logger.info("submission=%s %s", submission.pk, status))
     if submission.team and not submission.is_check:
         body = (
             f"{submission.file_name} for “{submission.system}” in {submission.phase.name}: {status}. {reason}"
@@ -108,6 +110,9 @@ def _rescore(lease: Lease) -> None:
     submission = lease.job.submission
     assert submission.run
     outcome = pipeline.process(submission, lease)
+    if outcome.report.problems:
+        # It was read once, so a limit has been lowered since. That must not turn its scores to zeros.
+        raise Hopeless(f"The upload is now refused: {outcome.report.problems[0].message.rstrip('.')}")
     with lease.held(status=Job.Status.DONE, report_data=outcome.report.to_json()):
         Job.objects.filter(pk=lease.job.pk).update(result=_add_result(submission.run, submission, outcome))
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from django.conf import settings
+from django.core.files import File
 from django.utils import timezone
 
 from leaderboard import files
@@ -16,7 +18,7 @@ from scoring.problems import Refused
 from submissions.examining import Assignment, Examined, examine
 from submissions.models import Submission
 from submissions.queue import processes
-from submissions.queue.leases import Lease
+from submissions.queue.leases import Hopeless, Lease
 from submissions.reports import Report, State, Verdict
 
 
@@ -34,7 +36,7 @@ def process(
     signature = Signature.of(datasets)
     with ExitStack() as stack:
         # On a thread, so that the lease is renewed while a large file is fetched.
-        (file,) = lease.wait([processes.child(0).later(files.open_blob, submission.blob)])
+        (file,) = lease.wait([processes.child(0).later(_fetch, submission.blob)])
         stack.enter_context(file)
         try:
             archive = stack.enter_context(
@@ -59,6 +61,15 @@ def process(
             report = report.with_verdict(examined.verdict)
             progress(report)
     return Outcome(report, scored, signature)
+
+
+def _fetch(blob: str) -> BinaryIO:
+    file = files.open_blob(blob)
+    # Or else the team would be told that it sent a damaged zip.
+    if files.digest_of(File(file)) != blob:
+        file.close()
+        raise Hopeless("The site's copy of the upload is damaged")
+    return file
 
 
 def _first_report(archive: Archive, datasets: list[Dataset]) -> Report:

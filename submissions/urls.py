@@ -4,6 +4,7 @@ from submissions.views import health, submissions, team, upload
 
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
+    path("healthz/queue", health.queue, name="queue-health"),
     path("tasks/<slug:task>/team/", team.team_page, name="team"),
     path("tasks/<slug:task>/<slug:phase>/submit/", upload.upload, name="submit"),
     path("submissions/<int:pk>/", submissions.detail, name="submission"),

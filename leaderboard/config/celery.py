@@ -9,6 +9,8 @@ from celery import Celery
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.config.settings")
+# Django's checks would load every view into each worker.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "yes")
 
 SWEEP_SECONDS = settings.LEASE_SECONDS / 3
 
@@ -27,12 +29,16 @@ app.conf.update(
         "visibility_timeout": settings.JOB_SECONDS + 180,
     },
     task_acks_late=True,
+    # A job already spreads over JOB_PROCESSES cores.
+    worker_concurrency=1,
     worker_prefetch_multiplier=1,
     worker_cancel_long_running_tasks_on_connection_loss=False,
     # A backstop: the worker enforces JOB_SECONDS itself.
     task_time_limit=settings.JOB_SECONDS + 120,
     worker_hijack_root_logger=False,
     beat_schedule_filename=str(settings.DATA_FOLDER / "beat-schedule"),
+    # The file's age is beat's health check.
+    beat_sync_every=1,
     beat_schedule={
         "sweep": {
             "task": "corefboard.sweep",

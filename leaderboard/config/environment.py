@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -41,9 +42,20 @@ def data_folder() -> Path:
 
 
 def stored_secret(folder: Path) -> str:
-    """The site's own random secret, made on the first run."""
+    """The site's own random secret, made on the first run. Whoever shares the files shares it too."""
+    if text("COREFBOARD_S3_BUCKET"):
+        raise ImproperlyConfigured(
+            "With files on S3 the hosts share no folder to keep a secret in. Set COREFBOARD_SECRET_KEY to "
+            "the same value on each; `openssl rand -hex 32` makes one."
+        )
     path = folder / "secret"
     if not path.exists():
+        if text("REDIS_URL"):
+            print(
+                f"corefboard: making a new secret in {folder}. Every process of a site needs the same "
+                "COREFBOARD_DATA folder, or else S3 and the same COREFBOARD_SECRET_KEY.",
+                file=sys.stderr,
+            )
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
@@ -65,7 +77,13 @@ def database(folder: Path) -> dict[str, Any]:
         # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting.
         options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
     elif engine.endswith("postgresql"):
-        options = {"connect_timeout": 5}
+        # Without the last three, a database host that vanishes is waited for until the kernel gives up.
+        options = {
+            "connect_timeout": 5,
+            "keepalives_idle": 10,
+            "keepalives_interval": 5,
+            "tcp_user_timeout": 30_000,
+        }
     else:
         raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
     config["OPTIONS"] = options | config.get("OPTIONS", {})

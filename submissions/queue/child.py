@@ -1,5 +1,6 @@
 """The program that a job process runs: it calls the functions that its worker sends. See processes.py."""
 
+import os
 import resource
 import signal
 import sys
@@ -13,10 +14,15 @@ from typing import Any
 import django
 from django.conf import settings
 
+from leaderboard.errors import Unavailable
+from submissions.queue.processes import OUT_OF_MEMORY, end_with
 
-def serve(connection: Connection) -> None:
-    # Ctrl-C reaches the whole process group; the worker decides when its children stop.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+def serve(connection: Connection, worker: int) -> None:
+    # Ctrl-C and service managers signal the whole group; the worker decides when its children stop.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    end_with(worker, signal.SIGKILL)
     django.setup()
     import_module("submissions.examining")
     # macOS does not enforce this limit, and may refuse to set it.
@@ -27,16 +33,18 @@ def serve(connection: Connection) -> None:
             try:
                 connection.send(_outcome(*connection.recv()))
             except MemoryError:
-                connection.send(("memory", None))
+                os._exit(OUT_OF_MEMORY)
 
 
 def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[str, Any]:
-    # Ends a hung process whose worker was killed and cannot.
+    # The last resort, for a call that hangs in C after its worker was killed.
     signal.alarm(settings.JOB_SECONDS + settings.LEASE_SECONDS)
     try:
         return "result", function(*arguments)
     except MemoryError:
         raise
+    except Unavailable as error:
+        return "unavailable", error.message
     except Exception as error:
         # Without the exception's own message, which could quote gold.
         return "error", f"{type(error).__name__} in\n{''.join(traceback.format_tb(error.__traceback__))}"
@@ -45,4 +53,4 @@ def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])))
+    serve(Connection(int(sys.argv[1])), int(sys.argv[2]))

@@ -1,14 +1,14 @@
 """Putting work in the queue, fairly.
 
-Uploads go before rescoring and analyses. Among uploads, teams take turns: a team's new job gets the turn
-after its own last one, and a team with nothing waiting joins the turn being served. So a burst delays
-only the team that sent it.
+Uploads go before analyses, and those before rescoring. Within a kind, teams take turns: a new job joins
+the turn being served, or takes the one after its team's last. So a burst delays only the team that sent
+it, and since no team is in a turn twice, every turn ends.
 """
 
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Q
 
 from leaderboard.models import Analysis, Result
 from submissions.models import Job, Rescoring, Submission
@@ -36,8 +36,9 @@ def _enqueue(
     rescoring: Rescoring | None = None,
     result: Result | None = None,
 ) -> Job:
-    turns = Job.objects.filter(status__in=Job.UNFINISHED, priority=PRIORITY[kind]).aggregate(
-        serving=Min("turn", default=0), own=Max("turn", filter=Q(team=submission.team), default=-1)
+    turns = Job.objects.filter(priority=PRIORITY[kind]).aggregate(
+        serving=Max("turn", filter=Q(tries__gt=0), default=0),
+        own=Max("turn", filter=Q(team=submission.team), default=-1),
     )
     transaction.on_commit(wake_soon)
     return Job.objects.create(

@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
@@ -22,8 +22,8 @@ class LeaseLost(Exception):
     """The job has gone to another worker, so this one must write nothing."""
 
 
-class Overdue(Exception):
-    """The job has run past its time limit."""
+class Hopeless(Exception):
+    """Another try would end the same way. The message is the cause, for users."""
 
 
 class Lease:
@@ -35,6 +35,7 @@ class Lease:
     def held(self, **changes: Any) -> Iterator[None]:
         """A transaction that happens only if the job is still ours. Renews the lease, applies `changes`."""
         with transaction.atomic():
+            _bound_transaction()
             ours = Job.objects.filter(pk=self.job.pk, status=Job.Status.RUNNING, lease=self.job.lease)
             if not ours.update(leased_until=from_now(settings.LEASE_SECONDS), **changes):
                 raise LeaseLost
@@ -49,7 +50,17 @@ class Lease:
                 beat(self.job.worker)
             yield from (future.result() for future in done)
             if left and time.monotonic() > self._deadline:
-                raise Overdue
+                raise Hopeless(f"The job took longer than the limit of {settings.JOB_SECONDS} seconds")
+
+
+def _bound_transaction() -> None:
+    """A worker that freezes or drops off the network here would keep its locks, and so stop the others."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT set_config('idle_in_transaction_session_timeout', %s, true)",
+                [f"{settings.LEASE_SECONDS}s"],
+            )
 
 
 def from_now(seconds: float) -> Any:

@@ -8,6 +8,8 @@ import os
 import socket
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
@@ -15,7 +17,12 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 
+from leaderboard.errors import Unavailable
+
 T = TypeVar("T")
+
+# A child's exit status. It cannot answer instead: memory may run out halfway through a message.
+OUT_OF_MEMORY = 77
 
 
 class Crashed(Exception):
@@ -27,9 +34,10 @@ class Child:
 
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
+        arguments = [str(theirs.fileno()), str(os.getpid())]
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "submissions.queue.child", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "submissions.queue.child", *arguments],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 # Each BLAS thread reserves address space, which would count against the memory cap.
@@ -52,9 +60,11 @@ class Child:
             self._connection.send((function, arguments))
             outcome, value = self._connection.recv()
         except (EOFError, OSError) as error:
-            raise Crashed(f"the job process ended with status {self._process.wait()}") from error
-        if outcome == "memory":
-            raise MemoryError
+            if (status := self._process.wait()) == OUT_OF_MEMORY:
+                raise MemoryError from None
+            raise Crashed(f"the job process ended with status {status}") from error
+        if outcome == "unavailable":
+            raise Unavailable(value)
         if outcome == "error":
             raise Crashed(value)
         result: T = value
@@ -88,3 +98,14 @@ def start_all() -> None:
 def stop_all() -> None:
     while _children:
         _children.popitem()[1].stop()
+
+
+def end_with(parent: int, number: int) -> None:
+    """Send this process the signal once its parent is gone, since a killed parent cannot."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os.kill(os.getpid(), number)
+
+    threading.Thread(target=watch, daemon=True).start()

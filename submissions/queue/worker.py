@@ -7,15 +7,18 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
+from leaderboard.errors import Unavailable
 from scoring.limits import MB
 from submissions import handlers
 from submissions.models import Heartbeat, Job
 from submissions.queue import leases, processes
-from submissions.queue.leases import Lease, LeaseLost, Overdue
+from submissions.queue.leases import Hopeless, Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
 
 MAX_TRIES = 4
+# How long a job waits for file storage to come back: an hour, by default.
+OUTAGE_LEASES = 120
 
 
 def work_once(worker: str = "") -> bool:
@@ -28,6 +31,9 @@ def work_once(worker: str = "") -> bool:
         _run(lease)
     except LeaseLost:
         logger.warning("%s went to another worker; nothing was written", lease.job)
+    except (InterfaceError, OperationalError):
+        logger.error("%s was cut off from the database; the sweep will put it back", lease.job)
+        raise
     return True
 
 
@@ -52,16 +58,18 @@ def _run(lease: Lease) -> None:
             # They may still be busy with the job's other datasets.
             processes.stop_all()
             raise
-    except Overdue:
-        _give_up(lease, f"The job took longer than the limit of {settings.JOB_SECONDS} seconds")
+    except Hopeless as cause:
+        _give_up(lease, str(cause))
+    except Unavailable:
+        _await_storage(lease)
     except MemoryError:
         _give_up(
             lease, f"The job needed more than the limit of {settings.JOB_MEMORY_BYTES // MB} MB of memory"
         )
     except (KeyboardInterrupt, SystemExit):
         # An orderly stop is not the job's fault.
-        with lease.held(status=Job.Status.WAITING, tries=lease.job.tries - 1):
-            handlers.put_back(lease.job)
+        with suppress(LeaseLost, InterfaceError, OperationalError):
+            _put_back(lease, tries=lease.job.tries - 1)
         raise
     except (LeaseLost, InterfaceError, OperationalError):
         # With the database away nothing can be recorded; the lease runs out and the sweep takes over.
@@ -77,12 +85,26 @@ def _retry(lease: Lease, cause: str, *, delay: float) -> None:
     if lease.job.tries >= MAX_TRIES:
         _give_up(lease, f"{cause} ({MAX_TRIES} tries)")
         return
-    logger.warning("%s will be tried again", lease.job)
-    with lease.held(status=Job.Status.WAITING, not_before=leases.from_now(delay) if delay else None):
+    _put_back(lease, tries=lease.job.tries, delay=delay)
+
+
+def _await_storage(lease: Lease) -> None:
+    """An outage is not the job's fault either, but a file that is gone for good must end it."""
+    since = leases.from_now(-OUTAGE_LEASES * settings.LEASE_SECONDS)
+    if Job.objects.filter(pk=lease.job.pk, created_at__lt=since).exists():
+        _retry(lease, "The site's file storage could not be used", delay=settings.LEASE_SECONDS)
+    else:
+        _put_back(lease, tries=lease.job.tries - 1, delay=settings.LEASE_SECONDS / 3)
+
+
+def _put_back(lease: Lease, *, tries: int, delay: float = 0) -> None:
+    not_before = leases.from_now(delay) if delay else None
+    with lease.held(status=Job.Status.WAITING, tries=tries, not_before=not_before):
         handlers.put_back(lease.job)
+    logger.warning("%s will be tried again", lease.job)
 
 
 def _give_up(lease: Lease, cause: str) -> None:
-    logger.error("%s failed: %s", lease.job, cause)
     with lease.held(status=Job.Status.FAILED, error=cause):
         handlers.fail(lease.job, cause)
+    logger.error("%s failed: %s", lease.job, cause)

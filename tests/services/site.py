@@ -2,16 +2,20 @@
 
 import os
 import secrets
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 
 import httpx
+import psycopg
 
 from tests.services.processes import PATIENCE, Process, free_port, wait_for
 
+ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 # Nothing else is inherited, so that a site never meets the caller's own database, bucket or proxy.
 INHERITED = ("PATH", "LANG", "LC_ALL", "TMPDIR", "PYTHONPATH")
@@ -62,7 +66,17 @@ class Site:
 
     def python(self, code: str) -> str:
         """The output of code run with the site's settings."""
-        return self.run("shell", "--no-imports", "--command", code)
+        return self.run(
+            "shell", "--no-imports", "--command", f"import sys; sys.path.append({str(ROOT)!r})\n{code}"
+        )
+
+    def query(self, sql: str) -> list[tuple[Any, ...]]:
+        """Rows straight from the database, which may be all that still runs."""
+        if url := self.variables.get("DATABASE_URL"):
+            with psycopg.connect(url) as connection:
+                return connection.execute(sql).fetchall()
+        with closing(sqlite3.connect(self.data / "corefboard.sqlite3", timeout=PATIENCE)) as database:
+            return database.execute(sql).fetchall()
 
     def start(self, command: Sequence[str], variables: Mapping[str, str] | None = None) -> Process:
         """Start a program of this Python environment, with more variables if given."""

@@ -9,12 +9,11 @@ from contextlib import contextmanager, nullcontext
 from ipaddress import ip_address
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
+from leaderboard.config import web_server
 from leaderboard.management.base import SiteCommand
 
 logger = logging.getLogger(__name__)
@@ -63,24 +62,8 @@ def _is_wildcard(host: str) -> bool:
 
 
 def _listen(host: str, port: int) -> Any:
-    proxy = {
-        "trusted_proxy": "*",
-        "trusted_proxy_count": settings.PROXIES,
-        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
-    }
     try:
-        return waitress.create_server(
-            get_wsgi_application(),
-            host=host,
-            port=port,
-            threads=settings.WEB_THREADS,
-            connection_limit=500,
-            asyncore_use_poll=True,
-            # Up to here the site explains a refusal itself; past it, waitress refuses without reading.
-            max_request_body_size=2 * settings.MAX_UPLOAD_BYTES + 2**24,
-            ident="corefboard",
-            **(proxy if settings.PROXIES else {}),
-        )
+        return web_server.create(host, port)
     except (OSError, ValueError, OverflowError) as error:
         raise CommandError(f"Cannot listen on {host}:{port} ({error}). Try another --port.") from error
 
@@ -102,6 +85,7 @@ def _embedded_worker() -> Iterator[None]:
             process.wait(10)
         except subprocess.TimeoutExpired:
             process.kill()
+            process.wait()
 
     thread = threading.Thread(target=supervise)
     thread.start()

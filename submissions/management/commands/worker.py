@@ -27,11 +27,13 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, _stop)
-        name = f"embedded@{socket.gethostname()}"
+        if parent := options["parent"]:
+            processes.end_with(parent, signal.SIGTERM)
+        name = f"{'embedded' if parent else os.getpid()}@{socket.gethostname()}"
         next_sweep = 0.0
         try:
             processes.start_all()
-            while options["parent"] in (None, os.getppid()):
+            while True:
                 try:
                     if time.monotonic() >= next_sweep:
                         leases.beat(name)

@@ -1,0 +1,107 @@
+"""waitress, set up so that a body which cannot be kept still gets an answer.
+
+waitress spools a body to disk before the site sees the request, and on a full disk it just hangs up.
+"""
+
+import errno
+import io
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress.buffers import OverflowableBuffer
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.server import BaseWSGIServer
+from waitress.utilities import RequestEntityTooLarge
+
+from leaderboard.config.middleware import max_body_bytes
+from leaderboard.errors import TooLarge
+
+
+def create(host: str, port: int) -> Any:
+    proxy = {
+        "trusted_proxy": "*",
+        "trusted_proxy_count": settings.PROXIES,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
+    listeners: dict[int, Any] = {}
+    server = waitress.create_server(
+        get_wsgi_application(),
+        map=listeners,
+        host=host,
+        port=port,
+        threads=settings.WEB_THREADS,
+        connection_limit=500,
+        asyncore_use_poll=True,
+        recv_bytes=2**16,
+        # Up to here a body is heard out, since browsers show no answer before; past it, waitress hangs up.
+        max_request_body_size=2 * max_body_bytes() + 2**24,
+        ident="corefboard",
+        **(proxy if settings.PROXIES else {}),
+    )
+    for listener in listeners.values():
+        if isinstance(listener, BaseWSGIServer):
+            listener.channel_class = _Channel
+    return server
+
+
+class _Unreadable(io.RawIOBase):
+    def __init__(self, error: OSError) -> None:
+        self._error = error
+
+    def readinto(self, buffer: object) -> NoReturn:
+        raise self._error
+
+
+class _Spool:
+    """Once a body is too large or the disk is full, it only counts; the site meets the error on reading."""
+
+    def __init__(self, overflow: int) -> None:
+        self._buffer = OverflowableBuffer(overflow)
+        self._length = 0
+        self._error: OSError | None = None
+
+    def __len__(self) -> int:
+        return self._length
+
+    def append(self, data: bytes) -> None:
+        self._length += len(data)
+        if self._error:
+            return
+        try:
+            if self._length > max_body_bytes():
+                raise OSError(errno.EMSGSIZE, "The body is too large")
+            self._buffer.append(data)
+        except OSError as error:
+            self._error = error
+            self.close()
+
+    def getfile(self) -> Any:
+        return _Unreadable(self._error) if self._error else self._buffer.getfile()
+
+    def close(self) -> None:
+        # Closing flushes, which fails again on a full disk.
+        with suppress(OSError):
+            self._buffer.close()
+
+
+class _Parser(HTTPRequestParser):  # type: ignore[misc]
+    error: Any
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.body_rcv is not None:
+            self.body_rcv.buf = _Spool(self.adj.inbuf_overflow)
+
+    def received(self, data: bytes) -> int:
+        consumed: int = super().received(data)
+        if isinstance(self.error, RequestEntityTooLarge):
+            self.error.body = TooLarge.upload(self.content_length or self.body_bytes_received).message
+        return consumed
+
+
+class _Channel(HTTPChannel):  # type: ignore[misc]
+    parser_class = _Parser
