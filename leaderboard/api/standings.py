@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from leaderboard import access, ranking, systems
 from leaderboard.api.base import PublicView
 from leaderboard.api.schema import operation
+from leaderboard.caching import cached
 from leaderboard.errors import Invalid
 from leaderboard.models import System
 from scoring.settings import SETTINGS, Setting
@@ -61,7 +62,7 @@ class Leaderboard(PublicView):
             rows = [_row(s, setting) for s in ranking.standings(found, sight, track=track, setting=setting)]
             return JsonResponse(LeaderboardSerializer({"rows": rows}).data)
 
-        return build()
+        return cached(request._request, found, sight, ("api", slug, setting), build)
 
 
 def _setting(name: str) -> str:

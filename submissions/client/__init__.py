@@ -1,0 +1,1 @@
+"""The command-line client. It speaks to a site over HTTP and imports no Django."""
