@@ -94,12 +94,32 @@ class _Aligner:
         links.append(first)
         for anchor in anchors[1:]:
             last = links[-1]
-            if anchor.slot != last.slot_stop or anchor.token != last.token_stop:
-                self._bridge(links, anchor)
-            else:
+            if anchor.slot == last.slot_stop and anchor.token == last.token_stop:
                 links.append(anchor)
+                continue
+            if (
+                anchor.slot >= last.slot_stop
+                and anchor.token - last.token_stop > anchor.slot - last.slot_stop + 2
+            ):
+                links += self._first_turn(last, slots)
+            if anchor.slot < links[-1].slot_stop:
+                self._release([anchor])
+            else:
+                self._bridge(links, anchor)
         last = links[-1]
         return links + self._edge(self._free_after(last.token_stop), range(last.slot_stop, slots.stop))
+
+    def _first_turn(self, last: Link, slots: range) -> list[Link]:
+        """Words that go on right here, though misspelt, come before the cleaner turns of a loop."""
+        links = self._extend(self._free_after(last.token_stop), range(last.slot_stop, slots.stop))
+        if len(links) > 1 and links[0].token <= last.token_stop + 1:
+            return links
+        self._release(links)
+        return []
+
+    def _release(self, links: Sequence[Link]) -> None:
+        for link in links:
+            self._linked[link.token : link.token_stop] = bytes(link.token_stop - link.token)
 
     def _bridge(self, links: list[Link], anchor: Link) -> None:
         last = links[-1]
@@ -110,7 +130,7 @@ class _Aligner:
             )
         elif len(tokens) + len(slots) == 1 and self._is_doubled(last, tokens, slots):
             # In `the the|[e1` and in `el él`, tags and exact spelling tell which of the two is which.
-            self._linked[last.token : last.token_stop] = bytes(last.token_stop - last.token)
+            self._release([last])
             links[-1:] = self._between(range(last.token, tokens.stop), range(last.slot, slots.stop))
         elif not tokens:
             self._drop_whole_sentences(links, slots)

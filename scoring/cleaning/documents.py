@@ -68,16 +68,18 @@ class Locator:
     def _copies(self, passages: Sequence[Passage], units: range) -> Iterator[list[Passage]]:
         """A copy starts where the text returns to the beginning, on a new line or after the end."""
         group = [passages[0]]
-        reached = passages[0].source.stop
+        begun, reached = passages[0].source.start, passages[0].source.stop
         for passage in passages[1:]:
-            returns = passage.source.start < min(reached, units.start + 2 * STRONG)
+            start = passage.source.start
+            returns = start < min(reached, units.start + 2 * STRONG)
             new_line = self._line(passage.answer.start) != self._line(group[-1].answer.stop - 1)
             finished = reached - units.start >= _COMPLETE * len(units)
-            if returns and (new_line or finished) and passage.matched >= min(STRONG, len(units) // 2):
+            anew = finished or (new_line and start < begun + SEED)
+            if returns and anew and passage.matched >= min(STRONG, len(units) // 2):
                 yield group
-                group, reached = [], 0
+                group, begun, reached = [], start, start
             group.append(passage)
-            reached = max(reached, passage.source.stop)
+            begun, reached = min(begun, start), max(reached, passage.source.stop)
         yield group
 
     def _copy(self, passages: list[Passage], units: range) -> _Copy:

@@ -68,9 +68,11 @@ class MentionBuilder:
 
     def _owners(self, ends: Sequence[_End], tokens: Sequence[str]) -> dict[Span, str]:
         """One sentence's spans, each with the entity that opened it first."""
+        pairs = [(ends[opening], ends[closing]) for opening, closing in sorted(self._pairs(ends, tokens))]
+        if len(pairs) > self._limits.max_mentions_per_word:
+            self._check_depth({(a.token, b.token, a.tag.entity) for a, b in pairs}, ends[0], tokens)
         owners: dict[Span, str] = {}
-        for opening, closing in sorted(self._pairs(ends, tokens)):
-            first, last = ends[opening], ends[closing]
+        for first, last in pairs:
             span, entity = (first.token, last.token), first.tag.entity
             if span in owners:
                 kind = Kind.REPEATED_MENTION if owners[span] == entity else Kind.SHARED_SPAN
@@ -78,8 +80,6 @@ class MentionBuilder:
                 self._report(kind, first, f"{text}: {owners[span]}, {entity}", f"{text}: {owners[span]}")
             else:
                 owners[span] = entity
-        if len(owners) > self._limits.max_mentions_per_word:
-            self._check_depth(owners, ends[0], tokens)
         return owners
 
     def _pairs(self, ends: Sequence[_End], tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -110,8 +110,8 @@ class MentionBuilder:
         self._report(kind, end, f"{form}|{end.tag}", f"{form}|[{end.tag.entity}]")
         return index, index
 
-    def _check_depth(self, spans: dict[Span, str], place: _End, tokens: Sequence[str]) -> None:
-        steps = sorted([(first, 1) for first, _ in spans] + [(last + 1, -1) for _, last in spans])
+    def _check_depth(self, spans: set[tuple[int, int, str]], place: _End, tokens: Sequence[str]) -> None:
+        steps = sorted([(first, 1) for first, _, _ in spans] + [(last + 1, -1) for _, last, _ in spans])
         for (token, _), depth in zip(steps, accumulate(step for _, step in steps), strict=True):
             if depth > self._limits.max_mentions_per_word:
                 raise refusal(

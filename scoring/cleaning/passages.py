@@ -144,8 +144,18 @@ class PassageFinder:
         enough = max(max(likeness) - SEED, STRONG)
         expected = {place for place in places if self._is_expected(at, place, last)}
         pairs = zip(places, likeness, strict=True)
-        followed = [self._follow(at, place) for place, like in pairs if like >= enough or place in expected]
-        credible = [p for p in followed if p.matched >= STRONG or p.source.start in expected]
+        endings = {place for place in places if last and self._may_end(at, place, last)}
+        likely = (place for place, like in pairs if like >= enough or place in expected or place in endings)
+        credible = [
+            passage
+            for passage in (self._follow(at, place) for place in likely)
+            if passage.matched >= STRONG
+            or passage.source.start in expected
+            or (
+                passage.source.start in endings
+                and passage.source.stop == self._documents[passage.document].stop
+            )
+        ]
         return max(credible, key=self._merit, default=None)
 
     def _merit(self, passage: Passage) -> tuple[int, bool]:
@@ -158,10 +168,16 @@ class PassageFinder:
             if 0 <= skipped <= WINDOW and abs(at - last.answer.stop - skipped) <= SEED + skipped // 4:
                 return True
         units = self._documents[bisect_right(self._starts, place) - 1]
-        if place == units.start and len(units) < 2 * STRONG:
-            return True
-        inset = place - units.start
-        return inset < STRONG and abs(at - self._line(at).start - inset) <= SEED
+        inset, indent = place - units.start, at - self._line(at).start
+        if inset == 0:
+            return len(units) < 2 * STRONG or indent < STRONG
+        return inset < STRONG and abs(indent - inset) <= SEED
+
+    def _may_end(self, at: int, place: int, last: Passage) -> bool:
+        """Whether these may be a document's last few words, after a skip or after a loop."""
+        end = self._documents[last.document].stop
+        adjoins = min(at - last.answer.stop, place - last.source.stop) <= SEED
+        return adjoins and max(last.source.stop, end - 2 * STRONG) <= place < end
 
     def _follow(self, at: int, place: int) -> Passage:
         document = bisect_right(self._starts, place) - 1

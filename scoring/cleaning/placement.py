@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import accumulate, groupby, pairwise
 
 from scoring.cleaning.alignment import Alignment
@@ -71,8 +71,9 @@ class Placement:
         shares = _shares([token.form for token in written], [source.words[word] for word in words])
         for index, token, share in zip(tokens, written, shares, strict=True):
             own = [words[i] for i in share]
+            others = set(token.tags)
             for tag in token.tags:
-                self.tags[self._bearer(tag, own)].append(tag)
+                self.tags[self._bearer(tag, others, own)].append(tag)
             verbs = (w for w in own if own[0] in source.multiword and source.upos(w) in ("VERB", "AUX"))
             self._word_of[index] = next(verbs, own[-1])
             self._report_flaw(token, line, own[0])
@@ -84,16 +85,20 @@ class Placement:
         fused = len(words) > 1 and any(word in source.multiword for word in words[:-1])
         self._log.add(Kind.FUSED_TOKEN if fused else kind, line, self._written.excerpt(tokens), after)
 
-    def _bearer(self, tag: Tag, words: Sequence[int]) -> int:
+    def _bearer(self, tag: Tag, others: Container[Tag], words: Sequence[int]) -> int:
         """Which of several words written as one a tag is meant for: `el` of `del`, `I` of `I'm`."""
         source = self._source
-        words = [word for word in words if not is_punctuation(source.words[word])] or words
-        if len(words) == 1 or SPACELESS.search(source.words[words[-1]]):
-            return words[-1]
-        nominal = [word for word in words if source.upos(word) not in _SELDOM_IN_MENTIONS]
-        if not tag.opens:
-            return words[-1] if not nominal or source.upos(words[-1]) == "PART" else nominal[-1]
-        return (nominal or words[-1:])[-1 if tag.closes else 0]
+        proper = [w for w in words if not is_punctuation(source.words[w]) or source.upos(w) == "PART"]
+        if not proper:
+            return words[0 if tag.closes else -1]
+        if len(proper) == 1 or SPACELESS.search(source.words[proper[-1]]):
+            return proper[-1]
+        if tag.opens != tag.closes and Tag(tag.entity, tag.closes, tag.opens) in others:
+            return proper[0 if tag.opens else -1]
+        nominal = [word for word in proper if source.upos(word) not in _SELDOM_IN_MENTIONS] or proper[-1:]
+        if not tag.opens and source.upos(proper[-1]) == "PART":
+            return proper[-1]
+        return nominal[-1 if tag.closes else 0]
 
     def _place_zeros(self, before: int, line: int, zeros: list[Token]) -> None:
         """Tokens with `##` that stand together on one line, before the token at `before`."""

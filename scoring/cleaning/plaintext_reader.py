@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
-from scoring.cleaning.tags import read_piece
+from scoring.cleaning.tags import SPACE_IN_TAGS, mark_inner_spaces, read_piece
 from scoring.cleaning.tokens import Token, Written
 from scoring.problems import refusal
 
@@ -50,14 +50,16 @@ class _Reader:
         self._read: dict[str, tuple[Token, ...]] = {}
 
     def tokens(self, line: str) -> list[Token]:
+        tokens = self._split(line)
+        if SPACE_IN_TAGS.search(line) and not self._source.is_document([token.form for token in tokens]):
+            return self._split(mark_inner_spaces(line, self._source))
+        return tokens
+
+    def _split(self, line: str) -> list[Token]:
         tokens: list[Token] = []
         for piece in _pieces(line):
             found = self._read.get(piece)
-            for token in self._learn(piece) if found is None else found:
-                if not token.form:
-                    self._attach(token, tokens)
-                elif token.form[0] != "]" or not self._close(token, tokens):
-                    tokens.append(token)
+            tokens += self._learn(piece) if found is None else found
         return tokens
 
     def _learn(self, piece: str) -> tuple[Token, ...]:
@@ -70,46 +72,6 @@ class _Reader:
             )
         self._read[piece] = read_piece(piece, self._source.vocabulary)
         return self._read[piece]
-
-    def _attach(self, loose: Token, tokens: list[Token]) -> None:
-        """Give tags that a space cut off to the word before them, as in `son|e4] , e5]` or `she | [e1]`."""
-        between: list[str] = []
-        while len(tokens) > 1 and len(between) < 3 and self._is_syntax(tokens[-1], tokens[-2]):
-            between.append(tokens.pop().form)
-        text = loose.flaw[1] if loose.flaw else ""
-        if text.startswith("|") and tokens and self._source.follows(tokens[-1].form, "|"):
-            tokens.append(loose._replace(form="|"))
-            return
-        if not tokens:
-            tokens.append(Token(text, loose.tags))
-            return
-        word, tags = tokens[-1], loose.tags
-        stood = word.flaw[1] if word.flaw else str(word)
-        if "[" in between or (word.flaw and stood.endswith("[")):
-            tags = (tags[0]._replace(opens=True), *tags[1:])
-        stood = " ".join([stood[:100], *reversed(between), text])
-        # A tag repeated without end would make this quadratic, and its copies mean nothing.
-        if len(word.tags) < 1000:
-            tokens[-1] = Token(word.form, word.tags + tags, (Kind.TAG_SPELLING, stood))
-
-    def _is_syntax(self, token: Token, previous: Token) -> bool:
-        is_symbol = token.form in ("|", ",", "[") and not token.tags
-        return is_symbol and not self._source.follows(previous.form, token.form)
-
-    def _close(self, token: Token, tokens: list[Token]) -> bool:
-        """Take the `]` of `[e1 ]` as the end of that tag, unless the input has it there as a word."""
-        if not tokens or not (word := tokens[-1]).tags or word.tags[-1].closes:
-            return False
-        if self._source.follows(word.form, "]") or (
-            token.form != "]" and token.form in self._source.vocabulary
-        ):
-            return False
-        rest = token.form[1:].removeprefix(",") if token.tags else token.form[1:]
-        tags = (*word.tags[:-1], word.tags[-1]._replace(closes=True), *(() if rest else token.tags))
-        tokens[-1] = Token(word.form, tags, (Kind.TAG_SPELLING, f"{word} {token}"))
-        if rest:
-            tokens.append(token._replace(form=rest))
-        return True
 
 
 def _pieces(line: str) -> Iterator[str]:

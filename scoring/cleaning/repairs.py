@@ -82,8 +82,8 @@ class Log:
         self._counts[kind] += count
         self._lines.setdefault(kind, line)
         examples = self._examples.setdefault(kind, [])
-        if len(examples) < EXAMPLES and (example := (_shown(before), _shown(after))) not in examples:
-            examples.append(example)
+        if len(examples) < EXAMPLES and (before, after) not in examples:
+            examples.append((before, after))
 
     def warn(self, kind: Kind, line: int | None, finding: str) -> None:
         """Give one case a warning of its own, in place of the summary of its kind."""
@@ -93,13 +93,16 @@ class Log:
     def close(self) -> tuple[Repair, ...]:
         """Add the summaries to `findings`, and return the report."""
         kinds = [kind for kind in Kind if kind in self._counts]
+        shown = {
+            k: tuple((_shown(before), _shown(after)) for before, after in self._examples[k]) for k in kinds
+        }
         for kind in kinds:
             if kind not in self._explained:
-                before, after = self._examples[kind][0]
+                before, after = shown[kind][0]
                 case = " → ".join(quote(text, EXAMPLE_LENGTH + 1) for text in (before, after) if text)
                 summary = f"{kind.description} ({self._counts[kind]:,}), such as {case}. {kind.remedy}"
                 self.findings.warn(kind.code, self._lines[kind], summary)
-        return tuple(Repair(k.code, k.description, self._counts[k], tuple(self._examples[k])) for k in kinds)
+        return tuple(Repair(k.code, k.description, self._counts[k], shown[k]) for k in kinds)
 
 
 def _shown(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -63,11 +64,19 @@ class Source:
 
     @cached_property
     def _before_symbols(self) -> frozenset[tuple[str, str]]:
-        return frozenset(pair for pair in pairwise(self.words) if pair[1] in ("|", ",", "[", "]"))
+        return frozenset(pair for pair in pairwise(self.words) if pair[1] in ("|", "]"))
 
     def follows(self, form: str, symbol: str) -> bool:
         """Whether the input has this symbol of the tag syntax as a word right after this form."""
         return (form, symbol) in self._before_symbols
+
+    @cached_property
+    def _texts(self) -> frozenset[str]:
+        return frozenset(_overt(self.words[words.start : words.stop]) for words in self.documents)
+
+    def is_document(self, forms: Sequence[str]) -> bool:
+        """Whether these are exactly some document's words, apart from empty nodes."""
+        return _overt(forms) in self._texts
 
     def document_of(self, word: int) -> int:
         return bisect_right(self._document_starts, word) - 1
@@ -86,3 +95,7 @@ class Source:
 
     def excerpt(self, words: range) -> str:
         return " ".join(self.words[word] for word in words[:40])
+
+
+def _overt(forms: Sequence[str]) -> str:
+    return " ".join(form for form in forms if not form.startswith(ZERO))

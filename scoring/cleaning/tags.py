@@ -1,9 +1,10 @@
-"""Reading one space-free piece of plaintext: its words, and their tags in any recognizable spelling."""
+"""Reading the pieces that spaces separate in plaintext: words, and tags in any recognizable spelling."""
 
 import re
 from collections.abc import Container, Iterator
 
 from scoring.cleaning.repairs import Kind
+from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import is_punctuation
 from scoring.cleaning.tokens import Tag, Token
 from scoring.formats.flat import ZERO
@@ -20,7 +21,7 @@ _AFTER_PIPE = (
     rf"(?:\]{_ID}\[(?!e)|\({_ID}\)?|{_ID}[\])]?|\[{{1,2}}(?:{_ID}|{_NUMBER}|{_NAME})\]?"
     rf"|(?:{_NUMBER}|{_NAME})\])"
 )
-_WITHOUT_PIPE = rf"(?:\[{_ID}\]?|(?<![a-z])e{_NUMBER}\])"
+_WITHOUT_PIPE = rf"(?:\[{_ID}\]?|e{_NUMBER}\])"
 _RUN = re.compile(
     rf"\|{{1,4}},?{_AFTER_PIPE}(?:[,;|-]{{0,2}}{_AFTER_PIPE})*+"
     rf"|{_WITHOUT_PIPE}(?:,?(?:{_WITHOUT_PIPE}|{_ID}\]))*+",
@@ -29,13 +30,42 @@ _RUN = re.compile(
 _TAG = re.compile(rf"\](?P<mirrored>{_ID})\[(?!e)|([\[(])?({_ID}|{_NUMBER}|{_NAME})([\])])?", re.I | re.A)
 _NUMBERED = re.compile(rf"(?:(?:entity|ent|e)[_-]?)?({_NUMBER})", re.I | re.A)
 
+# Stands for a space within a word's tags, which must not end the piece.
+_INNER_SPACE = "\0"
+SPACE_IN_TAGS = re.compile(r" (?:[\[|] ?){0,2}e[0-9]| \|\[|[0-9] \]|\| ?\[ |\| \[|\[e [0-9]", re.I)
+_SPACED_TAG = rf"(?:\[ ?e{_NUMBER}(?: ?\])?|e{_NUMBER} ?\])"
+_SPACED_RUN = re.compile(
+    rf"(?: ?\| ?(?:{_SPACED_TAG}|\[(?:e )?{_NUMBER}(?: ?\])?)|\|{_NUMBER} ?\]"
+    rf"|(?<=\S) (?>{_SPACED_TAG})(?![\w|]))"
+    rf"(?: ?,? ?{_SPACED_TAG})*+",
+    re.I,
+)
+
 # Direction marks and zero-width spaces are invisible, and Markdown escapes what looks like its own syntax.
-_NOISE = re.compile(r"[\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\\(?=[|\[\]#_])")
+_NOISE = re.compile(r"[\0\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\\(?=[|\[\]#_])")
 _FULL_WIDTH = str.maketrans("｜［］【】，ｅ０１２３４５６７８９", "|[][],e0123456789")
 
 
+def mark_inner_spaces(line: str, source: Source) -> str:
+    """Keep `she | [e1 ]` and `son|e4], e5]` in one piece, unless the input has such words there."""
+
+    def marked(run: re.Match[str]) -> str:
+        text, rest = run[0], ""
+        if " " not in text or all(piece in source.vocabulary for piece in text.split()):
+            return text
+        form = line[max(run.start() - 200, 0) : run.start()].rpartition(" ")[2].partition("|")[0]
+        # Where the input has `]` or `|` as a word and the answer has only one, that is the word.
+        if text.endswith(" ]") and source.follows(form, "]") and not line.startswith(" ]", run.end()):
+            text, rest = text[:-2], " ]"
+        if text.startswith(" |") and source.follows(form, "|") and not line.startswith(" | ", run.end()):
+            return " |" + _INNER_SPACE + text[1:].replace(" ", _INNER_SPACE) + rest
+        return text.replace(" ", _INNER_SPACE) + rest
+
+    return _SPACED_RUN.sub(marked, line)
+
+
 def read_piece(piece: str, vocabulary: Container[str]) -> tuple[Token, ...]:
-    """Usually one token. Tags that stand apart from their word come first, with an empty form."""
+    """Usually one token, and more where words are glued together."""
     if piece in vocabulary or piece == ZERO:
         return (Token(piece),)
     form, _, tags = piece.rpartition("|")
@@ -45,13 +75,10 @@ def read_piece(piece: str, vocabulary: Container[str]) -> tuple[Token, ...]:
         return tuple(token for part in parts for token in read_piece(part, vocabulary))
     text = _NOISE.sub("", piece)
     tokens = [part for token in _tokens(text, vocabulary) for part in _unglued(token, vocabulary)]
-    if tokens and not any(token.flaw for token in tokens):
-        if len(tokens) > 1:
-            tokens[0] = tokens[0]._replace(flaw=(Kind.GLUED_WORDS, piece))
-        elif text != piece:
-            tokens[0] = tokens[0]._replace(
-                flaw=(Kind.TAG_SPELLING if tokens[0].tags else Kind.CHANGED_WORD, piece)
-            )
+    if tokens and not tokens[0].flaw and (len(tokens) > 1 or text != piece):
+        kind = Kind.TAG_SPELLING if tokens[0].tags else Kind.CHANGED_WORD
+        stood = piece.replace(_INNER_SPACE, " ")
+        tokens[0] = tokens[0]._replace(flaw=(Kind.GLUED_WORDS if text == piece else kind, stood))
     return tuple(tokens)
 
 
@@ -65,7 +92,7 @@ def _tokens(text: str, vocabulary: Container[str]) -> Iterator[Token]:
     done = 0
     for run in runs:
         form = text[done : run.start()]
-        if run[0].startswith("||") and not form:
+        if not form and done == 0 and run[0][0] == "|":
             form = "|"
         token = Token(form, _tags(run[0]))
         stood = text[done : run.end()]

@@ -10,6 +10,7 @@ from scoring.commands.rewriting import Outcome, Text
 from scoring.formats import Format
 from scoring.formats.conllu import read_corpus
 from scoring.formats.convert import write
+from scoring.formats.restore import restore
 from scoring.problems import Refused
 
 _EXAMPLES = """examples:
@@ -76,15 +77,13 @@ def _convert_all(options: argparse.Namespace, format: Format, parser: argparse.A
 
 
 def _convert(text: Text, format: Format, options: argparse.Namespace) -> Outcome:
-    from scoring.formats.restore import Restored, restore
-
-    if text.format is Format.CONLLU:
-        restored = Restored(text.content, (), (), 0.0)
-    else:
-        restored = restore(
-            text.content, text.name, text.format, rewriting.input_for(text.name, options.input)
-        )
-    corpus = read_corpus(restored.conllu.encode(), text.name)
+    conllu, problems = text.content, None
+    if text.format is not Format.CONLLU:
+        reference = rewriting.input_for(text.name, options.input)
+        restored = restore(text.content, text.name, text.format, reference)
+        conllu, problems = restored.conllu, restored.problems
+        if format is Format.CONLLU and not options.blind and not options.no_zeros:
+            return Outcome(Text(text.name, conllu, format), problems)
+    corpus = read_corpus(conllu.encode(), text.name)
     content = write(corpus, format, blind=options.blind, zeros=not options.no_zeros)
-    problems = corpus.problems if text.format is Format.CONLLU else restored.problems
-    return Outcome(Text(text.name, content, format), problems)
+    return Outcome(Text(text.name, content, format), corpus.problems if problems is None else problems)

@@ -61,25 +61,21 @@ def _start(spans: tuple[Span, ...]) -> tuple[int, int]:
 
 def _place(node: int, rows: Mapping[int, Row]) -> tuple[int, bool, int]:
     """Where a node is written: the word that it follows, and its turn there. Newcomers go last."""
-    if not is_empty(node):
-        return node, False, node
-    beside = position(sentence_of(node), word_of(node))
-    parent = _overt_parent(node, rows)
-    return (beside, False, node) if parent is None else (parent, parent != beside, node)
+    word = _word_to_follow(node, rows) if is_empty(node) else node
+    return word, word != position(sentence_of(node), word_of(node)), node
 
 
-def _overt_parent(node: int, rows: Mapping[int, Row]) -> int | None:
-    """An empty node's highest parent, or the word above it where its parents are empty too."""
-    sentence, seen = sentence_of(node), set()
-    root = position(sentence, 0)
-    while node not in seen:
-        seen.add(node)
+def _word_to_follow(node: int, rows: Mapping[int, Row]) -> int:
+    """An empty node's highest overt parent. Below another empty node it follows an earlier one, or stays."""
+    sentence = sentence_of(node)
+    while True:
         found = (position_of(sentence, parent) for parent, _ in rows[node].dependencies)
-        parents = [parent for parent in found if parent is not None and (parent in rows or parent == root)]
+        parents = [p for p in found if p is not None and (p in rows or p == position(sentence, 0))]
         if words := [parent for parent in parents if not is_empty(parent)]:
             return min(words, key=lambda word: _depth(word, rows))
-        node = parents[0] if parents else node
-    return None
+        if not parents or parents[0] >= node:
+            return position(sentence, word_of(node))
+        node = parents[0]
 
 
 def _depth(word: int | None, rows: Mapping[int, Row]) -> int:
