@@ -15,7 +15,7 @@ from scoring.formats.conllu import build_corpus, check_size, split_documents
 from scoring.formats.conllu_sentences import read_blocks
 from scoring.formats.decoding import decode
 from scoring.limits import DEFAULT_LIMITS, Limits
-from scoring.problems import Findings, Problem, Refused, Repair, Severity
+from scoring.problems import Findings, Problem, Refused, Repair, Severity, refusal
 
 OtherInputs = Mapping[str, Callable[[], Corpus]]
 
@@ -68,6 +68,12 @@ def check_answer(
 def _read(
     text: str, reference: Corpus, findings: Findings, limits: Limits, others: OtherInputs, *, any_head: bool
 ) -> Corpus:
+    if (lines := text.count("\n")) > 100_000 + limits.max_lines_per_word * reference.word_count:
+        raise refusal(
+            "too-large",
+            findings.file,
+            f"Found {lines:,} lines for an input of {reference.word_count:,} words. Is this the right file?",
+        )
     blocks = read_blocks(text, findings, limits)
     sections = arrange(blocks, reference, findings)
     if sections is None:
@@ -101,6 +107,9 @@ def _check_restored(
         if report_other_input(text, reference, others, findings):
             findings.refuse_on_error()
         raise
+    # News corpora repeat paragraphs, so the cleaner can recognize a little of the wrong text.
+    if restored.touched > 0.5 and report_other_input(text, reference, others, findings):
+        findings.refuse_on_error()
     reading = Findings(findings.file)
     corpus = None
     try:

@@ -15,7 +15,9 @@ class Limits:
     max_mentions_per_word: int = 200
     # Characters in the lines of one CoNLL-U sentence.
     max_sentence_length: int = 4 * MB
-    # The lengths of a file's mentions, added up, over its nodes. Real corpora stay under 3.
+    # Lines of a CoNLL-U answer over the words of its input, beyond the first 100,000 lines.
+    max_lines_per_word: int = 10
+    # The lengths of a file's mentions, added up, over its words. Real corpora stay under 3.
     max_mean_mentions_per_word: int = 25
     max_json_depth: int = 20
 

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from scoring.corpus import Corpus, Mention, position_of, word_of
+from scoring.corpus import Corpus, Mention
 from scoring.heads import input_tree
 from scoring.problems import Findings, quote
 
@@ -10,7 +10,7 @@ from scoring.problems import Findings, quote
 MAX_COPIES = 20
 MAX_COPY_SHARE = 0.02
 
-_HEADS_SAMPLED = 40
+_HEADS_SAMPLED = 32
 # A document without mentions is suspect when the rest of the file would give it this many.
 _EXPECTED_MENTIONS = 15
 
@@ -79,37 +79,33 @@ def check_each_document_is_annotated(answer: Corpus, findings: Findings) -> None
 
 def check_empty_nodes(answer: Corpus, findings: Findings) -> None:
     for sentence in (s for document in answer.documents for s in document.sentences if s.empty_nodes):
-        ids = {row.id for row in sentence.empty_nodes}
-        words = sentence.word_count
+        rows = enumerate(sentence.body.split("\n"), sentence.line)
+        lines = {text.partition("\t")[0]: line for line, text in rows}
         for row in sentence.empty_nodes:
             if not (dependencies := row.dependencies):
                 findings.warn(
                     "empty-node-without-deps",
-                    sentence.line_of(row.id),
+                    lines[row.id],
                     f"Empty node {row.id} has no DEPS, so as a zero it can be matched only by its position. "
                     "Write its parent and relation in the ninth column, as in 3:nsubj.",
                 )
             elif not all(
-                relation and (parent in ids or _is_word(parent, words)) for parent, relation in dependencies
+                relation and (parent in lines or parent == "0") and "-" not in parent
+                for parent, relation in dependencies
             ):
                 findings.error(
                     "bad-deps",
-                    sentence.line_of(row.id),
+                    lines[row.id],
                     f"Expected DEPS such as 3:nsubj, found {quote(row.deps)}. "
                     "Name a parent in this sentence, and a relation, in the ninth column.",
                 )
             if row.id.endswith(".10"):
                 findings.warn(
                     "tenth-empty-node",
-                    sentence.line_of(row.id),
+                    lines[row.id],
                     f"The official scorer takes empty node {row.id} for {row.id[:-1]}, and so does this one. "
                     "Put at most nine empty nodes after one word.",
                 )
-
-
-def _is_word(node_id: str, words: int) -> bool:
-    node = position_of(0, node_id)
-    return node is not None and "." not in node_id and word_of(node) <= words
 
 
 def check_heads(answer: Corpus, reference: Corpus, findings: Findings) -> None:

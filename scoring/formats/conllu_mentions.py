@@ -46,7 +46,7 @@ class MentionReader:
         self._findings = findings
         self._limits = limits
         self._parsed: dict[str, _Bracket] = {}
-        self._allowance = 100_000
+        self._allowance = 100_000  # nodes that mentions may still cover; every word adds to it
         self._drafts: defaultdict[str, list[_Draft]] = defaultdict(list)
         self._open: defaultdict[str, list[tuple[_Draft, int | None]]] = defaultdict(list)
         self._unfinished: defaultdict[str, list[_Draft]] = defaultdict(list)
@@ -55,7 +55,7 @@ class MentionReader:
     def read(self, blocks: Sequence[Block]) -> dict[str, list[Mention]]:
         """One document's mentions by entity id, in the order in which they open."""
         for index, block in enumerate(blocks):
-            self._allowance += len(block.nodes) * self._limits.max_mean_mentions_per_word
+            self._allowance += block.sentence.word_count * self._limits.max_mean_mentions_per_word
             if block.marks:
                 self._read_sentence(block, index << SENTENCE_SHIFT)
         entities = {entity: self._finish(entity, drafts) for entity, drafts in self._drafts.items()}
@@ -66,7 +66,12 @@ class MentionReader:
     def _read_sentence(self, block: Block, offset: int) -> None:
         nodes = [offset + node for node in block.nodes]
         depth = 0
+        most, mean = self._limits.max_mentions_per_word, self._limits.max_mean_mentions_per_word
         for index, value, line in block.marks:
+            opened = value.count("(")
+            self._allowance -= opened
+            if depth + opened > most:
+                self._refuse_crowding(line, f"over {most} mentions on one word")
             for text in _BRACKET.findall(value):
                 bracket = self._parsed.get(text) or self._parse(text, line)
                 if bracket is None:
@@ -76,11 +81,8 @@ class MentionReader:
                 else:
                     self._close(bracket, nodes, index, line)
                 depth += bracket.opens - bracket.closes
-            if depth > self._limits.max_mentions_per_word or (
-                len(value) > self._limits.max_mentions_per_word
-                and value.count("(") > self._limits.max_mentions_per_word
-            ):
-                self._refuse_crowding(line, f"over {self._limits.max_mentions_per_word} mentions on one word")
+            if self._allowance < 0:
+                self._refuse_crowding(line, f"over {mean} mentions a word on average")
 
     def _refuse_crowding(self, line: int, found: str) -> None:
         message = (
@@ -180,10 +182,6 @@ class MentionReader:
             )
         draft.nodes += nodes[start:end]
         self._allowance -= end - start
-        if self._allowance < 0:
-            self._refuse_crowding(
-                line, f"over {self._limits.max_mean_mentions_per_word} mentions a word on average"
-            )
         if not bracket.part:
             draft.head = head
         elif bracket.is_last_part:

@@ -12,12 +12,16 @@ from scoring.problems import Findings, quote
 # Past this many errors the rest of a file tells the reader nothing new.
 _ENOUGH_ERRORS = 200
 
+_TRAILING_SPACE = re.compile(r"\n(?<=[ \t]\n)")
 _SENT_ID = re.compile(r"^#\s*sent_id\s*=?[ \t]*(\S+)", re.M)
 _NEWDOC = re.compile(r"^# ?newdoc(?:[ \t_]+id[ \t]*=?[ \t]*(.*)|[ \t]*=[ \t]*(.*))?$", re.M)
 _GLOBAL_ENTITY = re.compile(r"^# global\.Entity[ \t]*=[ \t]*(\S+)", re.M)
 _RANGE = re.compile(r"[0-9]{1,6}-[0-9]{1,6}")
-_ENTITY_LOOKALIKE = re.compile(r"(?i)entit(?:y|ies) ?[=:] ?[\"']?(?:[(\[]|[^\s|()]{1,40}\))")
-_IDS = [f"\n{number}" for number in range(1, 1001)]
+_ENTITY_LOOKALIKE = re.compile(r"[Ee]ntit(?:y|ies) ?[=:] ?[\"']?(?:[(\[]|[^\s|()]{1,40}\))")
+_BARE_BRACKET = re.compile(r"(?<=[\t|])\([A-Za-z]{0,20}[0-9]")
+_WORD = 1 << WORD_SHIFT
+_USUAL_WORDS = 1000
+_IDS = [f"\n{number}" for number in range(1, _USUAL_WORDS + 1)]
 
 
 class Block(NamedTuple):
@@ -32,7 +36,7 @@ class Block(NamedTuple):
 
 def read_blocks(text: str, findings: Findings, limits: Limits) -> list[Block]:
     """Raises Refused unless the text is a sequence of well-formed sentences."""
-    if " \n" in text or "\t\n" in text or text.endswith((" ", "\t")):
+    if _TRAILING_SPACE.search(text) or text.endswith((" ", "\t")):
         text = "\n".join(map(_trimmed, text.split("\n")))
     blocks = []
     comments: list[str] = []
@@ -83,83 +87,96 @@ def _check_end(blocks: list[Block], comments: list[str], text: str, findings: Fi
 
 
 def _block(comments: list[str], body: str, line: int, findings: Findings) -> Block | None:
-    # One split for the whole sentence. Every line's first cell keeps its newline, so where each tenth
-    # cell is the next ID, every line has ten columns.
-    cells = f"\n{body}".replace("\n", "\t\n").split("\t")
-    count = len(cells) // 10
-    nodes: Sequence[int]
-    lines: Sequence[int]
-    if cells[1::10] == _IDS[:count] and len(cells) == 10 * count + 1 and body.count("\n") == count - 1:
-        nodes = range(1 << WORD_SHIFT, count + 1 << WORD_SHIFT, 1 << WORD_SHIFT)
-        lines = range(line, line + count)
-        forms, miscs = cells[2::10], cells[10::10]
-        empty_nodes: list[Row] = []
-    elif table := _read_lines(body, line, findings):
-        nodes, lines, miscs, forms, empty_nodes = table
-    else:
+    table = _table(body, line, findings)
+    layout = table and _layout(table, findings)
+    if not table or not layout:
         return None
-
+    miscs = table.cells[9::10]
     marks = [
-        (index, value, lines[index])
-        for index, misc in enumerate(miscs)
-        if "Entity=" in misc and (value := _entity_value(misc, lines[index], findings))
+        (index, value, table.lines[row])
+        for index, row in enumerate(layout.rows)
+        if "Entity=" in miscs[row] and (value := _entity_value(miscs[row], table.lines[row], findings))
     ]
-    if body.count("ntit") != len(marks) or "NTIT" in body:
+    if body.count("ntit") != len(marks) or "|(" in "|".join(["", *miscs]):
         _warn_of_ignored_entities(body, line, {mark[2] for mark in marks}, findings)
+
     header = "\n".join(comments)
     sent_id = _SENT_ID.search(header)
     newdocs = _NEWDOC.findall(header) if "newdoc" in header else None
     fields = _GLOBAL_ENTITY.findall(header) if "global.Entity" in header else None
-    spelling = unicodedata.normalize("NFC", "\t".join(forms))
+    spelling = unicodedata.normalize("NFC", "\t".join(layout.forms))
     sentence = Sentence(
-        sent_id[1] if sent_id else None, tuple(comments), body, line, spelling, tuple(empty_nodes)
+        sent_id[1] if sent_id else None, tuple(comments), body, line, spelling, layout.empty_nodes
     )
-    return Block(
-        sentence, "".join(newdocs[-1]) if newdocs else None, fields[-1] if fields else None, nodes, marks
-    )
+    newdoc = "".join(newdocs[-1]) if newdocs else None
+    return Block(sentence, newdoc, fields[-1] if fields else None, layout.nodes, marks)
 
 
 class _Table(NamedTuple):
-    nodes: Sequence[int]
-    lines: Sequence[int]
-    miscs: list[str]
-    forms: list[str]
-    empty_nodes: list[Row]
+    cells: list[str]  # ten for each row; an ID keeps the newline before it
+    lines: Sequence[int]  # by row
 
 
-def _read_lines(body: str, first_line: int, findings: Findings) -> _Table | None:
-    """Line by line, for a sentence with multi-word tokens, empty nodes or a fault."""
-    nodes: list[tuple[int, int, str]] = []
-    forms: list[str] = []
-    empty_nodes: dict[int, Row] = {}
+def _table(body: str, first_line: int, findings: Findings) -> _Table | None:
+    # One split for the whole sentence. Where every tenth cell starts a line, every line has ten columns.
+    cells = ("\n" + body.replace("\n", "\t\n")).split("\t")
+    rows = body.count("\n") + 1
+    ids = "".join(cells[::10])
+    if len(cells) == 10 * rows and ids.count("\n") == rows and "#" not in ids:
+        return _Table(cells, range(first_line, first_line + rows))
+    cells, lines = [], []
     for line, text in enumerate(body.split("\n"), first_line):
-        if text[0] == "#":
-            continue
-        cells = text.split("\t")
-        if len(cells) != 10:
-            findings.error("columns", line, _columns_message(text, len(cells)))
-            return None
-        if cells[0] == str(len(forms) + 1) and len(forms) < MAX_WORD:
-            forms.append(cells[1])
-            nodes.append((len(forms) << WORD_SHIFT, line, cells[9]))
-        elif "." in cells[0] and (node := position_of(0, cells[0])) and node not in empty_nodes:
-            if node >> WORD_SHIFT != len(forms) or (nodes and nodes[-1][0] > node):
+        if text[0] != "#":
+            if (found := text.count("\t") + 1) != 10:
+                findings.error("columns", line, _columns_message(text, found))
+                return None
+            cells += f"\n{text}".split("\t")
+            lines.append(line)
+    return _Table(cells, lines)
+
+
+class _Layout(NamedTuple):
+    nodes: Sequence[int]  # positions, ascending
+    rows: Sequence[int]  # by node
+    forms: list[str]  # by word
+    empty_nodes: tuple[Row, ...]
+
+
+def _layout(table: _Table, findings: Findings) -> _Layout | None:
+    """Tell words, empty nodes and multi-word tokens apart by their IDs."""
+    cells, lines = table
+    ids = cells[::10]
+    if ids == _IDS[: len(ids)]:
+        return _Layout(range(_WORD, (len(ids) + 1) * _WORD, _WORD), range(len(ids)), cells[1::10], ())
+    rows: dict[int, int] = {}
+    forms: list[str] = []
+    empty_nodes: list[Row] = []
+    words = 0
+    for row, cell in enumerate(ids):
+        if cell == (_IDS[words] if words < _USUAL_WORDS else f"\n{words + 1}"):
+            words += 1
+            rows[words * _WORD] = row
+            forms.append(cells[10 * row + 1])
+        elif "." in cell and (node := position_of(0, cell[1:])) and node not in rows:
+            if node // _WORD != words or next(reversed(rows), 0) > node:
                 findings.warn(
                     "empty-node-order",
-                    line,
-                    f"Empty node {cells[0]} stands after word {len(forms)}, out of the order of IDs. It is "
-                    "read where its ID puts it. Number the empty nodes after word N as N.1, N.2 and so on.",
+                    lines[row],
+                    f"Empty node {cell[1:]} stands after word {words}, out of the order of IDs. It is read "
+                    "where its ID puts it. Number the empty nodes after word N as N.1, N.2 and so on.",
                 )
-            empty_nodes[node] = Row._make(cells)
-            nodes.append((node, line, cells[9]))
-        elif not _RANGE.fullmatch(cells[0]):
-            findings.error("node-id", line, _id_message(cells[0], len(forms)))
+            rows[node] = row
+            empty_nodes.append(Row(cell[1:], *cells[10 * row + 1 : 10 * row + 10]))
+        elif not _RANGE.fullmatch(cell, 1):
+            findings.error("node-id", lines[row], _id_message(cell[1:], words))
             return None
-    if not forms:
-        findings.error("node-id", first_line, "Expected word 1, found a sentence without words. Remove it.")
+    if not 0 < words <= MAX_WORD:
+        findings.error(
+            "node-id", lines[0], f"Expected a sentence, found {words:,} words. Remove these lines."
+        )
         return None
-    positions, lines, miscs = zip(*sorted(nodes), strict=True)
-    return _Table(positions, lines, list(miscs), forms, list(empty_nodes.values()))
+    nodes = sorted(rows)
+    return _Layout(nodes, [rows[node] for node in nodes], forms, tuple(empty_nodes))
 
 
 def _columns_message(text: str, found: int) -> str:
@@ -200,10 +217,13 @@ def _entity_value(misc: str, line: int, findings: Findings) -> str:
 
 def _warn_of_ignored_entities(body: str, first_line: int, read: set[int], findings: Findings) -> None:
     for line, text in enumerate(body.split("\n"), first_line):
-        if line not in read and text[0] != "#" and (found := _ENTITY_LOOKALIKE.search(text)):
+        found = _BARE_BRACKET.search(text, max(text.rfind("\t"), 0))
+        if not found and line not in read:
+            found = _ENTITY_LOOKALIKE.search(text)
+        if found and text[0] != "#":
             findings.warn(
                 "ignored-entity",
                 line,
-                f"Found {quote(text[found.start() :])} where it does not count. Write Entity=… in the tenth "
-                "column of a word or an empty node (not of a multi-word token), joined to the rest by |.",
+                f"Found {quote(text[found.start() :])} where it does not count. Write one Entity=… in the "
+                "tenth column of a word or an empty node (not a multi-word token), joined to the rest by |.",
             )

@@ -32,6 +32,8 @@ def crowded_sentences(document: Document) -> dict[int, list[int]]:
 
 def reread(mention: Mention, sentence: list[int]) -> Mention:
     """What the mention's brackets and head index mean among nodes in decimal order."""
+    if len(mention.nodes) == 1:
+        return mention._replace(nodes=(_without_final_zeros(mention.head),))
     inside = set(mention.nodes)
     in_decimal_order = sorted(sentence, key=_decimal)
     nodes: list[int] = []

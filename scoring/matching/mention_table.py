@@ -12,15 +12,13 @@ from scoring.corpus import (
     MAX_EMPTY,
     SENTENCE_SHIFT,
     Corpus,
-    Document,
     Mention,
-    id_of,
     position_of,
     sentence_of,
 )
 from scoring.matching.decimal_ids import crowded_sentences, decimal_positions, reread
 
-Dependencies = frozenset[tuple[int | None, str]]
+Dependencies = frozenset[tuple[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +110,7 @@ def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
     rank = np.argsort(np.lexsort((length, nodes[node_start + node_count - 1], nodes[node_start], document)))
     order = np.lexsort((rank, entity))
     listed = order.tolist()
+    zeros = np.flatnonzero(head[order] & MAX_EMPTY).tolist()
     return MentionTable(
         mentions=[written[row] for row in listed],
         entity=entity[order],
@@ -123,10 +122,9 @@ def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
         node_count=node_count[order],
         nodes=nodes,
         span_keys=[(source[row], spans[row]) for row in listed],
-        dependencies={
-            row: _dependencies(corpus.documents[source[listed[row]]], scored[listed[row]].head)
-            for row in np.flatnonzero(head[order] & MAX_EMPTY).tolist()
-        },
+        dependencies=_dependencies(
+            corpus, {row: (source[listed[row]], scored[listed[row]].head) for row in zeros}
+        ),
         entity_document=entity_document,
     )
 
@@ -135,9 +133,14 @@ def _ints(numbers: Iterable[int]) -> Ints:
     return np.fromiter(numbers, np.int64)
 
 
-def _dependencies(document: Document, empty_node: int) -> Dependencies:
-    node_id = id_of(empty_node)
-    for row in document.sentences[sentence_of(empty_node)].empty_nodes:
-        if row.id == node_id:
-            return frozenset((position_of(0, parent), relation) for parent, relation in row.dependencies)
-    return frozenset()
+def _dependencies(corpus: Corpus, heads: dict[int, tuple[int, int]]) -> dict[int, Dependencies]:
+    """The DEPS of each row's (document, empty node)."""
+    sentences = {(document, sentence_of(node)) for document, node in heads.values()}
+    columns = {
+        (document, position_of(sentence, row.id)): row
+        for document, sentence in sentences
+        for row in corpus.documents[document].sentences[sentence].empty_nodes
+    }
+    return {
+        row: frozenset(columns[head].dependencies if head in columns else ()) for row, head in heads.items()
+    }
