@@ -1,5 +1,6 @@
 """The zips that a phase offers: made from its data, or added by an organizer."""
 
+import hashlib
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from leaderboard import audit, datasets, files
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, Download, Phase
 from leaderboard.organizing.sources import Ready, Source, make_ready
+from scoring.files import dataset_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,15 @@ def as_offered(phase: Phase, dataset: Dataset) -> Ready:
     if len(parts) == len(KINDS) and (parts["gold"], parts["input"]) == (gold, public_input):
         return Ready(dataset.file_name, warnings=(), **parts)
     return make_ready(Source(dataset.file_name, gold, public_input))
+
+
+def baseline_digests(phase: Phase) -> list[tuple[str, str]]:
+    """Each dataset with the digest that its starting point would have as a scored answer."""
+    download = phase.downloads.filter(slug=BASELINE.slug).first()
+    if download is None:
+        return []
+    with files.open_blob(download.blob) as file, zipfile.ZipFile(file) as archive:
+        return [(dataset_name(n), hashlib.sha256(archive.read(n)).hexdigest()) for n in archive.namelist()]
 
 
 def add_download(

@@ -230,10 +230,10 @@ def _switch(
 
 
 def warm(ready: Sequence[Ready]) -> None:
-    """Store and parse the files before a transaction starts: on SQLite it holds up every upload."""
+    """Store and measure the files before a transaction starts: on SQLite it holds up every upload."""
     for each in ready:
         files.put_text(each.input)
-        corpora.load(files.put_text(each.gold))
+        datasets.statistics_of(files.put_text(each.gold))
 
 
 def _outcome(

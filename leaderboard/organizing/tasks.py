@@ -100,3 +100,10 @@ def _next_year(instant: datetime) -> datetime:
 def _copy(row: M, **changes: Any) -> M:
     own = [field.name for field in row._meta.fields if field.name not in ("id", "revision")]
     return type(row)(**{name: getattr(row, name) for name in own if name not in changes}, **changes)
+
+
+@transaction.atomic
+def add_phase(phase: Phase, *, actor: User | None) -> Phase:
+    save_valid(phase)
+    audit.record(phase.task, actor, "add-phase", f"The phase {phase.name} was added.")
+    return phase

@@ -1,0 +1,85 @@
+"""Accounts, for superusers only. Groups and stored permissions mean nothing here, so they have no page."""
+
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+
+from leaderboard import accounts
+from leaderboard.admin.base import Link, M, SteppedAdmin
+from leaderboard.admin.site import site
+from leaderboard.admin.steps import Group, Step, page_of, step_of
+from leaderboard.errors import Conflict
+
+
+class OperatorAdmin(SteppedAdmin[M]):
+    def get_queryset(self, request: HttpRequest) -> QuerySet[M]:
+        rows = super().get_queryset(request)
+        return rows if request.user.is_superuser else rows.none()
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return request.user.is_superuser
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return request.user.is_superuser
+
+
+@admin.register(User, site=site)
+class UserAdmin(OperatorAdmin[User]):
+    summary_template = "admin/parts/user.html"
+    fields = ["is_active", "is_staff", "is_superuser"]
+    list_display = ["email", "is_active", "is_staff", "is_superuser", "last_login"]
+    list_filter = ["is_active", "is_staff", "is_superuser"]
+    search_fields = ["email"]
+    ordering = ["email"]
+
+    def crumbs(self, row: User) -> list[Link]:
+        return [Link(row.email or row.username, page_of(row))]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> Any:
+        # Nobody locks themselves out.
+        return self.fields if obj == request.user else []
+
+
+@admin.register(EmailAddress, site=site)
+class EmailAddressAdmin(OperatorAdmin[EmailAddress]):
+    fields = ["verified"]
+    list_display = ["email", "primary", "verified"]
+    list_filter = ["verified"]
+    search_fields = ["email"]
+
+
+@admin.register(SocialAccount, site=site)
+class SocialAccountAdmin(OperatorAdmin[SocialAccount]):
+    list_display = fields = readonly_fields = ["user", "provider", "uid"]
+    search_fields = ["user__email", "uid"]
+    when_empty = "Nobody has signed in with ORCID or GitHub."
+
+
+@step_of(User)
+class PasswordLink(Step[User]):
+    slug, label, group = "password-link", "Make a password link", Group.PEOPLE
+    intro = "Whoever holds the link can set this account's password."
+
+    def perform(self) -> HttpResponseBase:
+        path = accounts.password_path_for_organizer(self.subject, organizer=self.actor)
+        return self.show_password_link(self.subject, path)
+
+
+@step_of(User)
+class DeleteAccount(Step[User]):
+    slug, label = "discard", "Delete the account"
+    intro = "The person's tokens and memberships go too. Teams, uploads and results stay."
+
+    def perform(self) -> HttpResponseBase:
+        if self.subject == self.actor:
+            raise Conflict("Delete your own account on your account page.")
+        accounts.delete_account(self.subject)
+        return self.done("The account was deleted.", "admin:auth_user_changelist")

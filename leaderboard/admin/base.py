@@ -1,0 +1,239 @@
+"""What every admin page has: only the reader's own tasks, steps as buttons, and edits in the audit log."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar, TypeVar, cast
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db import models
+from django.forms import BaseForm, BaseModelFormSet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
+from django.shortcuts import redirect
+from django.urls import URLPattern, path, reverse
+from django.utils.text import Truncator, capfirst
+
+from leaderboard import access, audit
+from leaderboard.admin.fields import RowForm
+from leaderboard.admin.steps import STEPS, Group, Step, page_of
+from leaderboard.errors import Declined, Unavailable
+from leaderboard.models import Task
+from leaderboard.times import exact
+from leaderboard.views.responses import SignedInRequest
+
+M = TypeVar("M", bound=models.Model)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    label: str
+    url: str
+    # Why it is the next thing to do.
+    advice: str = ""
+
+
+def list_of(name: str, **filters: int) -> str:
+    query = "&".join(f"{key}={value}" for key, value in filters.items())
+    return f"{reverse(f'admin:{name}_changelist')}?{query}"
+
+
+def actor_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+class SteppedAdmin(admin.ModelAdmin[M]):
+    """Rows are added and deleted by steps, which call the one function for that change."""
+
+    form = RowForm
+    change_form_template = "admin/object.html"
+    change_list_template = "admin/list.html"
+    view_on_site = False
+    show_facets = admin.ShowFacets.NEVER
+    # The template of what a row's page shows above its form.
+    summary_template: ClassVar[str] = ""
+    # What an empty list says.
+    when_empty: ClassVar[str] = "Nothing here yet."
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> M:
+        found = super().get_object(request, object_id, from_field)
+        if found is None:
+            raise Http404
+        return found
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Only the filters on the page: any other lookup could probe a related row."""
+        names = [getattr(each, "parameter_name", None) or f"{each}__exact" for each in self.list_filter]
+        return lookup in names
+
+    def get_urls(self) -> list[URLPattern]:
+        name = f"{self.opts.app_label}_{self.opts.model_name}"
+        view = self.admin_site.admin_view(self.step_view)
+        own = [
+            path(f"<int:pk>/{step.slug}/", view, {"step": step}, name=f"{name}_{step.slug}")
+            for step in STEPS[self.model]
+        ]
+        return own + super().get_urls()
+
+    def step_view(self, request: HttpRequest, pk: int, step: type[Step[M]]) -> HttpResponseBase:
+        subject = self.get_object(request, str(pk))
+        if request.method == "POST" and step.shows_only:
+            return HttpResponseNotAllowed(["GET", "HEAD"])
+        frame = {"title": step.label, "crumbs": self.crumbs(subject), "back": page_of(subject)}
+        form = step(cast(SignedInRequest, request), subject, self.admin_site.each_context(request) | frame)
+        if form.is_valid():
+            try:
+                return form.perform()
+            except Unavailable:
+                raise
+            except Declined as refusal:
+                field = refusal.field if refusal.field in form.fields else None
+                form.add_error(field, refusal.message.splitlines())  # type: ignore[arg-type]
+        return form.show(step.page, form=form, intro=step.intro, subject=subject, **form.details())
+
+    def crumbs(self, row: M) -> list[Link]:
+        """The way to the row's page, itself included."""
+        return [Link(str(row), page_of(row))]
+
+    def links(self, row: M) -> list[Link]:
+        """Pages to look at."""
+        return []
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        if row := context["original"]:
+            *above, own = self.crumbs(row)
+            groups = _buttons(row)
+            context |= {
+                "title": own.label,
+                "crumbs": above,
+                "groups": groups,
+                "next_step": next((b for _, buttons in groups for b in buttons if b.advice), None),
+                "links": self.links(row),
+                "summary": self.summary_template,
+            }
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        context = {"title": capfirst(self.opts.verbose_name_plural), "when_empty": self.when_empty}
+        return super().changelist_view(request, context | (extra_context or {}))
+
+    def response_change(self, request: HttpRequest, obj: M) -> HttpResponse:
+        self.message_user(request, "Saved.", "success")
+        return redirect(page_of(obj))
+
+    def save_model(self, request: HttpRequest, obj: M, form: BaseForm, change: bool) -> None:
+        # Writing every column back could undo a publication or an approval made a moment ago.
+        obj.save(update_fields=form.changed_data)
+
+
+class TaskPartAdmin(SteppedAdmin[M]):
+    """For rows that belong to a task. Any staff user may look; the queryset decides at what."""
+
+    # From the model to its task, as a lookup.
+    task_path: ClassVar[str] = "task"
+
+    def get_queryset(self, request: HttpRequest) -> models.QuerySet[M]:
+        tasks = access.managed_tasks(request.user)
+        return super().get_queryset(request).filter(**{f"{self.task_path}__in": tasks})
+
+    def task_of(self, row: M) -> Task:
+        found: Any = row
+        for name in self.task_path.split("__"):
+            found = getattr(found, name)
+        return cast(Task, found)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return request.user.is_staff
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return request.user.is_staff and (obj is None or self.is_editable(obj))
+
+    def is_editable(self, row: M) -> bool:
+        return True
+
+    def crumbs(self, row: M) -> list[Link]:
+        task = self.task_of(row)
+        return [Link(task.title, page_of(task)), Link(getattr(row, "name", None) or str(row), page_of(row))]
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        task = self.task_of(self.get_object(request, object_id))
+        return redirect(list_of("leaderboard_auditentry", task=task.pk))
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        # Before saving, while the deleted rows still have their names.
+        changes = [*_changes(form), *_inline_changes(formsets)] if change else []
+        super().save_related(request, form, formsets, change)
+        if changes:
+            summary = f"{capfirst(self.opts.verbose_name)} “{self.crumbs(form.instance)[-1].label}”: "
+            audit.record(self.task_of(form.instance), actor_of(request), "edit", summary + "; ".join(changes))
+
+
+class PartInline(admin.options.InlineModelAdmin[Any, Any]):
+    """Whoever may open the parent's page may edit these."""
+
+    form = RowForm
+    extra = 0
+    view_on_site = False
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_change_permission(request, obj)
+
+
+def _buttons(row: models.Model) -> list[tuple[str, list[Link]]]:
+    offered = [step for step in STEPS[type(row)] if step.offered(row)]
+    groups = [
+        (
+            group.value,
+            [Link(s.label, page_of(row, s.slug), s.advice(row)) for s in offered if s.group is group],
+        )
+        for group in Group
+    ]
+    return [(name, buttons) for name, buttons in groups if buttons]
+
+
+def _changes(form: BaseForm) -> Iterator[str]:
+    for name in form.changed_data:
+        before, after = _shown(form.initial.get(name)), _shown(form.cleaned_data.get(name))
+        yield f"{str(form[name].label).lower()} changed from {before} to {after}"
+
+
+def _inline_changes(formsets: Iterable[BaseModelFormSet[Any, Any]]) -> Iterator[str]:
+    for formset in formsets:
+        for form in formset.forms:
+            row = f"{formset.model._meta.verbose_name} “{form.instance}”"
+            if form in formset.deleted_forms:
+                yield from [f"{row} deleted"] if form.instance.pk else []
+            elif form.has_changed():
+                yield f"{row}: {', '.join(_changes(form))}" if form.instance.pk else f"{row} added"
+
+
+def _shown(value: object) -> str:
+    if value in (None, ""):
+        return "nothing"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        value = ", ".join(value)
+    return exact(value) if isinstance(value, datetime) else f"“{Truncator(value).chars(80)}”"

@@ -1,0 +1,98 @@
+"""A step: one button on an object's page, with the page that explains it and the form that does it."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db import models
+from django.http import HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+
+from leaderboard.views.responses import SignedInRequest
+
+M = TypeVar("M", bound=models.Model)
+
+
+class Group(Enum):
+    PREPARE = "Prepare"
+    RUN = "Run"
+    PEOPLE = "People"
+    CLOSE = "Close"
+    MORE = "More"
+
+
+STEPS: dict[type[models.Model], list[type["Step[Any]"]]] = defaultdict(list)
+
+
+def page_of(row: models.Model, slug: str = "change") -> str:
+    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_{slug}", args=[row.pk])
+
+
+class Step(forms.Form, Generic[M]):
+    slug: ClassVar[str]
+    label: ClassVar[str]
+    group: ClassVar[Group] = Group.MORE
+    intro: ClassVar[str] = ""
+    page: ClassVar[str] = "admin/steps/form.html"
+    # A step that only shows something has no form.
+    shows_only: ClassVar[bool] = False
+
+    def __init__(self, request: SignedInRequest, subject: M, frame: dict[str, Any]) -> None:
+        posted = request.method == "POST"
+        super().__init__(request.POST if posted else None, request.FILES if posted else None, label_suffix="")
+        self.request, self.subject, self.frame = request, subject, frame
+        self.actor: User = request.user
+        self.set_up()
+
+    @classmethod
+    def offered(cls, subject: M) -> bool:
+        """Whether to show the button. The function behind a step does its own refusing."""
+        return True
+
+    @classmethod
+    def advice(cls, subject: M) -> str:
+        """Why this is the next thing to do, if it is."""
+        return ""
+
+    def set_up(self) -> None:
+        """Add the fields that depend on the subject."""
+
+    def details(self) -> dict[str, Any]:
+        """More context for `page`."""
+        return {}
+
+    def perform(self) -> HttpResponseBase:
+        """Do it, with the form valid. Raises Declined."""
+        raise NotImplementedError
+
+    def done(self, message: str, then: models.Model | str | None = None) -> HttpResponseBase:
+        messages.success(self.request, message)
+        return redirect(then if isinstance(then, str) else page_of(then or self.subject))
+
+    def show(self, template: str, **context: Any) -> TemplateResponse:
+        return TemplateResponse(self.request, template, self.frame | context)
+
+    def show_password_link(self, user: User, path: str, message: str = "") -> HttpResponseBase:
+        """On a page of its own: a message would be kept in a cookie."""
+        link = settings.SITE_URL + path if settings.SITE_URL else self.request.build_absolute_uri(path)
+        return self.show("admin/steps/password_link.html", person=user, link=link, message=message)
+
+
+S = TypeVar("S", bound=type[Step[Any]])
+
+
+def step_of(model: type[models.Model]) -> Callable[[S], S]:
+    """Put the step on that model's pages. Within a group, buttons stand in the order of definition."""
+
+    def register(step: S) -> S:
+        STEPS[model].append(step)
+        return step
+
+    return register

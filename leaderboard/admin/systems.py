@@ -1,0 +1,91 @@
+"""Systems, their tracks and their fact sheets."""
+
+from django import forms
+from django.contrib import admin
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase
+
+from leaderboard import audit, systems
+from leaderboard.admin.base import TaskPartAdmin, list_of
+from leaderboard.admin.fields import one_of, reason_field
+from leaderboard.admin.filters import TaskFilter, TrackFilter
+from leaderboard.admin.site import site
+from leaderboard.admin.steps import Group, Step, step_of
+from leaderboard.models import System
+from leaderboard.organizing import entrants
+
+
+def is_frozen(system: System) -> bool:
+    return system.runs.exclude(phase__published_at=None).exists()
+
+
+@admin.register(System, site=site)
+class SystemAdmin(TaskPartAdmin[System]):
+    summary_template = "admin/parts/system.html"
+    fieldsets = [("Details", {"fields": [("name", "url")]})]
+    list_display = ["name", "team", "track", "kind", "has_facts", "task"]
+    list_filter = [TaskFilter, TrackFilter, "kind"]
+    list_select_related = ["team", "track", "task"]
+    search_fields = ["name", "team__name"]
+    when_empty = "No system here. One appears with a team's first upload."
+
+    def get_readonly_fields(self, request: HttpRequest, obj: System | None = None) -> list[str]:
+        return ["name"] if obj and is_frozen(obj) else []
+
+    @admin.display(description="Fact sheet", boolean=True)
+    def has_facts(self, system: System) -> bool:
+        return bool(system.facts)
+
+
+@step_of(System)
+class EditFacts(Step[System]):
+    slug, label, group = "facts", "Edit the fact sheet", Group.RUN
+
+    def set_up(self) -> None:
+        for question in self.subject.task.fact_fields.all():
+            self.fields[question.slug] = forms.CharField(
+                label=question.label,
+                help_text=question.hint,
+                initial=self.subject.facts.get(question.slug, ""),
+                max_length=systems.MAX_FACT_LENGTH,
+                required=False,
+            )
+
+    def perform(self) -> HttpResponseBase:
+        with transaction.atomic():
+            system = systems.describe(self.subject, facts=self.cleaned_data)
+            audit.record(system.task, self.actor, "edit", f"The fact sheet of “{system.name}” was edited.")
+        return self.done("Saved.")
+
+
+@step_of(System)
+class MoveSystem(Step[System]):
+    slug, label, group = "move", "Move to another track", Group.RUN
+    intro = "Its runs move with it, in every phase. So do the attempts that it has used."
+    reason = reason_field()
+
+    @classmethod
+    def offered(cls, subject: System) -> bool:
+        return not is_frozen(subject)
+
+    def set_up(self) -> None:
+        self.fields["track"] = one_of(self.subject.task.tracks.exclude(pk=self.subject.track_id), "Track")
+        self.order_fields(["track"])
+
+    def perform(self) -> HttpResponseBase:
+        entrants.move_system(self.subject, **self.cleaned_data, actor=self.actor)
+        return self.done(f"The system is now in the {self.subject.track} track.")
+
+
+@step_of(System)
+class DeleteSystem(Step[System]):
+    slug, label = "discard", "Delete the system"
+    intro = "This is for a system with no run, or for figures that you imported. It cannot be undone."
+
+    @classmethod
+    def offered(cls, subject: System) -> bool:
+        return not is_frozen(subject) if subject.kind == System.Kind.REFERENCE else not subject.runs.exists()
+
+    def perform(self) -> HttpResponseBase:
+        entrants.delete_system(self.subject, actor=self.actor)
+        return self.done("The system was deleted.", list_of("leaderboard_system", task=self.subject.task_id))

@@ -1,0 +1,142 @@
+"""Teams and their members."""
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+
+from leaderboard import accounts, teams
+from leaderboard.admin.base import Link, TaskPartAdmin, actor_of, list_of
+from leaderboard.admin.fields import one_of, reason_field
+from leaderboard.admin.filters import TaskFilter
+from leaderboard.admin.site import site
+from leaderboard.admin.steps import Group, Step, step_of
+from leaderboard.models import Team
+from leaderboard.organizing import entrants
+
+
+@admin.register(Team, site=site)
+class TeamAdmin(TaskPartAdmin[Team]):
+    summary_template = "admin/parts/team.html"
+    fieldsets = [("Details", {"fields": [("name", "affiliation")]})]
+    list_display = ["name", "affiliation", "members", "approved", "task"]
+    list_filter = [TaskFilter, "approved"]
+    search_fields = ["name", "affiliation", "memberships__user__email"]
+    actions = ["approve"]
+    when_empty = "No team here. Participants create theirs on the task's public page."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
+        return super().get_queryset(request).select_related("task").prefetch_related("memberships__user")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> list[str]:
+        return ["name"] if obj and obj.systems.filter(runs__phase__published_at__isnull=False) else []
+
+    def links(self, row: Team) -> list[Link]:
+        return [Link("Submissions", list_of("submissions_submission", task=row.task_id, team=row.pk))]
+
+    def members(self, team: Team) -> str:
+        return ", ".join(membership.user.email for membership in team.memberships.all())
+
+    @admin.action(description="Approve the selected teams")
+    def approve(self, request: HttpRequest, queryset: QuerySet[Team]) -> None:
+        waiting = list(queryset.filter(approved=False))
+        for team in waiting:
+            teams.set_approved(team, True, actor=actor_of(request))
+        self.message_user(request, f"{len(waiting)} team(s) approved.", "success")
+
+
+@step_of(Team)
+class Approve(Step[Team]):
+    slug, label, group = "approve", "Approve the team", Group.RUN
+    intro = "Its members can then upload."
+
+    @classmethod
+    def offered(cls, subject: Team) -> bool:
+        return not subject.approved
+
+    @classmethod
+    def advice(cls, subject: Team) -> str:
+        return "This team cannot upload until you approve it."
+
+    def perform(self) -> HttpResponseBase:
+        teams.set_approved(self.subject, True, actor=self.actor)
+        return self.done("The team is approved.")
+
+
+@step_of(Team)
+class Suspend(Step[Team]):
+    slug, label, group = "suspend", "Suspend the team", Group.RUN
+    intro = "It cannot upload until you approve it again. Its runs keep counting unless you disqualify them."
+    reason = reason_field()
+
+    @classmethod
+    def offered(cls, subject: Team) -> bool:
+        return subject.approved
+
+    def perform(self) -> HttpResponseBase:
+        teams.set_approved(self.subject, False, actor=self.actor, **self.cleaned_data)
+        return self.done("The team is suspended.")
+
+
+@step_of(Team)
+class AddMember(Step[Team]):
+    slug, label, group = "add-member", "Add a member", Group.PEOPLE
+    intro = "If the address has no account, one is made, and you get a link to pass on."
+    email = forms.EmailField(label="Email address", max_length=254)
+
+    def perform(self) -> HttpResponseBase:
+        user, is_new = entrants.add_member(self.subject, self.cleaned_data["email"], actor=self.actor)
+        message = f"{user.email} is now a member."
+        if is_new:
+            return self.show_password_link(user, accounts.password_path(user), message)
+        return self.done(message)
+
+
+class _MemberStep(Step[Team]):
+    group = Group.PEOPLE
+
+    @classmethod
+    def offered(cls, subject: Team) -> bool:
+        return subject.memberships.exists()
+
+    def set_up(self) -> None:
+        members = self.subject.memberships.select_related("user")
+        self.fields["membership"] = one_of(members, "Member", text=lambda member: member.user.email)
+        self.order_fields(["membership"])
+
+
+@step_of(Team)
+class MoveMember(_MemberStep):
+    slug, label = "move-member", "Move a member"
+    intro = "Their uploads stay with this team."
+    reason = reason_field()
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.fields["team"] = one_of(self.subject.task.teams.exclude(pk=self.subject.pk), "To the team")
+        self.order_fields(["membership", "team"])
+
+    def perform(self) -> HttpResponseBase:
+        entrants.move_member(**self.cleaned_data, actor=self.actor)
+        return self.done("The member was moved.")
+
+
+@step_of(Team)
+class RemoveMember(_MemberStep):
+    slug, label = "remove-member", "Remove a member"
+    intro = "Their account stays, and so do their uploads. The team's invitation link stops working."
+    reason = reason_field()
+
+    def perform(self) -> HttpResponseBase:
+        entrants.remove_member(**self.cleaned_data, actor=self.actor)
+        return self.done("The member was removed.")
+
+
+@step_of(Team)
+class PasswordLink(_MemberStep):
+    slug, label = "password-link", "Make a password link"
+    intro = "For a member who has lost their password, on a site that sends no mail."
+
+    def perform(self) -> HttpResponseBase:
+        membership = self.cleaned_data["membership"]
+        return self.show_password_link(membership.user, entrants.password_path(membership, actor=self.actor))

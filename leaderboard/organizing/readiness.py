@@ -1,0 +1,124 @@
+"""Whether a phase can open: its data scores, its dates make sense, and nothing gives gold away."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from django.conf import settings
+from django.utils import timezone
+
+from leaderboard import corpora, files, results
+from leaderboard.models import Dataset, Phase, System
+from leaderboard.times import AOE, exact
+from scoring.answers import check_answer
+from scoring.evaluate import count
+from scoring.preparation import holds_annotation
+from scoring.problems import Refused
+from scoring.settings import Setting
+
+
+class Level(StrEnum):
+    PASSED = "passed"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    level: Level
+    subject: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Readiness:
+    phase: Phase
+    findings: tuple[Finding, ...]
+
+    @property
+    def is_ready(self) -> bool:
+        return all(finding.level is not Level.ERROR for finding in self.findings)
+
+
+def check_phase(phase: Phase) -> Readiness:
+    """The findings, gravest first."""
+    findings = [*_dates(phase), *_rules(phase), *_data(phase), *_secrecy(phase)]
+    return Readiness(phase, tuple(sorted(findings, key=lambda finding: -list(Level).index(finding.level))))
+
+
+def _dates(phase: Phase) -> Iterator[Finding]:
+    if phase.closes is None:
+        yield Finding(Level.WARNING, "Dates", f"It opens at {exact(phase.opens)} and has no deadline.")
+    elif phase.closes <= phase.opens:
+        yield Finding(Level.ERROR, "Dates", "It closes before it opens.")
+    elif phase.closes < timezone.now():
+        level = Level.WARNING if phase.runs.exclude(system__team=None).exists() else Level.ERROR
+        yield Finding(level, "Dates", f"It closed at {exact(phase.closes)}, so nobody can submit.")
+    else:
+        span = f"It opens at {exact(phase.opens)} and closes at {exact(phase.closes, AOE)}."
+        yield Finding(Level.PASSED, "Dates", span)
+
+
+def _rules(phase: Phase) -> Iterator[Finding]:
+    tracks = phase.task.tracks.all()
+    if not any(track.formats for track in tracks):
+        yield Finding(Level.ERROR, "Tracks", "No track takes uploads. Add one on the task's page.")
+    if 0 in (phase.max_daily, phase.max_total):
+        yield Finding(
+            Level.ERROR, "Attempts", "A limit of 0 lets nobody submit. Leave it empty for no limit."
+        )
+    if phase.task.archived:
+        yield Finding(Level.ERROR, "Task", "The task is archived, so it takes no uploads.")
+    if not phase.task.listed:
+        yield Finding(Level.WARNING, "Task", "Only organizers see the task until you list it.")
+
+
+def _data(phase: Phase) -> Iterator[Finding]:
+    datasets = list(phase.datasets.exclude(gold=""))
+    if not datasets:
+        yield Finding(Level.ERROR, "Data", "There is no gold yet. Upload it.")
+        return
+    for dataset in datasets:
+        fault = _fault(dataset.gold, dataset.input, phase.task.primary)
+        passed = "Gold scores 100 against itself. The input has its words, and no annotation."
+        yield Finding(Level.ERROR if fault else Level.PASSED, dataset.name, fault or passed)
+    if not phase.downloads.filter(holds_gold=False).exists():
+        yield Finding(Level.ERROR, "Downloads", "Participants have no input to download. Prepare the data.")
+    if stale := results.stale_runs(phase).count():
+        yield Finding(Level.WARNING, "Results", f"{stale} result(s) are stale. Rescore the phase.")
+    if not phase.runs.filter(system__kind=System.Kind.BASELINE).exists():
+        yield Finding(Level.WARNING, "Baseline", "None is scored yet. Running one also tries the workers.")
+
+
+@lru_cache(maxsize=256)
+def _fault(gold: str, public_input: str, primary: str) -> str:
+    """Gold takes the path of an uploaded answer."""
+    try:
+        reference = corpora.load(public_input)
+        if holds_annotation(reference):
+            return "The input holds coreference or empty nodes. Upload gold again."
+        checked = check_answer(files.read_text(gold), "Gold", reference, limits=settings.FILE_LIMITS)
+        if checked.corpus is None:
+            raise Refused(checked.problems)
+    except Refused as refused:
+        return f"Gold and the input do not fit. {refused}"
+    counts = count(corpora.load(gold), checked.corpus, settings=[Setting.parse(primary)])
+    score = counts.scores()[primary].conll
+    if round(score, 6) != 100:
+        return f"Gold scores {score:.2f} against itself, not 100. Has it an entity of several mentions?"
+    return ""
+
+
+def _secrecy(phase: Phase) -> Iterator[Finding]:
+    if phase.visibility == Phase.Visibility.PUBLIC or phase.is_published:
+        return
+    if phase.gold_public:
+        yield Finding(
+            Level.WARNING, "Secrecy", "Scores are hidden, but gold is public: anyone can compute them."
+        )
+    twins = Dataset.objects.filter(gold__in=phase.datasets.exclude(gold="").values("gold"))
+    for other in phase.task.phases.filter(pk__in=twins.values("phase")).exclude(pk=phase.pk):
+        if other.gold_public or other.visibility != Phase.Visibility.BLIND:
+            shown = "offers it for download" if other.gold_public else "shows scores on it"
+            yield Finding(Level.WARNING, "Secrecy", f"{other.name} has the same gold, and {shown}.")

@@ -1,0 +1,117 @@
+"""Submissions. They are never edited: steps change their standing, or queue them again."""
+
+from typing import ClassVar
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+
+from leaderboard import ranking, runs
+from leaderboard.admin.base import Link, TaskPartAdmin, actor_of
+from leaderboard.admin.filters import PhaseFilter, TaskFilter, TeamFilter
+from leaderboard.admin.site import site
+from leaderboard.admin.steps import Group, Step, step_of
+from leaderboard.errors import Conflict
+from leaderboard.models import Run
+from leaderboard.templatetags.site import score
+from leaderboard.times import exact
+from leaderboard.views.responses import refusal_as_message
+from submissions import intake
+from submissions.models import Submission
+
+
+@admin.register(Submission, site=site)
+class SubmissionAdmin(TaskPartAdmin[Submission]):
+    task_path = "phase__task"
+    fields = [
+        ("phase", "team", "system"),
+        ("received", "state", "primary_score"),
+        ("file_name", "note", "reason"),
+    ]
+    readonly_fields = [name for row in fields for name in row]
+    list_display = ["__str__", "team", "system", "phase", "state", "primary_score", "received"]
+    list_filter = [TaskFilter, PhaseFilter, "status", "run__standing", "is_check", TeamFilter]
+    list_select_related = ["phase__task", "team", "system", "run__result"]
+    search_fields = ["team__name", "system__name", "file_name"]
+    actions = ["retry"]
+    when_empty = "No submission here."
+
+    def is_editable(self, row: Submission) -> bool:
+        return False
+
+    def links(self, row: Submission) -> list[Link]:
+        return [Link("Verdicts, scores and files", row.get_absolute_url())]
+
+    @admin.display(ordering="status")
+    def state(self, submission: Submission) -> str:
+        run = submission.run
+        return run.standing if run and run.standing != Run.Standing.VALID else submission.status
+
+    @admin.display(description="Score")
+    def primary_score(self, submission: Submission) -> str:
+        result = submission.run.result if submission.run else None
+        return score(ranking.conll(result, submission.phase.task.primary) if result else None)
+
+    @admin.display(ordering="received_at")
+    def received(self, submission: Submission) -> str:
+        return exact(submission.received_at)
+
+    @admin.action(description="Retry the selected failed submissions")
+    def retry(self, request: HttpRequest, queryset: QuerySet[Submission]) -> None:
+        for submission in queryset.order_by("pk"):
+            with refusal_as_message(request):
+                intake.retry(submission, actor=actor_of(request))
+                self.message_user(request, f"{submission} is queued again.", "success")
+
+
+@step_of(Submission)
+class Retry(Step[Submission]):
+    slug, label, group = "retry", "Retry", Group.RUN
+    intro = "It keeps its time of receipt, so a deadline that has passed since does not matter."
+
+    @classmethod
+    def offered(cls, subject: Submission) -> bool:
+        return subject.status == Submission.Status.FAILED and not subject.phase.is_published
+
+    @classmethod
+    def advice(cls, subject: Submission) -> str:
+        return "Scoring failed through no fault of the team's. Retry it."
+
+    def perform(self) -> HttpResponseBase:
+        intake.retry(self.subject, actor=self.actor)
+        return self.done("It is queued again.")
+
+
+class _StandingStep(Step[Submission]):
+    group = Group.RUN
+    standing: ClassVar[Run.Standing]
+    reason = forms.CharField(max_length=500, help_text="The team sees it, and it is kept in the audit log.")
+
+    @classmethod
+    def offered(cls, subject: Submission) -> bool:
+        return bool(subject.run and subject.run.standing != cls.standing and not subject.phase.is_published)
+
+    def perform(self) -> HttpResponseBase:
+        if self.subject.run is None:
+            raise Conflict("This submission has no score, so it is on no leaderboard.")
+        runs.set_standing(self.subject.run, self.standing, **self.cleaned_data, actor=self.actor)
+        return self.done(f"The run is now {self.standing}.")
+
+
+@step_of(Submission)
+class Withdraw(_StandingStep):
+    slug, label, standing = "withdraw", "Withdraw", Run.Standing.WITHDRAWN
+    intro = "At the team's request. The run leaves the leaderboard, and its attempt stays used."
+
+
+@step_of(Submission)
+class Disqualify(_StandingStep):
+    slug, label, standing = "disqualify", "Disqualify", Run.Standing.DISQUALIFIED
+    intro = "For a breach of the rules. The run leaves the leaderboard; the system's other runs still count."
+
+
+@step_of(Submission)
+class Reinstate(_StandingStep):
+    slug, label, standing = "reinstate", "Reinstate", Run.Standing.VALID
+    intro = "The run can count again."
