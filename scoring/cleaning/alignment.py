@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from scoring.cleaning.documents import Locator, similar_lines
-from scoring.cleaning.gaps import Item, Link, align_gap, mirrored
+from scoring.cleaning.gaps import Item, Link, align_gap, alike_length, mirrored
 from scoring.cleaning.passages import Block
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import is_punctuation, key
@@ -111,11 +111,12 @@ class _Aligner:
 
     def _first_turn(self, last: Link, slots: range) -> list[Link]:
         """Words that go on right here, though misspelt, come before the cleaner turns of a loop."""
-        links = self._extend(self._free_after(last.token_stop), range(last.slot_stop, slots.stop))
-        if len(links) > 1 and links[0].token <= last.token_stop + 1:
-            return links
-        self._release(links)
-        return []
+        tokens = self._free_after(last.token_stop)[:_WINDOW]
+        slots = range(last.slot_stop, slots.stop)[:_WINDOW]
+        length = alike_length(self._tokens(tokens), self._words(slots))
+        return (
+            self._take([Link(i, i + 1, i, i + 1) for i in range(length)], tokens, slots) if length > 1 else []
+        )
 
     def _release(self, links: Sequence[Link]) -> None:
         for link in links:

@@ -1,6 +1,7 @@
 """Aligning a few differing tokens with a few words, by an edit distance that knows about spelling."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -9,6 +10,7 @@ _SAME = 2.0
 _SAME_LETTERS = 1.9
 _SKIP = -0.75
 _TAGGED = 0.05
+_MISSPELT = 0.65
 _LONGEST_GROUP = 64
 
 
@@ -37,6 +39,12 @@ def mirrored(items: Sequence[Item]) -> list[Item]:
     return [item._replace(key=item.key[::-1], fused=fused.get(i)) for i, item in enumerate(items)][::-1]
 
 
+def alike_length(tokens: Sequence[Item], words: Sequence[Item]) -> int:
+    """How many tokens in a row are their words, at most misspelt."""
+    pairs = zip(tokens, words, strict=False)
+    return sum(takewhile(bool, (Indel.normalized_similarity(a.key, b.key) >= _MISSPELT for a, b in pairs)))
+
+
 def align_gap(tokens: Sequence[Item], words: Sequence[Item], *, open_end: bool = False) -> list[Link]:
     """The best links, the earliest among equals. With `open_end`, they stop where likeness ends."""
     best: dict[tuple[int, int], tuple[float, tuple[int, int]]] = {(0, 0): (0.0, (0, 0))}
@@ -51,6 +59,8 @@ def align_gap(tokens: Sequence[Item], words: Sequence[Item], *, open_end: bool =
                 if known is None or score + gain > known[0]:
                     best[i + m, j + n] = score + gain, (i, j)
     cell = max(best, key=lambda cell: best[cell][0]) if open_end else (len(tokens), len(words))
+    if open_end and best[cell][0] < _gain(_MISSPELT):
+        return []
     links = []
     while cell != (0, 0):
         before = best[cell][1]
