@@ -1,11 +1,12 @@
 """Calling the API as a script does: with a token and no session."""
 
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
-from leaderboard import results, tokens
+from leaderboard import files, results, tokens
 from leaderboard.models import Result, Run, System
 from tests.cast import answers, zipped
 
@@ -53,3 +54,8 @@ def add_row(phase, team, name, score, *, track="unconstrained", exact=None, **fi
     results.make_current(
         Result.objects.create(run=run, scores=scores, conll_by_dataset={"en_demo": figures}, **fields)
     )
+
+
+def offer(phase, slug, content, file_name="a.zip", **fields):
+    blob = files.put_blob(ContentFile(content))
+    phase.downloads.create(slug=slug, title=slug, file_name=file_name, blob=blob, size=len(content), **fields)

@@ -44,7 +44,9 @@ def findings(submission: Json) -> list[str]:
     lines = [_problem(p, "") for p in submission["problems"] if p["message"] != submission["reason"]]
     for name, verdict in submission["datasets"].items():
         lines += [_problem(problem, name) for problem in verdict["problems"]]
-        for repair in verdict["repairs"]:
+        # A repair usually comes with a warning of its kind, which says all that and the remedy too.
+        warned = {problem["code"] for problem in verdict["problems"]}
+        for repair in (repair for repair in verdict["repairs"] if repair["kind"] not in warned):
             example = "".join(f", as in “{before}” → “{after}”" for before, after in repair["examples"][:1])
             lines.append(
                 f"{name}: repaired {repair['count']:,}×: {repair['description'].rstrip('.')}{example}"

@@ -82,7 +82,7 @@ def _entry(options: argparse.Namespace, place: Place, package: packing.Package, 
         possible = [s for s in systems if (options.track or s["track"]).casefold() == s["track"].casefold()]
         if len(possible) != 1:
             known = "".join(f"“{system['name']}”, " for system in possible)
-            raise WrongCall(f"Name the system with --system: {known}{'or ' if known else ''}a new name.")
+            raise WrongCall(f"Name the system with --system: {known}{'or ' if known else ''}any new name.")
         name = possible[0]["name"]
     tracks = place.task["tracks"]
     own = {system["track"] for system in systems if not name or entries.same_name(system["name"], name)}
