@@ -1,10 +1,12 @@
 """What all of the API's views share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import BaseParser
 from rest_framework.permissions import AllowAny
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
@@ -35,13 +37,12 @@ class AlwaysJson(DefaultContentNegotiation):
 
 
 class View(APIView):
-    parser_classes = [JsonParser]
-    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    parser_classes: Sequence[type[BaseParser]] = [JsonParser]
+    content_negotiation_class = AlwaysJson
     pagination_class = Pagination
     metadata_class = None
 
-    def page(self, rows: Iterable[Row]) -> list[Row]:
-        """The requested page of a queryset or a list."""
+    def page(self, rows: QuerySet[Any, Row] | Sequence[Row]) -> list[Row]:
         self.paginator = Pagination()
         return self.paginator.paginate_queryset(rows, self.request) or []
 

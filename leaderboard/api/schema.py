@@ -7,7 +7,6 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers
-from rest_framework.serializers import BaseSerializer
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
 FILE = OpenApiResponse(OpenApiTypes.BINARY, "The file.")
@@ -33,8 +32,8 @@ def operation(
     returns: object,
     *,
     status: int = 200,
-    body: type[BaseSerializer[object]] | None = None,
-    parameters: Sequence[OpenApiParameter | type[BaseSerializer[object]]] = (),
+    body: type[serializers.Serializer[object]] | None = None,
+    parameters: Sequence[OpenApiParameter | type[serializers.Serializer[object]]] = (),
 ) -> Callable[[Handler], Handler]:
     """Describe a handler. Its name is `group_verb`; generated clients take their method names from it."""
     success = (status, "application/octet-stream") if returns is FILE else status

@@ -11,7 +11,7 @@ from leaderboard.api.teams import own_team
 from leaderboard.models import System
 
 
-class SystemSerializer(serializers.Serializer[System]):
+class SystemSerializer(serializers.Serializer[System | list[System]]):
     id = serializers.IntegerField()
     name = serializers.CharField()
     track = serializers.SlugField(source="track.slug")

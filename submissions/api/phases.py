@@ -44,7 +44,7 @@ class DownloadSerializer(serializers.Serializer[Download]):
         return reverse("api-download", args=[download.phase.task.slug, download.phase.slug, download.slug])
 
 
-class PhaseSerializer(serializers.Serializer[SeenPhase]):
+class PhaseSerializer(serializers.Serializer[SeenPhase | list[SeenPhase]]):
     slug = serializers.SlugField(source="phase.slug")
     name = serializers.CharField(source="phase.name")
     state = serializers.ChoiceField(["upcoming", "open", "closed", "published"], source="phase.state")
@@ -61,7 +61,7 @@ class PhaseSerializer(serializers.Serializer[SeenPhase]):
     downloads = DownloadSerializer(many=True, help_text="Those that you may fetch now.")
 
 
-class QuotaSerializer(serializers.Serializer[quotas.Quota]):
+class QuotaSerializer(serializers.Serializer[list[quotas.Quota]]):
     track = serializers.SlugField(source="track.slug")
     system = serializers.CharField(source="system.name", allow_null=True, help_text="If counted per system.")
     left = serializers.IntegerField(allow_null=True, help_text="Attempts you can use now. Null: no limit.")

@@ -60,7 +60,7 @@ class VerdictSerializer(serializers.Serializer[object]):
     scores = ScoresField(help_text="Empty unless the dataset is scored and you may see its scores.")
 
 
-class SubmissionSummarySerializer(serializers.Serializer[Seen]):
+class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
     id = serializers.IntegerField(source="submission.pk")
     status = serializers.ChoiceField(Submission.Status.values, source="submission.status")
     reason = serializers.CharField(source="submission.reason", help_text="Why it was rejected or failed.")

@@ -16,6 +16,7 @@ from submissions.api.shapes import SubmissionSerializer, SubmissionSummarySerial
 from submissions.api.submissions import Listing, shown
 from submissions.models import Submission
 
+NO_FILE = "Expected a whole file with a name in UTF-8, as `curl -F file=@answers.zip` sends it."
 KEY = OpenApiParameter(
     "Idempotency-Key",
     location=OpenApiParameter.HEADER,
@@ -25,7 +26,11 @@ KEY = OpenApiParameter(
 
 class CheckSerializer(serializers.Serializer[object]):
     # The worker, not this parser, turns away what is no zip: so the upload is kept, with its reason.
-    file = serializers.FileField(allow_empty_file=True, help_text="A zip with one answer file a dataset.")
+    file = serializers.FileField(
+        allow_empty_file=True,
+        help_text="A zip with one answer file a dataset.",
+        error_messages={"required": NO_FILE, "invalid": NO_FILE},
+    )
     track = serializers.CharField(max_length=50, help_text="The track's slug.")
     partial = serializers.BooleanField(  # type: ignore[assignment]
         default=False, help_text="Score it even if datasets are missing or refused. Those count 0."
