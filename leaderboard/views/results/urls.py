@@ -2,6 +2,19 @@
 
 from django.urls import path
 
-from leaderboard.views import tasks
+from leaderboard.views.results import exploring, exports, tables
 
-urlpatterns = [path("", tasks.home, name="leaderboard")]
+urlpatterns = [
+    path("", tables.leaderboard, name="leaderboard"),
+    path("tables/", tables.index, name="tables"),
+    path("tables/<slug:name>/", tables.table, name="table"),
+    path("tables/<slug:name>.<slug:extension>", tables.table_file, name="table-file"),
+    path("charts/", exploring.charts, name="charts"),
+    path("compare/", exploring.compare, name="compare"),
+    path("compare/<slug:name>.<slug:extension>", exploring.compare_file, name="compare-file"),
+    path("documents/", exploring.documents, name="documents"),
+    path("findings/", exports.overview, name="findings"),
+    path("findings.zip", exports.findings, name="findings-zip"),
+    path("outputs.zip", exports.outputs, name="outputs-zip"),
+    path("static.zip", exports.static_copy, name="static-zip"),
+]

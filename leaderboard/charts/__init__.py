@@ -1,0 +1,1 @@
+"""A phase's charts: `figures` builds them, `plotly` and `pgfplots` draw them."""

@@ -1,0 +1,59 @@
+"""A chart as Plotly's data and layout. static/js/charts.js adds the page's colours and sizes."""
+
+from datetime import UTC, datetime
+from html import escape
+from typing import NamedTuple
+
+from leaderboard.charts.chart import Chart, Kind, Series
+
+
+class Drawing(NamedTuple):
+    chart: Chart
+    figure: dict[str, object]
+
+
+def drawing(chart: Chart) -> Drawing:
+    layout: dict[str, object] = {
+        "xaxis": {"title": {"text": chart.x_label}} | _x_axis(chart),
+        "yaxis": {"title": {"text": chart.y_label}},
+    }
+    if chart.kind is Kind.SCATTER:
+        figures = [figure for series in chart.series for point in series.points for figure in point]
+        low, high = min(figures) - 2, max(figures) + 2
+        layout["shapes"] = [{"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "layer": "below"}]
+    return Drawing(chart, {"data": [_trace(chart, series) for series in chart.series], "layout": layout})
+
+
+def _text(name: str) -> str:
+    """Plotly reads a few HTML tags in any label, links among them."""
+    return escape(name, quote=False)
+
+
+def _x_axis(chart: Chart) -> dict[str, object]:
+    if chart.kind is Kind.CATEGORIES:
+        names = [_text(name) for name in chart.categories]
+        return {"type": "category", "categoryorder": "array", "categoryarray": names, "dtick": 1}
+    return {"type": "date" if chart.kind is Kind.TIME else "linear"}
+
+
+def _x(chart: Chart, x: float) -> str | float:
+    if chart.kind is Kind.TIME:
+        return f"{datetime.fromtimestamp(x, UTC):%Y-%m-%d %H:%M:%S}"
+    return _text(chart.categories[int(x)]) if chart.kind is Kind.CATEGORIES else x
+
+
+def _trace(chart: Chart, series: Series) -> dict[str, object]:
+    is_scatter = chart.kind is Kind.SCATTER
+    figures = "recall %{x:.2f}, precision %{y:.2f}" if is_scatter else "%{x}: %{y:.2f}"
+    return {
+        "type": "scatter",
+        "mode": "markers" if is_scatter else "lines+markers",
+        "name": _text(series.label),
+        "x": [_x(chart, x) for x, _ in series.points],
+        "y": [y for _, y in series.points],
+        "line": {"dash": "dash" if series.dashed else "solid", "width": 1.8},
+        "marker": {"symbol": series.marker.plotly + "-open" * series.dashed, "size": 12 if is_scatter else 7},
+        # The name is looked up, not written in: it may itself hold "%{...}".
+        "hovertemplate": f"%{{fullData.name}}<br>{figures}<extra></extra>",
+        "colours": series.colour._asdict(),
+    }

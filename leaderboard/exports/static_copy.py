@@ -1,0 +1,39 @@
+"""The leaderboard, its tables and its charts as plain files, for any web server or none."""
+
+from dataclasses import replace
+
+from django.template.loader import render_to_string
+
+from leaderboard import files
+from leaderboard.charts.figures import charts
+from leaderboard.charts.plotly import drawing
+from leaderboard.exports.assets import PLOTLY, asset
+from leaderboard.exports.findings import signatures_json
+from leaderboard.tables.board import Board
+from leaderboard.tables.catalog import TABLES
+from leaderboard.tables.render import FORMATS
+from leaderboard.tables.render.html import to_html
+
+_ASSETS = ("css/site.css", "css/results.css", "js/tables.js", "js/charts.js", "icon.svg", PLOTLY)
+
+
+def static_zip(board: Board) -> bytes:
+    """Raises Pending until the analyses are made."""
+    first, *others = (entry.table(board) for entry in TABLES.values())
+    tables = {"index": first} | {table.name: table for table in others if table.rows}
+    tracks = [] if board.track else list(board.phase.task.tracks.all())
+    boards = {f"track-{t.slug}": (t, TABLES[first.name].table(replace(board, track=t))) for t in tracks}
+    by_track = {name: replace(table, name=name, title=track.name) for name, (track, table) in boards.items()}
+    frame = {"board": board, "tables": tables, "tracks": by_track, "formats": FORMATS}
+    members = {f"static/{name}": asset(name) for name in _ASSETS} | {
+        "signatures.json": signatures_json(board)
+    }
+    for name, table in (tables | by_track).items():
+        context = frame | {"page": name, "table": table, "html": to_html(table)}
+        members[f"{name}.html"] = render_to_string("results/export/static.html", context)
+        members |= {f"tables/{table.name}.{ext}": kind.render(table) for ext, kind in FORMATS.items()}
+    drawings = [drawing(chart) for chart in charts(board)]
+    members["charts.html"] = render_to_string(
+        "results/export/static.html", frame | {"page": "charts", "drawings": drawings}
+    )
+    return files.zipped(members.items())

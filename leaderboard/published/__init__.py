@@ -1,0 +1,6 @@
+"""Published figures as reference rows: read from CSV, and never mistaken for results computed here."""
+
+from leaderboard.published.archive import install_crac_2025
+from leaderboard.published.importing import import_published
+
+__all__ = ["import_published", "install_crac_2025"]

@@ -1,0 +1,43 @@
+"""The CRAC 2025 edition, from the tables of its findings paper."""
+
+from importlib.resources import files
+
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard.models import Phase, Task
+from leaderboard.published.importing import import_published
+
+SLUG = "crac-2025"
+CITATION = (
+    "Findings of the Fourth Shared Task on Multilingual Coreference Resolution (CRAC 2025), Tables 6 to 9"
+)
+DESCRIPTION = """\
+The results of the fourth shared task on multilingual coreference resolution, on 22 datasets of CorefUD 1.3.
+
+Every figure is copied from Tables 6 to 9 of *Findings of the Fourth Shared Task on Multilingual Coreference
+Resolution: Can LLMs Dethrone Traditional Approaches?* (CRAC 2025), and is the work of that paper's authors
+and of the task's participants. Nothing was computed on this site. The rows from 2023 and 2024 were scored on
+earlier releases of the data, so they are not directly comparable with the rest.
+"""
+
+
+@transaction.atomic
+def install_crac_2025() -> Task:
+    """Create the archived task, unless it exists."""
+    defaults = {"title": "CRAC 2025", "description": DESCRIPTION, "archived": True}
+    task, created = Task.objects.get_or_create(slug=SLUG, defaults=defaults)
+    if not created:
+        return task
+    task.tracks.create(slug="llm", name="LLM", formats=["conllu", "text", "json"], dashed=True)
+    task.tracks.create(slug="unconstrained", name="Unconstrained")
+    phase = task.phases.create(
+        slug="test", name="Test results", opens=timezone.now(), visibility=Phase.Visibility.PUBLIC
+    )
+    for name in ("main.csv", "per-dataset.csv", "metrics.csv", "zeros.csv"):
+        data = (files("leaderboard.published") / "crac2025" / name).read_bytes()
+        import_published(phase, data, name, citation=CITATION, actor=None)
+    phase.published_at = timezone.now()
+    phase.save(update_fields=["published_at"])
+    task.refresh_from_db()
+    return task

@@ -1,0 +1,139 @@
+"""Storing published figures as results."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from statistics import fmean
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard import audit, results
+from leaderboard.errors import Invalid
+from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, System, Task, Track
+from leaderboard.published.shapes import PublishedSystem, read_published
+from leaderboard.published.sheet import Record
+from leaderboard.runs import lock_unpublished
+from leaderboard.validation import save_valid
+
+MAX_SYSTEMS = 500
+MAX_DATASETS = 200
+MAX_CITATION = 300
+# In `Result.signed`: the primary average was taken here, from the published figures for the datasets.
+_AVERAGED = "averaged"
+
+
+@transaction.atomic
+def import_published(phase: Phase, data: bytes, name: str, *, citation: str, actor: User | None) -> int:
+    """Add a sheet's figures to those already imported, all or none. Returns the number of systems."""
+    citation = " ".join(citation.split())
+    if not citation or len(citation) > MAX_CITATION or not citation.isprintable():
+        message = f"Say where the figures were published, in one line of at most {MAX_CITATION} characters."
+        raise Invalid(message, field="citation")
+    systems = read_published(data, name, primary=phase.task.primary)
+    if len(systems) > MAX_SYSTEMS:
+        raise Invalid(f"{name} has {len(systems)} systems; the limit is {MAX_SYSTEMS}.", field="file")
+    phase = lock_unpublished(phase)
+    datasets = _dataset_names(phase, systems, name)
+    for published in systems:
+        system = _system(phase.task, published)
+        run = phase.runs.filter(system=system, standing=Run.Standing.VALID).first()
+        run = run or phase.runs.create(system=system, submitted_at=timezone.now())
+        results.make_current(_merged_result(run, published, datasets, citation))
+    summary = f"Published figures of {len(systems)} system(s) were imported into {phase.name}: {citation}"
+    audit.record(phase.task, actor, "import-published", summary)
+    return len(systems)
+
+
+def _dataset_names(phase: Phase, systems: Sequence[PublishedSystem], file: str) -> dict[str, str]:
+    """The phase's datasets by their names in lower case. An archive without gold gains those it lacks."""
+    datasets = list(phase.datasets.all())
+    known = {dataset.name.casefold(): dataset.name for dataset in datasets}
+    named = {a.dataset.casefold(): a.dataset for system in systems for a in system.figures if a.dataset}
+    if len(named) > MAX_DATASETS:
+        raise Invalid(f"{file} has {len(named)} datasets; the limit is {MAX_DATASETS}.", field="file")
+    if phase.task.archived and not any(dataset.gold for dataset in datasets):
+        for key in named.keys() - known.keys():
+            try:
+                known[key] = save_valid(Dataset(phase=phase, name=named[key], label=named[key])).name
+            except Invalid as error:
+                raise Invalid(f"{file}: the dataset “{named[key][:40]}”: {error}", field="file") from error
+    if named and not named.keys() & known.keys():
+        raise Invalid(
+            f"{file}: “{next(iter(named.values()))[:40]}” and the other columns name neither a setting nor a "
+            f"dataset of {phase.name}. Its datasets: {', '.join(known.values()) or 'none yet'}.",
+            field="file",
+        )
+    return known
+
+
+def _system(task: Task, published: PublishedSystem) -> System:
+    teamless, name, record = task.systems.filter(team=None), published.name, published.first_record
+    # A baseline that is scored here keeps its name and its results.
+    if teamless.filter(name__iexact=name).exclude(runs__result__citation__gt="").exists():
+        name += " (published)"
+    system = teamless.filter(name__iexact=name).first()
+    is_new = system is None
+    system = system or System(task=task, name=name)
+    if is_new or record.cells.get("track"):
+        system.track = _track(task, record)
+    if is_new or record.cells.get("kind"):
+        system.kind = _kind(task, record)
+    try:
+        return save_valid(system)
+    except Invalid as error:
+        raise record.invalid(f"the system's name cannot be used. {error}") from error
+
+
+def _track(task: Task, record: Record) -> Track:
+    wanted = record.cells.get("track", "").casefold()
+    # Where none is named, the first that is not drawn as an LLM track.
+    tracks = sorted(task.tracks.all(), key=lambda track: track.dashed)
+    for track in tracks:
+        if wanted in ("", track.slug.casefold(), track.name.casefold()):
+            return track
+    known = ", ".join(track.slug for track in tracks) or "none yet"
+    raise record.invalid(f"the task has no track “{wanted[:40]}”. Its tracks: {known}.")
+
+
+def _kind(task: Task, record: Record) -> str:
+    """Published figures are ranked only in an archive, never against uploads."""
+    kind = record.cells.get("kind", "").casefold().replace(" ", "-") or System.Kind.ENTRY
+    if kind not in (*System.Kind.values, "earlier-edition"):
+        raise record.invalid(
+            f"unknown kind “{kind[:40]}”. Use entry, baseline, reference or earlier-edition."
+        )
+    return kind if task.archived and kind in System.Kind.values else System.Kind.REFERENCE
+
+
+def _merged_result(
+    run: Run, published: PublishedSystem, datasets: Mapping[str, str], citation: str
+) -> Result:
+    primary, earlier = run.phase.task.primary, run.result
+    # By dataset; the macro-average is under "".
+    scores: dict[str, dict[str, Any]] = {"": {}}
+    if earlier:
+        scores = {"": deepcopy(earlier.scores), **dict(earlier.datasets.values_list("dataset", "scores"))}
+        if earlier.signed.get(_AVERAGED):
+            scores[""].get(primary, {}).pop("conll", None)
+    for (dataset, setting, metric, measure), figure in published.figures.items():
+        if not dataset or dataset.casefold() in datasets:
+            figures = scores.setdefault(datasets.get(dataset.casefold(), ""), {}).setdefault(setting, {})
+            figures[metric] = figures.get(metric, {}) | {measure: figure} if measure else figure
+    average = scores.pop("")
+    conll = {
+        dataset: {setting: figures["conll"] for setting, figures in found.items() if "conll" in figures}
+        for dataset, found in scores.items()
+    }
+    parts = [conll.get(dataset, {}).get(primary) for dataset in datasets.values()]
+    averaged = "conll" not in average.get(primary, {}) and bool(parts) and None not in parts
+    if averaged:
+        average.setdefault(primary, {})["conll"] = fmean(part or 0 for part in parts)
+    result = run.results.create(
+        scores=average, conll_by_dataset=conll, citation=citation, signed={_AVERAGED: averaged}
+    )
+    DatasetResult.objects.bulk_create(
+        DatasetResult(result=result, dataset=d, scores=s) for d, s in scores.items()
+    )
+    return result

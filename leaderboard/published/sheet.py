@@ -1,0 +1,112 @@
+"""A CSV file as spreadsheets save it: any usual delimiter and encoding, a title above, blank rows."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from leaderboard.errors import Invalid
+from scoring.formats.decoding import decode
+from scoring.limits import MB
+from scoring.problems import Refused
+
+MAX_BYTES = 5 * MB
+_GAPS = {"", "-", "--", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
+_NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A row's cells, by their headings in lower case."""
+
+    place: str
+    cells: dict[str, str]
+
+    def invalid(self, message: str) -> Invalid:
+        return Invalid(f"{self.place}: {message}", field="file")
+
+    def figure(self, heading: str) -> float | None:
+        """A percentage, or None for a gap. No score reaches 1,000, so a comma is a decimal one."""
+        text = self.cells.get(heading, "").casefold().removesuffix("%").strip()
+        if text in _GAPS:
+            return None
+        if not _NUMBER.fullmatch(text) or (figure := float(text.replace(",", "."))) > 100:
+            found = self.cells[heading][:40]
+            raise self.invalid(f"expected a percentage from 0 to 100 under “{heading}”, found “{found}”.")
+        return figure
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    # In lower case, and as written.
+    headings: dict[str, str]
+    records: list[Record]
+
+
+def read_sheet(data: bytes, name: str) -> Sheet:
+    """Raises Invalid."""
+    text = _text(data, name)
+    for delimiter in ",;\t|":
+        rows = _rows(text, delimiter, name)
+        for line, cells in rows:
+            if "system" in map(str.casefold, cells) and sum(map(bool, cells)) > 1:
+                headings = _headings(cells, f"{name}, line {line}")
+                return Sheet(headings, list(_records(rows, [cell.casefold() for cell in cells], name)))
+    raise Invalid(f"{name}: found no header row with a “system” column and columns of figures.", field="file")
+
+
+def _text(data: bytes, name: str) -> str:
+    if len(data) > MAX_BYTES:
+        raise Invalid(f"{name} is over {MAX_BYTES // MB} MB, too large for a table of scores.", field="file")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise Invalid(f"{name} is a workbook or a zip. Save the sheet as CSV.", field="file")
+    try:
+        return decode(data, name)
+    except Refused as refusal:
+        problem = refusal.problems[0]
+    # Excel's plain "CSV" is in the Windows code page.
+    text = data.decode("cp1252", "replace")
+    if problem.code != "encoding" or "\ufffd" in text or "\0" in text:
+        raise Invalid(f"{name}: {problem.message}", field="file")
+    return decode(text.encode(), name)
+
+
+def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, [_tidy(cell) for cell in cells]
+    except csv.Error as error:
+        raise Invalid(f"{name}, line {reader.line_num}: this is not CSV ({error}).", field="file") from error
+
+
+def _tidy(cell: str) -> str:
+    cell = " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
+    # Two ways to keep a spreadsheet from reading a cell as a formula or a date.
+    return re.sub(r"""^'(?=[-=+@\d])|^="(.*)"$""", r"\1", cell)
+
+
+def _headings(cells: list[str], place: str) -> dict[str, str]:
+    headings: dict[str, str] = {}
+    for cell in filter(None, cells):
+        if cell.casefold() in headings:
+            raise Invalid(f"{place}: two columns are headed “{cell}”.", field="file")
+        headings[cell.casefold()] = cell
+    return headings
+
+
+def _records(rows: Iterator[tuple[int, list[str]]], header: list[str], name: str) -> Iterator[Record]:
+    named = [place for place, heading in enumerate(header) if heading]
+    for line, cells in rows:
+        # A lone cell is a note or a section's title, and long sheets repeat their header.
+        if sum(map(bool, cells)) < 2 or [cell.casefold() for cell in cells] == header:
+            continue
+        record = Record(f"{name}, line {line}", {header[p]: cells[p] for p in named if p < len(cells)})
+        # Unheaded columns on the left hold row numbers; elsewhere they mean that cells have slipped.
+        stray = any(cell and place > named[0] and place not in named for place, cell in enumerate(cells))
+        if stray or len(cells) <= named[-1]:
+            hint = "Put decimal commas in quotes, and head every column" if stray else "Leave a gap empty"
+            raise record.invalid(f"the cells do not line up with the {len(named)} headings. {hint}.")
+        yield record

@@ -1,0 +1,173 @@
+"""What one reader may see of a phase, read once for all its tables and charts."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from django.db.models.fields.json import KeyTransform
+
+from leaderboard import ranking, systems
+from leaderboard.access import Sight
+from leaderboard.errors import Invalid
+from leaderboard.models import Dataset, DatasetResult, Phase, Track
+from leaderboard.ranking import Standing
+from leaderboard.results import Signature
+from scoring.settings import SETTINGS, Setting
+
+METRIC_LABELS = {
+    "conll": "CoNLL",
+    "muc": "MUC",
+    "bcub": "B³",
+    "ceafe": "CEAF-e",
+    "ceafm": "CEAF-m",
+    "blanc": "BLANC",
+    "lea": "LEA",
+    "mor": "MOR",
+    "zero": "Zero anaphors",
+}
+MEASURE_LABELS = {"recall": "recall", "precision": "precision", "f1": "F1"}
+
+
+def describe(setting: Setting) -> str:
+    return f"{setting.match} match, {'with' if setting.singletons else 'without'} singletons"
+
+
+SETTING_LABELS = {setting.name: describe(setting) for setting in SETTINGS}
+
+
+@dataclass(frozen=True)
+class Board:
+    phase: Phase
+    sight: Sight
+    setting: str
+    track: Track | None = None
+    metric: str = "conll"
+    measure: str = "f1"
+
+    @classmethod
+    def of(cls, phase: Phase, sight: Sight, options: Mapping[str, str] | None = None) -> Self:
+        """`options` are a reader's choices of track, setting, metric and measure. Raises Invalid."""
+        options = options or {}
+        # In an address typed by hand, the plus of "head+singletons" arrives as a space.
+        setting = options.get("setting", "").replace(" ", "+") or phase.task.primary
+        metric = _one_of("metric", options.get("metric") or "conll", METRIC_LABELS)
+        measure = _one_of("measure", options.get("measure") or "f1", MEASURE_LABELS)
+        return cls(
+            phase,
+            sight,
+            _one_of("setting", setting, SETTING_LABELS),
+            systems.get_track(phase.task, options["track"]) if options.get("track") else None,
+            metric,
+            "f1" if metric == "conll" else measure,
+        )
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The choices that differ from the defaults."""
+        chosen = {
+            "track": (self.track.slug if self.track else "", ""),
+            "setting": (self.setting, self.phase.task.primary),
+            "metric": (self.metric, "conll"),
+            "measure": (self.measure, "f1"),
+        }
+        return {name: value for name, (value, default) in chosen.items() if value != default}
+
+    def key(self, *what: str) -> tuple[object, ...]:
+        return (*what, *self.options.items())
+
+    @property
+    def setting_label(self) -> str:
+        return SETTING_LABELS[self.setting]
+
+    @property
+    def shows_gold(self) -> bool:
+        """Whether gold's statistics may be shown. Its text needs `sight.gold`."""
+        return self.sight.gold or self.phase.is_published
+
+    @property
+    def why_empty(self) -> str:
+        if self.sight.all_scores:
+            return f"No results in {'this track' if self.track else 'this phase'} yet."
+        if self.sight.any_scores:
+            return "Your team has no results here yet. Other teams' scores are hidden until publication."
+        if self.phase.visibility == Phase.Visibility.OWN:
+            return "Until the results are published, each team sees only its own scores, when signed in."
+        return "This phase is blind: all scores are hidden until the organizers publish the results."
+
+    @property
+    def why_none_computed(self) -> str:
+        needs = "This needs the systems' answers, and only published figures are here."
+        return needs if self.standings else self.why_empty
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return ranking.standings(self.phase, self.sight, track=self.track, setting=self.setting)
+
+    @property
+    def computed(self) -> list[Standing]:
+        return [standing for standing in self.standings if not standing.result.citation]
+
+    @cached_property
+    def datasets(self) -> list[Dataset]:
+        return list(self.phase.datasets.all())
+
+    @cached_property
+    def dataset_names(self) -> list[str]:
+        return [dataset.name for dataset in self.datasets]
+
+    @cached_property
+    def signature(self) -> Signature:
+        return Signature.of(self.datasets)
+
+    @cached_property
+    def _digest(self) -> str:
+        return self.signature.digest
+
+    def is_stale(self, standing: Standing) -> bool:
+        return not standing.result.citation and standing.result.signature != self._digest
+
+    @cached_property
+    def _names(self) -> Counter[str]:
+        return Counter(standing.system.name for standing in self.standings)
+
+    def label(self, standing: Standing) -> str:
+        """The system's name, and its team's where two systems share a name."""
+        system = standing.system
+        return (
+            f"{system.name} ({system.team})" if system.team and self._names[system.name] > 1 else system.name
+        )
+
+    def average(self, standing: Standing, metric: str, measure: str = "f1") -> float | None:
+        return _figure(standing.result.scores.get(self.setting), metric, measure)
+
+    def score(
+        self, standing: Standing, dataset: str, metric: str = "conll", measure: str = "f1"
+    ) -> float | None:
+        """On one dataset. None where it is not known, as in a gap of published figures."""
+        result = standing.result
+        if dataset in result.unscored:
+            return 0.0
+        if metric == "conll":
+            score: float | None = result.conll_by_dataset.get(dataset, {}).get(self.setting)
+            return score
+        return _figure(self._dataset_scores.get((result.pk, dataset)), metric, measure)
+
+    @cached_property
+    def _dataset_scores(self) -> dict[tuple[int, str], Any]:
+        rows = DatasetResult.objects.filter(result__in=[standing.result for standing in self.standings])
+        chosen = rows.values_list("result_id", "dataset", KeyTransform(self.setting, "scores"))
+        return {(result, dataset): scores for result, dataset, scores in chosen}
+
+
+def _figure(scores: Mapping[str, Any] | None, metric: str, measure: str) -> float | None:
+    found = (scores or {}).get(metric)
+    figure: float | None = found.get(measure) if isinstance(found, dict) else found
+    return figure
+
+
+def _one_of(option: str, value: str, known: Mapping[str, str]) -> str:
+    if value not in known:
+        raise Invalid(f"There is no {option} {value[:50]!r}. Choose from: {', '.join(known)}.", field=option)
+    return value

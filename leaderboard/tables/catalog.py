@@ -1,0 +1,68 @@
+"""Every table of a phase, by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from leaderboard import caching
+from leaderboard.models import FactField
+from leaderboard.tables import diagnostics, facts, scores, significance, statistics
+from leaderboard.tables.board import Board
+from leaderboard.tables.table import Table
+
+_TRACK = ("track",)
+_SETTING = ("track", "setting")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    name: str
+    title: str
+    build: Callable[[Board], Table]
+    # The reader's choices that bear on it.
+    options: tuple[str, ...] = _TRACK
+
+    def table(self, board: Board) -> Table:
+        """Raises Pending while an analysis that it needs is being made."""
+
+        def build() -> Table:
+            return replace(self.build(board), name=self.name, title=self.title)
+
+        return caching.remember(board.phase, board.sight, board.key("table", self.name), build)
+
+
+GROUPS = {
+    "Scores": (
+        Entry("leaderboard", "Leaderboard", scores.leaderboard, _SETTING),
+        Entry("main", "Main results", scores.main, _SETTING),
+        Entry("metrics", "Other metrics", scores.metrics, _SETTING),
+        Entry("datasets", "Scores by dataset", scores.datasets, (*_SETTING, "metric", "measure")),
+        Entry("zeros", "Zero anaphors", scores.zeros, _SETTING),
+    ),
+    "Significance": (
+        Entry("intervals", "Confidence intervals", significance.intervals, _SETTING),
+        Entry("pairwise", "Paired tests", significance.pairwise, _SETTING),
+        Entry("leave-one-out", "Ranks with a dataset left out", significance.leave_one_out, _SETTING),
+    ),
+    "Error analysis": (
+        Entry("upos-entities", "Entities by head UPOS", diagnostics.upos_entities),
+        Entry("upos-mentions", "Mentions by head UPOS", diagnostics.upos_mentions),
+        Entry("empty-nodes", "Empty nodes", diagnostics.empty_nodes),
+        Entry("empty-node-parents", "Empty nodes, by parent alone", diagnostics.empty_node_parents),
+    ),
+    "Statistics": (
+        Entry("sizes", "Dataset sizes", statistics.sizes, ()),
+        Entry("entities", "Entities", statistics.entities),
+        Entry("mentions", "Non-singleton mentions", statistics.mentions),
+        Entry("singletons", "Singletons", statistics.singletons),
+        Entry("mention-types", "Mention types", statistics.mention_types),
+    ),
+    "Systems": (
+        *(
+            Entry(part.value, part.label, partial(facts.fact_sheet, part=part.value))
+            for part in FactField.Table
+        ),
+        Entry("signatures", "Runs and signatures", facts.signatures),
+    ),
+}
+TABLES = {entry.name: entry for entries in GROUPS.values() for entry in entries}

@@ -1,0 +1,61 @@
+"""What the systems are (Tables 3 to 5), and what their results were computed with."""
+
+from leaderboard import times
+from leaderboard.ranking import Standing
+from leaderboard.tables import rows
+from leaderboard.tables.board import Board
+from leaderboard.tables.table import Cell, Column, Row, Section, Style, Table
+
+
+def fact_sheet(board: Board, part: str) -> Table:
+    """`part` is a FactField.Table."""
+    fields = list(board.phase.task.fact_fields.filter(table=part))
+    columns = [Column(field.slug, field.label, Style.TEXT) for field in fields]
+
+    def row(standing: Standing) -> Row:
+        system = standing.system
+        cells = (
+            Cell(board.label(standing), link=system.url),
+            Cell(system.team.name if system.team else None),
+            Cell(system.track.name),
+            *(Cell(system.facts.get(field.slug) or None) for field in fields),
+        )
+        return Row(cells, team_id=system.team_id)
+
+    described = [s for s in board.standings if fields and (s.system.team or s.system.facts)]
+    about = [
+        Column(key, key.capitalize(), Style.TEXT if part == "techniques" else Style.DATA)
+        for key in ("team", "track")
+    ]
+    return Table(
+        f"The systems' {part}, as their teams describe them.",
+        (Column("system", "System", Style.NAME), *about, *columns),
+        (Section(tuple(map(row, described))),),
+        why_empty="No system here has such a fact sheet." if board.standings else board.why_empty,
+    )
+
+
+def signatures(board: Board) -> Table:
+    def row(standing: Standing) -> Row:
+        result = standing.result
+        figures = (
+            str(standing.run.pk),
+            times.exact(standing.run.submitted_at),
+            result.signed["scorer"],
+            result.signature,
+        )
+        return rows.system_row(board, standing, map(Cell, figures))
+
+    return Table(
+        "The run that counts for each system. A signature is a digest of the scorer's version, its settings "
+        "and the data: results are comparable if their signatures are equal.",
+        (
+            *rows.SYSTEM_COLUMNS,
+            *(
+                Column(key, key.capitalize(), Style.TEXT)
+                for key in ("run", "submitted", "scorer", "signature")
+            ),
+        ),
+        (Section(tuple(map(row, board.computed))),),
+        why_empty=board.why_none_computed,
+    )

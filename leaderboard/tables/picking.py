@@ -1,0 +1,46 @@
+"""Choosing among the runs that a reader may see."""
+
+from django.http import Http404
+
+from leaderboard import access, ranking
+from leaderboard.ranking import Standing
+from leaderboard.tables.board import Board
+
+
+def get_run(board: Board, number: str) -> Standing:
+    """A hidden run is as absent as one that never was."""
+    runs = access.visible_runs(board.phase, board.sight).select_related(
+        "system__team", "system__track", "result"
+    )
+    run = (
+        runs.filter(pk=number).first()
+        if number.isascii() and number.isdecimal() and len(number) < 18
+        else None
+    )
+    if not run or not run.result:
+        raise Http404
+    return Standing(None, run.system, run, run.result, ranking.conll(run.result, board.setting))
+
+
+def pair(board: Board, a: str, b: str) -> tuple[Standing, Standing] | None:
+    """The two named runs. The best other one stands in for each that is not named."""
+    chosen = [get_run(board, number) if number else None for number in (a, b)]
+    taken = [standing.run.pk for standing in chosen if standing]
+    spare = [standing for standing in board.standings if standing.run.pk not in taken]
+    first = chosen[0] or (spare.pop(0) if spare else None)
+    second = chosen[1] or (spare.pop(0) if spare else None)
+    if (alone := first or second) and not (first and second):
+        earlier = access.visible_runs(board.phase, board.sight).exclude(pk=alone.run.pk).last()
+        other = get_run(board, str(earlier.pk)) if earlier else None
+        first, second = first or other, second or other
+    return (first, second) if first and second else None
+
+
+def run_options(board: Board, counted: list[Standing], *chosen: Standing) -> dict[str, str]:
+    """For a list to choose from: these counted runs, then every other run of the chosen systems."""
+    options = {str(standing.run.pk): board.label(standing) for standing in counted}
+    labels = {standing.system.pk: board.label(standing) for standing in chosen}
+    runs = access.visible_runs(board.phase, board.sight).filter(system__in=labels).reverse()
+    for pk, system, submitted_at in runs.values_list("pk", "system_id", "submitted_at"):
+        options.setdefault(str(pk), f"{labels[system]}, run {pk} of {submitted_at:%Y-%m-%d %H:%M} UTC")
+    return options

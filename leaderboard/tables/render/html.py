@@ -1,0 +1,132 @@
+"""A table for a page. A template would take several times as long over thousands of cells."""
+
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+
+from django.utils.safestring import SafeString, mark_safe
+
+from leaderboard.tables.table import Cell, Column, Mark, Row, Style, Table, display, groups
+
+_CLASSES = {
+    Style.NAME: "name",
+    Style.TEXT: "text",
+    Style.RANK: "rank",
+    Style.NUMBER: "num",
+    Style.DIFFERENCE: "difference",
+}
+_TONES = {
+    Mark.PUBLISHED: "published",
+    Mark.STALE: "warning",
+    Mark.PARTIAL: "missing",
+    Mark.LEADING: "success",
+    Mark.UNANALYSED: "failed",
+}
+
+
+def to_html(table: Table) -> SafeString:
+    if not table.rows:
+        return mark_safe(f'<p class="empty">{escape(table.why_empty)}</p>')
+    return mark_safe("\n".join([*_table(table), *_notes(table)]))
+
+
+def _table(table: Table) -> Iterator[str]:
+    shown, marks, heat = table.shown, table.marks, _heat_scale(table)
+    columns = [table.columns[place] for place in shown]
+    classes = _classes(columns)
+    shaded = " heat" if any(column.shaded for column in columns) else ""
+    yield f'<p class="caption">{escape(table.caption)}</p>'
+    yield f'<div class="table-scroll" role="region" aria-label="{escape(table.title)}" tabindex="0">'
+    yield f'<table class="results{shaded}"><thead>{_header(columns, classes)}</thead>'
+    for section in filter(lambda section: section.rows, table.sections):
+        yield "<tbody>"
+        if section.title:
+            title = f"<span>{escape(section.title)}</span>"
+            yield f'<tr class="section"><th scope="rowgroup" colspan="{len(columns)}">{title}</th></tr>'
+        for row in section.rows:
+            cells = (
+                _name(row.cells[place], row, marks)
+                if column.style is Style.NAME
+                else _cell(row.cells[place], column, kind, heat)
+                for place, column, kind in zip(shown, columns, classes, strict=True)
+            )
+            team = f' data-team="{row.team_id}"' if row.team_id else ""
+            yield f"<tr{team}>{''.join(cells)}</tr>"
+        yield "</tbody>"
+    yield "</table></div>"
+
+
+def _classes(columns: Sequence[Column]) -> list[str]:
+    return [
+        _CLASSES[column.style] + " primary" * column.primary + " starts" * (column.group != before.group)
+        for before, column in zip([columns[0], *columns], columns, strict=False)
+    ]
+
+
+def _header(columns: Sequence[Column], classes: Sequence[str]) -> str:
+    upper = "".join(
+        f'<th scope="colgroup" colspan="{span}" class="starts">{escape(label)}</th>'
+        if label
+        else f'<td colspan="{span}"></td>'
+        for label, span in groups(columns)
+    )
+    lower = "".join(
+        f'<th scope="col" class="{kind}">{_heading(column)}</th>'
+        for column, kind in zip(columns, classes, strict=True)
+    )
+    return (f'<tr class="groups">{upper}</tr>' if any(c.group for c in columns) else "") + f"<tr>{lower}</tr>"
+
+
+def _heading(column: Column) -> str:
+    if column.style is Style.DIFFERENCE:
+        return '<span class="visually-hidden">Difference</span>'
+    # A dataset's name may break after its language, which keeps many columns narrow.
+    return escape(column.label).replace("_", "_<wbr>")
+
+
+def _name(cell: Cell, row: Row, marks: Sequence[Mark]) -> str:
+    badges = "".join(" " + _badge(mark) for mark in row.marks if mark in marks)
+    return f'<th scope="row" class="name">{_text(cell)}{badges}</th>'
+
+
+def _text(cell: Cell) -> str:
+    return _linked(f"<bdi>{escape(str(cell.value or ''))}</bdi>", cell)
+
+
+def _linked(text: str, cell: Cell) -> str:
+    if cell.link.lower().startswith(("https://", "http://", "/")):
+        return f'<a href="{escape(cell.link)}" rel="nofollow ugc">{text}</a>'
+    return text
+
+
+def _cell(cell: Cell, column: Column, kind: str, heat: Callable[[float], int]) -> str:
+    if cell.flag:
+        return f'<td class="{kind} unscored" title="Counts 0">{escape(cell.flag)}</td>'
+    if isinstance(cell.value, str):
+        return f'<td class="{kind}">{_text(cell)}</td>'
+    text = f"<b>{display(cell, column)}</b>" if cell.best else display(cell, column)
+    shade = f' style="--heat:{heat(cell.value)}%"' if column.shaded and cell.value is not None else ""
+    return f'<td class="{kind}"{shade}>{_linked(text, cell) if cell.link else text}</td>'
+
+
+def _heat_scale(table: Table) -> Callable[[float], int]:
+    values = sorted(
+        cell.value
+        for row in table.rows
+        for cell, column in zip(row.cells, table.columns, strict=True)
+        if column.shaded and not cell.flag and isinstance(cell.value, int | float)
+    )
+    # The lowest twentieth is left blank, lest one failure squeeze all other scores into one shade.
+    low, high = (values[len(values) // 20], values[-1]) if values else (0, 0)
+    return lambda value: round(100 * max(value - low, 0) / (high - low)) if high > low else 50
+
+
+def _badge(mark: Mark) -> str:
+    return f'<span class="badge {_TONES.get(mark, "")}" title="{escape(mark.meaning)}">{mark.label}</span>'
+
+
+def _notes(table: Table) -> Iterator[str]:
+    if table.marks or table.notes:
+        yield '<ul class="plain table-notes">'
+        yield from (f"<li>{_badge(mark)} {escape(mark.meaning)}</li>" for mark in table.marks)
+        yield from (f"<li>{escape(note)}</li>" for note in table.notes)
+        yield "</ul>"

@@ -1,0 +1,106 @@
+"""What the tables with a row for each system have in common."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+
+from leaderboard.models import System
+from leaderboard.ranking import Standing
+from leaderboard.tables.board import Board
+from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
+
+Cells = Callable[[Standing], Iterable[Cell]]
+
+SYSTEM_COLUMNS = (
+    Column("system", "System", Style.NAME),
+    *(Column(key, key.capitalize(), Style.DATA) for key in ("team", "track", "kind")),
+)
+
+
+def marks(board: Board, standing: Standing) -> tuple[Mark, ...]:
+    result, kind = standing.result, standing.system.kind
+    holds = {
+        Mark.BASELINE: kind == System.Kind.BASELINE,
+        Mark.REFERENCE: kind == System.Kind.REFERENCE,
+        Mark.PUBLISHED: bool(result.citation),
+        Mark.STALE: board.is_stale(standing),
+        Mark.HEADS: result.heads_moved,
+        Mark.PARTIAL: bool(result.unscored),
+    }
+    return tuple(mark for mark, held in holds.items() if held)
+
+
+def system_row(board: Board, standing: Standing, cells: Iterable[Cell], *more_marks: Mark) -> Row:
+    system = standing.system
+    name = Cell(board.label(standing), link=system.url)
+    about = (Cell(system.team.name if system.team else None), Cell(system.track.slug), Cell(system.kind))
+    return Row((name, *about, *cells), (*marks(board, standing), *more_marks), system.team_id)
+
+
+def dataset_cell(
+    board: Board, standing: Standing, dataset: str, metric: str = "conll", measure: str = "f1"
+) -> Cell:
+    return Cell(
+        board.score(standing, dataset, metric, measure), flag=standing.result.unscored.get(dataset, "")
+    )
+
+
+def sources(standings: Iterable[Standing]) -> list[str]:
+    citations = dict.fromkeys(standing.result.citation for standing in standings if standing.result.citation)
+    return [f"Published figures, not computed here: {citation.rstrip('.')}." for citation in citations]
+
+
+def with_best(board: Board, rows: Sequence[Row], places: Collection[int]) -> list[Row]:
+    """The best of each of these columns is marked, unless a better score might be hidden."""
+    rivals = [row for row in rows if Mark.REFERENCE not in row.marks]
+    if not board.sight.all_scores or len(rivals) < 2:
+        return list(rows)
+    best = {place: max(_numbers(rivals, place), default=0) for place in places}
+
+    def marked(row: Row) -> Row:
+        cells = (
+            c._replace(best=True) if c.value and c.value == best.get(p) else c
+            for p, c in enumerate(row.cells)
+        )
+        return replace(row, cells=tuple(cells))
+
+    return [row if Mark.REFERENCE in row.marks else marked(row) for row in rows]
+
+
+def as_published(rows: Sequence[Row], columns: Sequence[Column]) -> list[Row]:
+    """Published figures keep the decimals they came with: 82.9 is not 82.90."""
+    published = [row for row in rows if Mark.PUBLISHED in row.marks]
+    digits = [
+        next((d for d in range(column.digits) if all(round(v, d) == v for v in _numbers(published, p))), None)
+        for p, column in enumerate(columns)
+    ]
+
+    def trimmed(row: Row) -> Row:
+        return replace(row, cells=tuple(c._replace(digits=d) for c, d in zip(row.cells, digits, strict=True)))
+
+    return [trimmed(row) if Mark.PUBLISHED in row.marks else row for row in rows]
+
+
+def _numbers(rows: Iterable[Row], place: int) -> list[float]:
+    return [value for row in rows if isinstance(value := row.cells[place].value, int | float)]
+
+
+def score_table(
+    board: Board, caption: str, columns: Sequence[Column], cells: Cells, *, bold: Callable[[Column], bool]
+) -> Table:
+    """The systems that have any of these figures, best first."""
+    every = (*SYSTEM_COLUMNS, *columns)
+    figures = [(standing, list(cells(standing))) for standing in board.standings]
+    figures = [(standing, row) for standing, row in figures if any(cell.value is not None for cell in row)]
+    rows = as_published([system_row(board, standing, row) for standing, row in figures], every)
+    rows = with_best(board, rows, [p for p, c in enumerate(every) if c.style is Style.NUMBER and bold(c)])
+    why_empty = "No system here has these figures." if board.standings else board.why_empty
+    return Table(caption, every, (Section(tuple(rows)),), tuple(sources(s for s, _ in figures)), why_empty)
+
+
+def recall_precision_f1(key: str, group: str) -> list[Column]:
+    labels = {"recall": "R", "precision": "P", "f1": "F1"}
+    return [Column(f"{key} {measure}", label, digits=1, group=group) for measure, label in labels.items()]
+
+
+def is_f1(column: Column) -> bool:
+    return column.label == "F1"

@@ -1,0 +1,118 @@
+"""The table that HTML, CSV, LaTeX and JSON all render."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import groupby
+from typing import NamedTuple
+
+
+class Style(Enum):
+    NAME = auto()  # heads its row
+    TEXT = auto()
+    RANK = auto()
+    NUMBER = auto()
+    DIFFERENCE = auto()  # signed, in parentheses beside the column before it
+    DATA = auto()  # for CSV and JSON alone, where a page has sections and marks
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    key: str
+    label: str
+    style: Style = Style.NUMBER
+    digits: int = 2
+    group: str = ""
+    shaded: bool = False
+    primary: bool = False
+
+    @property
+    def is_text(self) -> bool:
+        return self.style in (Style.NAME, Style.TEXT, Style.DATA)
+
+
+class Cell(NamedTuple):
+    value: str | float | None = None
+    best: bool = False
+    # Why a score counts 0: "missing" or "refused".
+    flag: str = ""
+    link: str = ""
+    # Fewer than the column's, where a figure was published with fewer.
+    digits: int | None = None
+
+
+class Mark(Enum):
+    """A remark on a row: its label on a page, its sign in print, and what it means."""
+
+    BASELINE = "baseline", "b", "a baseline of the organizers, not ranked"
+    REFERENCE = "reference", "r", "for reference, not ranked; its data may differ"
+    PUBLISHED = "published", "p", "published figures, not computed here"
+    STALE = "stale", "s", "scored with earlier data or an earlier scorer, and not yet rescored"
+    HEADS = "derived heads", "h", "mention heads were derived from the input's trees"
+    PARTIAL = "incomplete", "i", "some datasets are missing or were refused, and count 0"
+    LEADING = "level with leader", "=", "cannot be told apart from the leader (p ≥ 0.05)"
+    UNANALYSED = "analysis failed", "f", "its analysis failed; the organizers have been told"
+
+    def __init__(self, label: str, sign: str, meaning: str) -> None:
+        self.label, self.sign, self.meaning = label, sign, meaning
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    cells: tuple[Cell, ...]
+    marks: tuple[Mark, ...] = ()
+    team_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    rows: tuple[Row, ...]
+    title: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    caption: str
+    columns: tuple[Column, ...]
+    sections: tuple[Section, ...]
+    notes: tuple[str, ...] = ()
+    # Shown in place of a table without rows.
+    why_empty: str = ""
+    name: str = ""
+    title: str = ""
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for section in self.sections for row in section.rows]
+
+    @property
+    def shown(self) -> list[int]:
+        """The places of the columns that a reader sees."""
+        return [place for place, column in enumerate(self.columns) if column.style is not Style.DATA]
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Those that need explaining. Where every row is published, a note says so once instead."""
+        rows = self.rows
+        used = {mark for row in rows for mark in row.marks}
+        if all(Mark.PUBLISHED in row.marks for row in rows):
+            used.discard(Mark.PUBLISHED)
+        return [mark for mark in Mark if mark in used]
+
+
+def groups(columns: Sequence[Column]) -> Iterator[tuple[str, int]]:
+    """The upper row of a header: each label, and how many columns it spans."""
+    return ((label, len(list(run))) for label, run in groupby(columns, lambda column: column.group))
+
+
+def display(cell: Cell, column: Column) -> str:
+    """A cell as people read it."""
+    if cell.value is None:
+        return "" if column.is_text or column.style in (Style.DIFFERENCE, Style.RANK) else "–"
+    if isinstance(cell.value, str):
+        return cell.value
+    digits = column.digits if cell.digits is None else cell.digits
+    text = (
+        f"({cell.value:+z.{digits}f})" if column.style is Style.DIFFERENCE else f"{cell.value:z,.{digits}f}"
+    )
+    return text.replace("-", "−")

@@ -1,0 +1,97 @@
+"""What the pages below a phase do alike."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import wraps
+from typing import Concatenate, NamedTuple, ParamSpec
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+
+from leaderboard import access, caching
+from leaderboard.tables.analysed import Pending
+from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, SETTING_LABELS, Board
+
+P = ParamSpec("P")
+RETRY_SECONDS = 5
+
+
+class Choice(NamedTuple):
+    """One drop-down list above a table."""
+
+    name: str
+    options: Mapping[str, str]
+    chosen: str
+
+
+def get_board(request: HttpRequest, task: str, phase: str, options: Collection[str] = ()) -> Board:
+    """The phase as this reader may see it. Only the named options of the query string are heeded."""
+    found = access.get_phase(request.user, task, phase)
+    chosen = {name: request.GET.get(name, "") for name in options}
+    return Board.of(found, access.sight(request.user, found), chosen)
+
+
+def choices(board: Board, options: Collection[str]) -> list[Choice]:
+    primary = board.phase.task.primary
+    settings = {n: label.capitalize() + " (primary)" * (n == primary) for n, label in SETTING_LABELS.items()}
+    measures = {name: label.capitalize() for name, label in MEASURE_LABELS.items()}
+    tracks = {"": "All tracks"} | {track.slug: track.name for track in board.phase.task.tracks.all()}
+    every = [
+        Choice("track", tracks, board.track.slug if board.track else ""),
+        Choice("setting", settings, board.setting),
+        Choice("metric", METRIC_LABELS, board.metric),
+        *([Choice("measure", measures, board.measure)] if board.metric != "conll" else []),
+    ]
+    return [choice for choice in every if choice.name in options]
+
+
+def page(
+    request: HttpRequest, board: Board, tab: str, context: Mapping[str, object], *, status: int = 200
+) -> HttpResponse:
+    """The frame names the reader, so it is rendered anew around whatever was remembered."""
+    frame = {
+        "task": board.phase.task,
+        "phase": board.phase,
+        "sight": board.sight,
+        "board": board,
+        "tab": tab,
+        "root": board.phase.get_absolute_url(),
+        "query": f"?{urlencode(board.options)}" if board.options else "",
+        "team": access.team_of(request.user, board.phase.task),
+    }
+    response = render(request, f"results/{tab}.html", {**frame, **context}, status=status)
+    return caching.conditional(request, response)
+
+
+def file_name(board: Board, name: str) -> str:
+    return "-".join([board.phase.task.slug, board.phase.slug, *board.options.values(), name])
+
+
+def download(board: Board, name: str, content: str | bytes, content_type: str) -> HttpResponse:
+    disposition = content_disposition_header(content_type != "application/json", file_name(board, name))
+    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
+
+
+def not_ready(response: HttpResponse) -> HttpResponse:
+    """Programs are told when to ask again, and browsers do so by themselves."""
+    response["Retry-After"] = response["Refresh"] = RETRY_SECONDS
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+def when_ready(
+    view: Callable[Concatenate[HttpRequest, P], HttpResponse],
+) -> Callable[Concatenate[HttpRequest, P], HttpResponse]:
+    """For a file that needs analyses: 202 until they are made."""
+
+    @wraps(view)
+    def waiting(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
+        try:
+            return view(request, *args, **kwargs)
+        except Pending as pending:
+            if "text/html" in request.headers.get("Accept", ""):
+                return not_ready(render(request, "results/waiting.html", {"pending": pending}, status=202))
+            return not_ready(HttpResponse(f"{pending} Ask again shortly.\n", "text/plain", status=202))
+
+    return waiting

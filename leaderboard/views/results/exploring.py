@@ -1,0 +1,96 @@
+"""Charts, the comparison of two runs, and the document viewer."""
+
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from leaderboard import caching, viewer
+from leaderboard.charts import figures
+from leaderboard.charts.plotly import drawing
+from leaderboard.errors import NotAllowed
+from leaderboard.tables import picking
+from leaderboard.tables.board import Board
+from leaderboard.tables.catalog import TABLES
+from leaderboard.tables.comparison import Comparison
+from leaderboard.tables.render import FORMATS
+from leaderboard.tables.render.html import to_html
+from leaderboard.views.results.common import Choice, choices, download, get_board, page
+
+SENTENCES_A_PAGE = 100
+_COMPARED = {"differences": Comparison.differences, "documents": Comparison.documents}
+
+
+@require_safe
+def charts(request: HttpRequest, task: str, phase: str) -> HttpResponse:
+    options = ("track", "setting", "metric")
+    board = get_board(request, task, phase, options)
+    drawings = caching.remember(
+        board.phase, board.sight, board.key("charts"), lambda: [*map(drawing, figures.charts(board))]
+    )
+    return page(request, board, "charts", {"drawings": drawings, "choices": choices(board, options)})
+
+
+@require_safe
+def compare(request: HttpRequest, task: str, phase: str) -> HttpResponse:
+    board = get_board(request, task, phase, ["setting"])
+    if not (comparison := _comparison(request, board)):
+        return page(request, board, "compare", {})
+    runs = picking.run_options(board, board.standings, comparison.a, comparison.b)
+    chosen = {"a": str(comparison.a.run.pk), "b": str(comparison.b.run.pk)}
+    context = {
+        "comparison": comparison,
+        "choices": [*(Choice(name, runs, run) for name, run in chosen.items()), *choices(board, ["setting"])],
+        "tables": [(table, to_html(table)) for table in (build(comparison) for build in _COMPARED.values())],
+        "ranks": to_html(TABLES["leave-one-out"].table(board)),
+        "formats": FORMATS,
+        "pair": urlencode(chosen | board.options),
+    }
+    return page(request, board, "compare", context)
+
+
+@require_safe
+def compare_file(request: HttpRequest, task: str, phase: str, name: str, extension: str) -> HttpResponse:
+    board = get_board(request, task, phase, ["setting"])
+    if name not in _COMPARED or extension not in FORMATS or not (comparison := _comparison(request, board)):
+        raise Http404
+    kind = FORMATS[extension]
+    content = kind.render(_COMPARED[name](comparison))
+    return caching.conditional(request, download(board, f"{name}.{extension}", content, kind.content_type))
+
+
+def _comparison(request: HttpRequest, board: Board) -> Comparison | None:
+    pair = picking.pair(board, request.GET.get("a", ""), request.GET.get("b", ""))
+    return Comparison(board, *pair) if pair else None
+
+
+@require_safe
+def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
+    board, asked = get_board(request, task, phase, ["setting"]), request.GET
+    if not board.sight.gold:
+        raise NotAllowed("The viewer shows gold, and this phase's gold is not public.")
+    current = [standing for standing in board.computed if not board.is_stale(standing)]
+    standing = picking.get_run(board, asked["run"]) if asked.get("run") else next(iter(current), None)
+    if not standing:
+        return page(request, board, "documents", {})
+    number = asked.get("document", "")[:9]
+    reading = viewer.read(board, standing, asked.get("dataset", ""), int(number) if number.isdecimal() else 1)
+    sentences = Paginator(reading.sentences, SENTENCES_A_PAGE).get_page(asked.get("page"))
+    lists = [
+        Choice("run", picking.run_options(board, current, standing), str(standing.run.pk)),
+        Choice("dataset", {name: name for name in reading.datasets}, reading.dataset),
+        Choice(
+            "document", {str(n): name for n, name in enumerate(reading.documents, 1)}, str(reading.number)
+        ),
+        *choices(board, ["setting"]),
+    ]
+    context = {
+        "reading": reading,
+        "system": board.label(standing),
+        "choices": lists,
+        "sentences": sentences,
+        "lines": [(n, viewer.marked_up(gold), viewer.marked_up(answer)) for n, gold, answer in sentences],
+        "place": urlencode({choice.name: choice.chosen for choice in lists}),
+    }
+    return page(request, board, "documents", context)

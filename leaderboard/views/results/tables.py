@@ -1,0 +1,65 @@
+"""The leaderboard, and each table as a page and as a file."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from leaderboard import caching
+from leaderboard.tables.analysed import Pending
+from leaderboard.tables.board import Board
+from leaderboard.tables.catalog import GROUPS, TABLES, Entry
+from leaderboard.tables.render import FORMATS
+from leaderboard.tables.render.html import to_html
+from leaderboard.views.results.common import choices, download, get_board, not_ready, page, when_ready
+
+
+@require_safe
+def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
+    entry = TABLES["leaderboard"]
+    board = get_board(request, task, phase, entry.options)
+    return page(request, board, "leaderboard", _context(board, entry) | {"html": _html(board, entry)})
+
+
+@require_safe
+def index(request: HttpRequest, task: str, phase: str) -> HttpResponse:
+    return page(request, get_board(request, task, phase), "tables", {"groups": GROUPS, "formats": FORMATS})
+
+
+@require_safe
+def table(request: HttpRequest, task: str, phase: str, name: str) -> HttpResponse:
+    entry = _entry(name)
+    board = get_board(request, task, phase, entry.options)
+    try:
+        return page(request, board, "table", _context(board, entry) | {"html": _html(board, entry)})
+    except Pending as pending:
+        return not_ready(
+            page(request, board, "table", _context(board, entry) | {"pending": pending}, status=202)
+        )
+
+
+@require_safe
+@when_ready
+def table_file(request: HttpRequest, task: str, phase: str, name: str, extension: str) -> HttpResponse:
+    entry = _entry(name)
+    if extension not in FORMATS:
+        raise Http404
+    board, kind = get_board(request, task, phase, entry.options), FORMATS[extension]
+
+    def build() -> HttpResponse:
+        return download(board, f"{name}.{extension}", kind.render(entry.table(board)), kind.content_type)
+
+    return caching.cached(request, board.phase, board.sight, board.key(extension, name), build)
+
+
+def _entry(name: str) -> Entry:
+    if name not in TABLES:
+        raise Http404
+    return TABLES[name]
+
+
+def _context(board: Board, entry: Entry) -> dict[str, object]:
+    return {"entry": entry, "groups": GROUPS, "formats": FORMATS, "choices": choices(board, entry.options)}
+
+
+def _html(board: Board, entry: Entry) -> str:
+    key = board.key("html", entry.name)
+    return caching.remember(board.phase, board.sight, key, lambda: to_html(entry.table(board)))

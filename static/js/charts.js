@@ -1,0 +1,75 @@
+// Draws each figure[data-chart] in the page's colours, and saves it as SVG or PNG.
+"use strict";
+
+const darkMode = matchMedia("(prefers-color-scheme: dark)");
+const THEMES = {
+  light: { surface: "#ffffff", text: "#1d2329", grid: "#e8eae6", line: "#a9b0b6" },
+  dark: { surface: "#1d2127", text: "#e4e7eb", grid: "#303741", line: "#66707c" },
+};
+const SAVED_WIDTH = 1100;
+const FONT = 'system-ui, -apple-system, "Segoe UI", "Noto Sans", sans-serif';
+
+function styled(figure, theme, width) {
+  const { data, layout } = JSON.parse(figure.querySelector("script").textContent);
+  const colours = THEMES[theme];
+  const wide = width > 760;
+  for (const trace of data) {
+    trace.line.color = trace.marker.color = trace.colours[theme];
+    trace.marker.line = { width: trace.marker.symbol.endsWith("-open") ? 1.6 : 0 };
+  }
+  for (const axis of [layout.xaxis, layout.yaxis]) {
+    Object.assign(axis, { gridcolor: colours.grid, linecolor: colours.line, zeroline: false, automargin: true });
+    // On a touch screen, dragging must scroll the page.
+    axis.fixedrange = !wide;
+  }
+  if (figure.dataset.chart === "categories" && layout.xaxis.categoryarray.length > width / 110) {
+    Object.assign(layout.xaxis, { tickangle: wide ? -45 : -90, tickfont: { size: wide ? 12 : 9 } });
+  }
+  for (const shape of layout.shapes ?? []) shape.line = { color: colours.line, width: 1 };
+  return {
+    data,
+    layout: {
+      ...layout,
+      width,
+      height: wide ? 480 : 380 + 20 * data.length,
+      margin: { t: 12, r: 8, b: 8, l: 8 },
+      font: { family: FONT, size: wide ? 13 : 11, color: colours.text },
+      paper_bgcolor: colours.surface,
+      plot_bgcolor: colours.surface,
+      dragmode: wide ? "zoom" : false,
+      showlegend: true,
+      legend: wide
+        ? { maxwidth: 0.3, itemwidth: 45 }
+        : { orientation: "h", yref: "container", y: 0, yanchor: "bottom", maxheight: 0.5, itemwidth: 45 },
+    },
+  };
+}
+
+function draw(figure) {
+  const plot = figure.querySelector(".plot");
+  const { data, layout } = styled(figure, darkMode.matches ? "dark" : "light", plot.clientWidth);
+  return Plotly.react(plot, data, layout, { displayModeBar: false, showSendToCloud: false });
+}
+
+// A saved chart goes into a paper, so it is light and wide whatever the screen.
+function save(figure, format) {
+  const saved = styled(figure, "light", SAVED_WIDTH);
+  figure.querySelector(".plot").data.forEach((trace, place) => {
+    saved.data[place].visible = trace.visible !== "legendonly";
+  });
+  const { width, height } = saved.layout;
+  return Plotly.downloadImage(saved, { format, width, height, scale: format === "png" ? 2 : 1, filename: figure.id });
+}
+
+for (const figure of document.querySelectorAll("figure[data-chart]")) {
+  let width = 0;
+  new ResizeObserver(([entry]) => {
+    if (entry.contentRect.width === width) return;
+    width = entry.contentRect.width;
+    requestAnimationFrame(() => draw(figure));
+  }).observe(figure);
+  darkMode.addEventListener("change", () => draw(figure));
+  for (const button of figure.querySelectorAll("[data-save]")) {
+    button.addEventListener("click", () => save(figure, button.dataset.save));
+  }
+}

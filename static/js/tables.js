@@ -1,0 +1,43 @@
+// Sorting by any column, and lists that apply as they change. The pages work without either.
+"use strict";
+
+function sortKey(cell) {
+  if (cell.matches(".name, .text")) return (cell.querySelector("bdi") ?? cell).textContent;
+  if (cell.matches(".unscored")) return 0;
+  return parseFloat(cell.textContent.replace("−", "-").replace(/[(),]/g, ""));
+}
+
+function compareKeys(a, b, direction) {
+  if (typeof a === "string") return direction * a.localeCompare(b);
+  // Cells without a figure stay last either way.
+  return Number.isNaN(a) - Number.isNaN(b) || direction * (a - b) || 0;
+}
+
+function sortBy(table, heading) {
+  const before = heading.getAttribute("aria-sort");
+  const ascending = before ? before === "descending" : !heading.matches(".num");
+  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+  for (const body of table.tBodies) {
+    const keyed = [...body.querySelectorAll("tr:not(.section)")].map((row) => [sortKey(row.cells[heading.cellIndex]), row]);
+    keyed.sort(([a], [b]) => compareKeys(a, b, ascending ? 1 : -1));
+    body.append(...keyed.map(([, row]) => row));
+  }
+}
+
+for (const heading of document.querySelectorAll(".results th[scope=col]:not(.difference)")) {
+  const button = Object.assign(document.createElement("button"), { type: "button", title: "Sort by this column" });
+  button.append(...heading.childNodes);
+  button.addEventListener("click", () => sortBy(heading.closest("table"), heading));
+  heading.append(button);
+}
+
+for (const form of document.querySelectorAll("form[data-live]")) {
+  // Arrow keys change a closed list at every step, so the keyboard keeps the button and reloads nothing.
+  let byKeyboard = false;
+  const button = form.querySelector("button");
+  button.hidden = true;
+  form.addEventListener("keydown", () => { byKeyboard = true; button.hidden = false; });
+  form.addEventListener("pointerdown", () => { byKeyboard = false; });
+  form.addEventListener("change", () => byKeyboard || form.requestSubmit());
+}

@@ -1,0 +1,13 @@
+// Pointing at a mention lights up its whole entity, in gold and in the answer.
+"use strict";
+
+document.querySelector(".reading")?.addEventListener("pointerover", (event) => {
+  const entity = event.target.closest("[data-entity]")?.dataset.entity;
+  for (const part of document.querySelectorAll(".mention.lit")) part.classList.remove("lit");
+  for (const part of document.querySelectorAll(`.mention[data-entity="${entity}"]`)) part.classList.add("lit");
+});
+
+// A document's number means nothing in another dataset.
+document.querySelector("select[name=dataset]")?.addEventListener("change", (event) => {
+  event.target.form.elements.document.selectedIndex = 0;
+});
