@@ -77,6 +77,23 @@ def check(phase: Phase, user: User, upload: Upload) -> Submission:
         return _enqueue(submission)
 
 
+def submit_checked(checked: Submission, user: User, *, system: str) -> Submission:
+    """Submit the file of a check without sending it again. Asking twice makes one submission."""
+    if checked.status != Submission.Status.CHECKED or checked.team != _approved_team(user, checked.phase):
+        raise Conflict("Only your own team's successful check can be submitted this way.")
+    with files.open_blob(checked.blob) as file:
+        upload = Upload(
+            file=File(file, name=checked.file_name),
+            track=checked.track,
+            system=system,
+            partial=checked.partial,
+            move_heads=checked.move_heads,
+            note=checked.note,
+            idempotency_key=f"check-{checked.pk}",
+        )
+        return submit(checked.phase, user, upload)
+
+
 def submit_baseline(
     phase: Phase, actor: User | None, upload: Upload, *, at: datetime | None = None
 ) -> Submission:

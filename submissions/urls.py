@@ -12,5 +12,6 @@ urlpatterns = [
     path(
         "submissions/<int:pk>/restored/<str:dataset>.conllu", submissions.restored, name="submission-restored"
     ),
+    path("submissions/<int:pk>/submit/", submissions.submit_checked, name="submit-checked"),
     path("submissions/<int:pk>/choose/", submissions.choose, name="choose"),
 ]

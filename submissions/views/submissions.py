@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from leaderboard import access, files, runs
 from leaderboard.views.responses import SignedInRequest, attachment, refusal_as_message
 from scoring.settings import METRICS, SETTINGS
-from submissions import selectors
+from submissions import intake, selectors
 
 
 @login_required
@@ -26,6 +26,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "submission": submission,
         "report": submission.report,
         "seen": seen,
+        "systems": submission.track.systems.filter(team=submission.team),
         "is_member": submission.team is not None
         and submission.team == access.team_of(request.user, submission.phase.task),
     }
@@ -55,6 +56,15 @@ def restored(request: SignedInRequest, pk: int, dataset: str) -> FileResponse:
     return attachment(
         selectors.restored_conllu(selectors.get_submission(request.user, pk), dataset), f"{dataset}.conllu"
     )
+
+
+@login_required
+@require_POST
+def submit_checked(request: SignedInRequest, pk: int) -> HttpResponse:
+    checked = selectors.get_submission(request.user, pk)
+    with refusal_as_message(request):
+        return redirect(intake.submit_checked(checked, request.user, system=request.POST.get("system", "")))
+    return redirect(checked)
 
 
 @login_required

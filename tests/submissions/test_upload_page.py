@@ -53,3 +53,16 @@ def test_names_stay_text_in_the_page_and_in_headers(cast):
     for text in (client.get(page).text, client.get("/tasks/demo/team/").text, client.get(URL).text):
         assert not any(markup in text for markup in ("<i>", "<script>x", "<b>"))
     assert client.get(f"{page}upload.zip")["Content-Disposition"].endswith("%3Ci%3E%C5%BElu%C5%A5%3B.zip")
+
+
+def test_a_check_that_passed_is_submitted_from_its_page_once(cast):
+    client = client_of(cast.alice)
+    check = client.post(URL, form(zipped(GOLD), check="", move_heads="on")).url
+    assert "Only your own" in client.post(f"{check}submit/", {"system": "Sys"}, follow=True).text
+    worker.drain()
+    assert "Submit this upload" in client.get(check).text
+    first, again = (client.post(f"{check}submit/", {"system": "Sys"}).url for _ in range(2))
+    worker.drain()
+    submission = Submission.objects.get(is_check=False)
+    assert first == again == submission.get_absolute_url()
+    assert (submission.status, submission.move_heads, submission.file_name) == ("scored", True, "answers.zip")
