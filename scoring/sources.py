@@ -88,4 +88,4 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise refusal("unreadable", str(path), f"This file cannot be read: {error.strerror}.") from error
+        raise refusal("unreadable-file", str(path), f"This file cannot be read: {error.strerror}.") from error

@@ -1,5 +1,6 @@
 """Maximum-weight one-to-one assignment over a sparse list of candidate pairs."""
 
+import mmap
 from collections.abc import Callable
 from functools import cache
 from importlib.machinery import PathFinder
@@ -132,10 +133,18 @@ def _dense(candidates: Candidates, shape: tuple[int, int]) -> Flags:
     if shape[0] > shape[1]:
         # scipy would transpose a copy.
         rows, columns, shape = columns, rows, shape[::-1]
-    costs = np.zeros(shape)
+    costs = _zeros(shape)
     costs[rows, columns] = -weights
     chosen: Flags = _linear_sum_assignment()(costs)[1][rows] == columns
     return chosen
+
+
+def _zeros(shape: tuple[int, int]) -> Floats:
+    cells = shape[0] * shape[1]
+    if cells <= _DENSE_CELLS or not hasattr(mmap, "MAP_PRIVATE"):
+        return np.zeros(shape)
+    # Pages that are only read take no memory. numpy asks for huge pages, which one cell in each would fill.
+    return np.frombuffer(mmap.mmap(-1, 8 * cells, mmap.MAP_PRIVATE)).reshape(shape)
 
 
 def _sparse(candidates: Candidates, shape: tuple[int, int]) -> Flags:

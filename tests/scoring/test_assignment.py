@@ -23,7 +23,9 @@ def assert_optimal(matrix, taken):
     assert taken.weights.sum() == pytest.approx(matrix[linear_sum_assignment(-matrix)].sum())
 
 
-def test_ties_fall_as_scipy_breaks_them_on_the_whole_matrix():
+@pytest.mark.parametrize("dense_cells", [0, 1000])
+def test_ties_fall_as_scipy_breaks_them_on_the_whole_matrix(monkeypatch, dense_cells):
+    monkeypatch.setattr(assignment, "_DENSE_CELLS", dense_cells)
     for matrix, candidates in tied_matrices():
         taken = candidates.take(as_one_document(matrix, candidates))
         expected = {pair for pair in zip(*linear_sum_assignment(-matrix), strict=True) if matrix[pair]}

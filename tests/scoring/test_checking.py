@@ -9,7 +9,8 @@ from scoring import Format, Severity, check_answer, count, read_corpus
 from scoring.limits import Limits
 from tests.scoring.shorthand import HEADER, MISTAKES, chains, conllu, corpus
 
-TEXT = "The|(e1--2 cat|e1) slept here / 1:nsubj|(e1--1) Then it|(e1--1) left us // Bo|(e2--1) sang / He|(e2--1) won"
+TEXT = "The|(e1--2 cat|e1) slept here / 1:nsubj|(e1--1) Then it|(e1--1) left us"
+TEXT += " // Bo|(e2--1) sang / He|(e2--1) won"
 GOOD = conllu(TEXT)
 GOLD = corpus(TEXT)
 FIRST, SECOND, THIRD, FOURTH = (f"{sentence}\n\n" for sentence in GOOD.strip().split("\n\n"))

@@ -1,4 +1,4 @@
-"""Worked examples. Most use the one of Pradhan et al. (2014): {a,b,c} {d,e,f,g} against {a,b} {c,d} {f,g,h,i}."""
+"""Worked examples. Most score the answer {a,b} {c,d} {f,g,h,i} against the gold {a,b,c} {d,e,f,g}."""
 
 import pytest
 

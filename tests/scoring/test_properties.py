@@ -38,8 +38,8 @@ def test_the_fast_metrics_equal_their_definitions():
 
 def test_gold_against_itself_scores_100():
     gold, _ = many_documents(range(30), shared_spans=0, most_empties=1)
-    # Two zeros on one empty node tie, and the official scorer need not pair each with itself.
     data = conllu(gold)
+    # Linear, since two zeros with one head tie, and the official scorer need not pair each with itself.
     for scores in count(read_corpus(data, "a"), read_corpus(data, "b"), zeros="linear").scores().values():
         assert [figure for metric in METRICS for figure in scores[metric]] == pytest.approx([100] * 24)
 
@@ -80,7 +80,7 @@ def without_ends_past_nine(doc):
     )
 
 
-# What the official scorer (4fd7b0e, udapi 0.5.2) gives on these files: each setting's eight F1 scores, added up.
+# From the official scorer (4fd7b0e, udapi 0.5.2): each setting's eight F1 scores, added up.
 OFFICIAL = {
     "shared spans and reused ids": [
         191.1407662,
