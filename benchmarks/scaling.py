@@ -48,9 +48,10 @@ def main() -> None:
             files = [folder[name] for folder in folders]
             small, small_memory, small_score = measure(files, partial(enlarge, times=1))
             large, large_memory, large_score = measure(files, partial(enlarge, times=TIMES))
+            slower = large.cpu_seconds / small.cpu_seconds
             print(
                 f"{name:13}{shape:25}"
-                f"{small.cpu_seconds:7.2f} →{large.cpu_seconds:6.2f}{large.cpu_seconds / small.cpu_seconds:6.1f}×"
+                f"{small.cpu_seconds:7.2f} →{large.cpu_seconds:6.2f}{slower:6.1f}×"
                 f"{small_memory:7.0f} →{large_memory:6.0f}{large_memory / small_memory:6.1f}×"
                 f"{large.megabytes:9.0f}{small_score:8.2f} →{large_score:6.2f}",
                 flush=True,

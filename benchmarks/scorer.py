@@ -57,9 +57,7 @@ def main() -> None:
     confirm(theirs, {name: report["scores"] for name, report in json.loads(output)["datasets"].items()})
     scores, in_worker = warm(*folders)
     confirm(theirs, scores)
-    print(
-        f"All {sum(map(len, theirs.values()))} figures agree, to the two decimals that the official scorer prints.\n"
-    )
+    print(f"All {sum(map(len, theirs.values()))} figures agree, to the official two decimals.\n")
     total = sum(costs.values(), Cost())
     rows = {f"Official scorer, {len(theirs)} runs": total, "corefboard score --all --jobs 1": whole}
     print_costs(total, rows | {"The same in a warm worker": in_worker})

@@ -66,7 +66,7 @@ def _best_alignment(table: OverlapTable, similarity: Floats) -> Floats:
 
 
 def blanc_links(comparison: Comparison) -> Measure:
-    """Luo et al. (2014), first half: the pairs of mentions that are coreferent on both sides."""
+    """BLANC, first half: the pairs of mentions that are coreferent on both sides."""
     table = comparison.recall_table
     shared = table.sum_cells(_links(table.common))
     return Measure(
@@ -76,7 +76,7 @@ def blanc_links(comparison: Comparison) -> Measure:
 
 
 def blanc_non_links(comparison: Comparison) -> Measure:
-    """Luo et al. (2014), second half: the pairs of mentions that are in different entities on both sides."""
+    """BLANC, second half: the pairs of mentions that are in different entities on both sides."""
     table = comparison.recall_table
     gold, answer = table.key.size, table.response.size
     # All pairs of matched mentions, less those linked in gold or in the answer, by inclusion and exclusion.
