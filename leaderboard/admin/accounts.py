@@ -58,7 +58,7 @@ class EmailAddressAdmin(OperatorAdmin[EmailAddress]):
 
 @admin.register(SocialAccount, site=site)
 class SocialAccountAdmin(OperatorAdmin[SocialAccount]):
-    list_display = fields = readonly_fields = ["user", "provider", "uid"]
+    list_display = fields = readonly_fields = ("user", "provider", "uid")
     search_fields = ["user__email", "uid"]
     when_empty = "Nobody has signed in with ORCID or GitHub."
 

@@ -11,7 +11,7 @@ from leaderboard.times import exact
 
 @admin.register(AuditEntry, site=site)
 class AuditLogAdmin(TaskPartAdmin[AuditEntry]):
-    list_display = fields = readonly_fields = ["when", "who", "summary", "reason", "task"]
+    list_display = fields = readonly_fields = ("when", "who", "summary", "reason", "task")
     list_display_links = None
     list_filter = [TaskFilter]
     list_select_related = ["task", "actor"]

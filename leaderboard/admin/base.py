@@ -15,7 +15,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.text import Truncator, capfirst
 
 from leaderboard import access, audit
-from leaderboard.admin.fields import RowForm
+from leaderboard.admin.fields import FORM_FIELDS, RowForm
 from leaderboard.admin.steps import STEPS, Group, Step, page_of
 from leaderboard.errors import Declined, Unavailable
 from leaderboard.models import Task
@@ -31,6 +31,8 @@ class Link:
     url: str
     # Why it is the next thing to do.
     advice: str = ""
+    # Whose button it is, if not this page's.
+    on_page: str = ""
 
 
 def list_of(name: str, **filters: int) -> str:
@@ -46,6 +48,7 @@ class SteppedAdmin(admin.ModelAdmin[M]):
     """Rows are added and deleted by steps, which call the one function for that change."""
 
     form = RowForm
+    formfield_overrides = FORM_FIELDS
     change_form_template = "admin/object.html"
     change_list_template = "admin/list.html"
     view_on_site = False
@@ -94,7 +97,7 @@ class SteppedAdmin(admin.ModelAdmin[M]):
                 raise
             except Declined as refusal:
                 field = refusal.field if refusal.field in form.fields else None
-                form.add_error(field, refusal.message.splitlines())  # type: ignore[arg-type]
+                form.add_error(field, refusal.message.splitlines())
         return form.show(step.page, form=form, intro=step.intro, subject=subject, **form.details())
 
     def crumbs(self, row: M) -> list[Link]:
@@ -105,17 +108,19 @@ class SteppedAdmin(admin.ModelAdmin[M]):
         """Pages to look at."""
         return []
 
+    def next_step(self, row: M) -> Link | None:
+        return advised(row)
+
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         if row := context["original"]:
             *above, own = self.crumbs(row)
-            groups = _buttons(row)
             context |= {
                 "title": own.label,
                 "crumbs": above,
-                "groups": groups,
-                "next_step": next((b for _, buttons in groups for b in buttons if b.advice), None),
+                "groups": _buttons(row),
+                "next_step": self.next_step(row),
                 "links": self.links(row),
                 "summary": self.summary_template,
             }
@@ -185,6 +190,7 @@ class PartInline(admin.options.InlineModelAdmin[Any, Any]):
     """Whoever may open the parent's page may edit these."""
 
     form = RowForm
+    formfield_overrides = FORM_FIELDS
     extra = 0
     view_on_site = False
 
@@ -199,6 +205,10 @@ class PartInline(admin.options.InlineModelAdmin[Any, Any]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_change_permission(request, obj)
+
+
+def advised(row: models.Model) -> Link | None:
+    return next((button for _, buttons in _buttons(row) for button in buttons if button.advice), None)
 
 
 def _buttons(row: models.Model) -> list[tuple[str, list[Link]]]:
@@ -222,7 +232,7 @@ def _changes(form: BaseForm) -> Iterator[str]:
 def _inline_changes(formsets: Iterable[BaseModelFormSet[Any, Any]]) -> Iterator[str]:
     for formset in formsets:
         for form in formset.forms:
-            row = f"{formset.model._meta.verbose_name} “{form.instance}”"
+            row = f"{form.instance._meta.verbose_name} “{form.instance}”"
             if form in formset.deleted_forms:
                 yield from [f"{row} deleted"] if form.instance.pk else []
             elif form.has_changed():
@@ -236,4 +246,4 @@ def _shown(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, list):
         value = ", ".join(value)
-    return exact(value) if isinstance(value, datetime) else f"“{Truncator(value).chars(80)}”"
+    return exact(value) if isinstance(value, datetime) else f"“{Truncator(str(value)).chars(80)}”"

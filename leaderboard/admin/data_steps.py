@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 from django.http import HttpResponseBase
 
-from leaderboard.admin.fields import one_of, zip_field
+from leaderboard import published
+from leaderboard.admin.fields import file_field, one_of
 from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.models import Phase
 from leaderboard.organizing import downloads, gold, readiness
@@ -31,7 +32,7 @@ class GoldStep(Step[Phase]):
 
 
 class _Deriving(Step[Phase]):
-    reparsed = zip_field(
+    reparsed = file_field(
         "Reparsed input (optional)",
         "A zip of the same words with a parser's tags and trees, and no coreference or empty nodes. "
         "Without it, participants get gold's own trees, or the reparsed input that you gave before.",
@@ -77,11 +78,11 @@ class UploadGold(_Deriving, UnpublishedStep):
         "datasets, upload just those. The blind input and the starting points are made for you, which takes "
         "a few seconds a dataset. If any file has an error, nothing changes."
     )
-    file = zip_field("Gold", "A zip of CoNLL-U files, or one such file.", accept=".zip,.conllu")
+    file = file_field("Gold", "A zip of CoNLL-U files, or one such file.", accept=".zip,.conllu")
 
     @classmethod
     def advice(cls, subject: Phase) -> str:
-        return "" if subject.datasets.exists() else "Upload this phase's gold files."
+        return "" if subject.datasets.exists() else "Upload the phase's gold files."
 
     def perform(self) -> HttpResponseBase:
         file = self.cleaned_data["file"]
@@ -104,7 +105,7 @@ class PrepareData(_Deriving, GoldStep):
 class AddDownload(Step[Phase]):
     slug, label, group = "add-download", "Add a download", Group.PREPARE
     intro = "Offer training data or any other file. Anyone can download it once the phase opens."
-    file = forms.FileField()
+    file = forms.FileField(widget=forms.FileInput)
     title = forms.CharField(
         max_length=200, initial="Training data", help_text="A download of the same title is replaced."
     )
@@ -131,6 +132,23 @@ class CheckReadiness(UnpublishedStep):
 
     def details(self) -> dict[str, Any]:
         return {"reports": [readiness.check_phase(self.subject)]}
+
+
+@step_of(Phase)
+class ImportPublished(UnpublishedStep):
+    slug, label = "import-published", "Import published figures"
+    intro = "Scores from a paper appear beside the runs as reference rows, with their source."
+    file = file_field(
+        "CSV file", "A row for each system, shaped like a leaderboard's CSV.", accept=".csv,.tsv,.txt"
+    )
+    citation = forms.CharField(max_length=300, help_text="Where the figures were published.")
+
+    def perform(self) -> HttpResponseBase:
+        file, citation = self.cleaned_data["file"], self.cleaned_data["citation"]
+        rows = published.import_published(
+            self.subject, file.read(), file.name, citation=citation, actor=self.actor
+        )
+        return self.done(f"The figures of {rows} system(s) were imported.")
 
 
 @step_of(Phase)

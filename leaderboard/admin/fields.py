@@ -56,6 +56,18 @@ class InstantField(forms.MultiValueField):
             return True
 
 
+class LinesField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        # Browsers send CRLF, which would make every saved text an edit.
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+FORM_FIELDS: Any = {
+    models.TextField: {"form_class": LinesField, "widget": forms.Textarea({"rows": 5})},
+    models.URLField: {"assume_scheme": "https", "widget": forms.URLInput},
+}
+
+
 class RowForm(forms.ModelForm[Any]):
     def validate_unique(self) -> None:
         """Django skips a constraint that names a field outside the form, such as the row's task."""
@@ -71,7 +83,7 @@ def reason_field() -> forms.CharField:
     return forms.CharField(max_length=500, help_text="Kept in the audit log.")
 
 
-def zip_field(label: str, help_text: str, *, required: bool = True, accept: str = ".zip") -> forms.FileField:
+def file_field(label: str, help_text: str, *, required: bool = True, accept: str = ".zip") -> forms.FileField:
     widget = forms.FileInput({"accept": accept})
     return forms.FileField(label=label, help_text=help_text, required=required, widget=widget)
 

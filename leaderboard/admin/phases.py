@@ -12,13 +12,13 @@ from leaderboard.admin.site import site
 from leaderboard.models import Dataset, Phase
 from leaderboard.runs import lock_unpublished
 
-_ROWS = [
+_ROWS: tuple[tuple[str, ...], ...] = (
     ("name", "slug"),
     ("opens", "closes"),
     ("visibility", "counted"),
     ("gold_public",),
     ("max_daily", "max_total", "quota_scope"),
-]
+)
 PHASE_FIELDS = [name for row in _ROWS for name in row]
 
 

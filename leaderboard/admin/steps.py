@@ -5,7 +5,6 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any, ClassVar, Generic, TypeVar
 
-from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -15,6 +14,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
+from leaderboard.forms import Form
 from leaderboard.views.responses import SignedInRequest
 
 M = TypeVar("M", bound=models.Model)
@@ -35,7 +35,7 @@ def page_of(row: models.Model, slug: str = "change") -> str:
     return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_{slug}", args=[row.pk])
 
 
-class Step(forms.Form, Generic[M]):
+class Step(Form, Generic[M]):
     slug: ClassVar[str]
     label: ClassVar[str]
     group: ClassVar[Group] = Group.MORE
@@ -46,7 +46,7 @@ class Step(forms.Form, Generic[M]):
 
     def __init__(self, request: SignedInRequest, subject: M, frame: dict[str, Any]) -> None:
         posted = request.method == "POST"
-        super().__init__(request.POST if posted else None, request.FILES if posted else None, label_suffix="")
+        super().__init__(request.POST if posted else None, request.FILES if posted else None)
         self.request, self.subject, self.frame = request, subject, frame
         self.actor: User = request.user
         self.set_up()

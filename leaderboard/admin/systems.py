@@ -84,7 +84,7 @@ class DeleteSystem(Step[System]):
 
     @classmethod
     def offered(cls, subject: System) -> bool:
-        return not is_frozen(subject) if subject.kind == System.Kind.REFERENCE else not subject.runs.exists()
+        return not is_frozen(subject) if entrants.is_imported(subject) else not subject.runs.exists()
 
     def perform(self) -> HttpResponseBase:
         entrants.delete_system(self.subject, actor=self.actor)

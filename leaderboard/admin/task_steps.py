@@ -9,7 +9,7 @@ from leaderboard import accounts
 from leaderboard.admin.fields import one_of
 from leaderboard.admin.phases import PHASE_FIELDS, PhaseForm
 from leaderboard.admin.steps import Group, Step, step_of
-from leaderboard.models import Dataset, Phase, Task
+from leaderboard.models import Phase, Task
 from leaderboard.organizing import entrants, exporting, readiness, tasks
 from leaderboard.views.responses import attachment
 
@@ -37,11 +37,6 @@ class CheckReadiness(Step[Task]):
     slug, label, group = "readiness", "Check readiness", Group.PREPARE
     page, shows_only = "admin/steps/readiness.html", True
 
-    @classmethod
-    def advice(cls, subject: Task) -> str:
-        empty = subject.phases.filter(published_at=None, datasets=None).first()
-        return f"{empty.name} has no gold yet. Open that phase below and upload it." if empty else ""
-
     def details(self) -> dict[str, Any]:
         return {"reports": [readiness.check_phase(p) for p in self.subject.phases.filter(published_at=None)]}
 
@@ -57,7 +52,7 @@ class ListTask(Step[Task]):
 
     @classmethod
     def advice(cls, subject: Task) -> str:
-        has_data = Dataset.objects.filter(phase__task=subject).exists()
+        has_data = not subject.phases.filter(datasets=None).exists()
         return "Only organizers see the task. Check its readiness, then list it." if has_data else ""
 
     def perform(self) -> HttpResponseBase:

@@ -4,19 +4,16 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from leaderboard.admin.base import Link, PartInline, TaskPartAdmin, actor_of, list_of
+from leaderboard.admin.base import Link, PartInline, TaskPartAdmin, actor_of, advised, list_of
 from leaderboard.admin.fields import RowForm
 from leaderboard.admin.site import site
 from leaderboard.admin.steps import page_of
 from leaderboard.models import FactField, Page, Task, Track
 from leaderboard.organizing import tasks
 from scoring.formats import Format
-
-SHORT_TEXT: Any = {models.TextField: {"widget": forms.Textarea({"rows": 4})}}
 
 
 def has_published(task: Task) -> bool:
@@ -36,7 +33,6 @@ class Tracks(PartInline, admin.StackedInline[Track, Task]):
     model = Track
     form = TrackForm
     fields = [("name", "slug", "position"), "description", "formats", "dashed"]
-    formfield_overrides = SHORT_TEXT
     classes = ["collapse"]
 
     def has_change_permission(self, request: HttpRequest, obj: Task | None = None) -> bool:
@@ -64,7 +60,6 @@ class TaskAdmin(TaskPartAdmin[Task]):
     list_display = ["title", "slug", "listed", "archived"]
     list_filter = ["listed", "archived"]
     search_fields = ["title", "slug"]
-    formfield_overrides = SHORT_TEXT
     when_empty = "You manage no task yet."
 
     def task_of(self, row: Task) -> Task:
@@ -81,6 +76,14 @@ class TaskAdmin(TaskPartAdmin[Task]):
             Link("Submissions", list_of("submissions_submission", task=row.pk)),
             Link("Audit log", list_of("leaderboard_auditentry", task=row.pk)),
         ]
+
+    def next_step(self, row: Task) -> Link | None:
+        if own := advised(row):
+            return own
+        for phase in row.phases.all():
+            if step := advised(phase):
+                return Link(step.label, step.url, step.advice, on_page=phase.name)
+        return None
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff

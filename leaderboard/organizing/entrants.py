@@ -79,11 +79,15 @@ def move_system(system: System, track: Track, *, actor: User | None, reason: str
 @transaction.atomic
 def delete_system(system: System, *, actor: User | None) -> None:
     """Imported figures go with their system. A system with submissions stays."""
-    if system.kind == System.Kind.REFERENCE:
+    if is_imported(system):
         _lock_phases(system)
         system.runs.all().delete()
     systems.delete_system(system)
     audit.record(system.task, actor, "delete-system", f"The system “{system.name}” was deleted.")
+
+
+def is_imported(system: System) -> bool:
+    return system.team_id is None and not system.submissions.exists()
 
 
 def _lock_phases(system: System) -> None:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard import corpora, files, results
@@ -117,8 +118,9 @@ def _secrecy(phase: Phase) -> Iterator[Finding]:
         yield Finding(
             Level.WARNING, "Secrecy", "Scores are hidden, but gold is public: anyone can compute them."
         )
-    twins = Dataset.objects.filter(gold__in=phase.datasets.exclude(gold="").values("gold"))
+    own = phase.datasets.exclude(gold="")
+    twins = Dataset.objects.filter(Q(gold__in=own.values("gold")) | Q(input__in=own.values("input")))
     for other in phase.task.phases.filter(pk__in=twins.values("phase")).exclude(pk=phase.pk):
         if other.gold_public or other.visibility != Phase.Visibility.BLIND:
-            shown = "offers it for download" if other.gold_public else "shows scores on it"
-            yield Finding(Level.WARNING, "Secrecy", f"{other.name} has the same gold, and {shown}.")
+            shown = "offers its gold for download" if other.gold_public else "shows scores on it"
+            yield Finding(Level.WARNING, "Secrecy", f"{other.name} has the same data, and {shown}.")

@@ -91,7 +91,7 @@ class Table:
             value = self._instant(key, value)
         if value is not None and type(value) is not kind:
             raise self.wrong(key, f"expected {_EXPECTED[kind]}, found {quote(str(value))}.")
-        if isinstance(value, str) and "\0" in value:
+        if kind is str and "\0" in str(value):
             raise self.wrong(key, "text cannot hold a NUL character.")
         return value
 

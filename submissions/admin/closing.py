@@ -57,7 +57,7 @@ class PostEvaluation(_PublishedStep):
 
     def set_up(self) -> None:
         self.fields |= forms.fields_for_model(Phase, ["name", "slug"])
-        self.initial |= {"name": "Post-evaluation", "slug": "post-eval"}
+        self.initial.update(name="Post-evaluation", slug="post-eval")
 
     def perform(self) -> HttpResponseBase:
         phase = tasks.open_post_evaluation(self.subject, **self.cleaned_data, actor=self.actor)

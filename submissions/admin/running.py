@@ -8,7 +8,7 @@ from django.http import HttpResponseBase
 
 from leaderboard import results
 from leaderboard.admin.data_steps import GoldStep, UnpublishedStep
-from leaderboard.admin.fields import INSTANT_HELP, InstantField, one_of, reason_field, zip_field
+from leaderboard.admin.fields import INSTANT_HELP, InstantField, file_field, one_of, reason_field
 from leaderboard.admin.steps import Group, Step, page_of, step_of
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Task
@@ -47,7 +47,7 @@ class RunBaseline(GoldStep):
 class UploadBaseline(GoldStep):
     slug, label, group = "upload-baseline", "Upload a baseline", Group.PREPARE
     intro = "Any system's output, scored like a team's upload and shown outside ranks and quotas."
-    file = zip_field("Zip of answers", "One file a dataset.")
+    file = file_field("Zip of answers", "One file a dataset.")
     system = forms.CharField(label="Name", max_length=80, help_text="Reuse a name to give it another run.")
     move_heads = forms.BooleanField(label="Derive heads from the input trees", required=False)
 

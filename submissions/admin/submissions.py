@@ -31,7 +31,7 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
     ]
     readonly_fields = [name for row in fields for name in row]
     list_display = ["__str__", "team", "system", "phase", "state", "primary_score", "received"]
-    list_filter = [TaskFilter, PhaseFilter, "status", "run__standing", "is_check", TeamFilter]
+    list_filter = [TaskFilter, PhaseFilter, "status", "run__standing", TeamFilter]
     list_select_related = ["phase__task", "team", "system", "run__result"]
     search_fields = ["team__name", "system__name", "file_name"]
     actions = ["retry"]
