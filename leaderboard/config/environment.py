@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -17,11 +18,26 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
-def number(name: str, default: int) -> int:
+def number(name: str, default: int, *, least: int = 1) -> int:
     value = text(name, str(default))
-    if not value.isdecimal():
-        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number, at least {least}, not {value!r}.")
     return int(value)
+
+
+def address(name: str, *schemes: str) -> str:
+    """A server's URL. It may hold a password, so no message repeats it."""
+    url = text(name)
+    if url and not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+        raise ImproperlyConfigured(f"{name} must start with {' or '.join(f'{s}://' for s in schemes)}.")
+    try:
+        urlsplit(url).port  # noqa: B018
+    except ValueError:
+        message = (
+            f"{name} is not a valid URL. Characters such as / and # in a password must be percent-encoded."
+        )
+        raise ImproperlyConfigured(message) from None
+    return url
 
 
 def choice(name: str, *choices: str) -> str:
@@ -66,17 +82,16 @@ def stored_secret(folder: Path) -> str:
 
 
 def database(folder: Path) -> dict[str, Any]:
-    url = text("DATABASE_URL")
+    url = address("DATABASE_URL", "postgres", "postgresql", "sqlite")
     config: dict[str, Any] = (
         environ.Env.db_url_config(url)
         if url
         else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(folder / "corefboard.sqlite3")}
     )
-    engine = config.get("ENGINE", "")
-    if engine.endswith("sqlite3"):
+    if config["ENGINE"].endswith("sqlite3"):
         # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting.
         options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
-    elif engine.endswith("postgresql"):
+    else:
         # Without the last three, a database host that vanishes is waited for until the kernel gives up.
         options = {
             "connect_timeout": 5,
@@ -84,8 +99,6 @@ def database(folder: Path) -> dict[str, Any]:
             "keepalives_interval": 5,
             "tcp_user_timeout": 30_000,
         }
-    else:
-        raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
     config["OPTIONS"] = options | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 

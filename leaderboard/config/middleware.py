@@ -40,8 +40,6 @@ class Guard:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        # Django would believe any codec that the Content-Type names, even `hex`.
-        request.encoding = "utf-8"
         try:
             _check_rate(request)
             _check_address(request)

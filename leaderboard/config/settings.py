@@ -29,7 +29,7 @@ _site = urlsplit(SITE_URL)
 if SITE_URL and (_site.scheme not in ("http", "https") or not _site.hostname or _site.path):
     raise ImproperlyConfigured("COREFBOARD_URL must look like https://coref.example.org, with no path.")
 HTTPS = _site.scheme == "https"
-PROXIES = env.number("COREFBOARD_PROXIES", 1 if HTTPS else 0)
+PROXIES = env.number("COREFBOARD_PROXIES", 1 if HTTPS else 0, least=0)
 WEB_THREADS = env.number("COREFBOARD_WEB_THREADS", 8)
 
 SECRET_KEY = env.text("COREFBOARD_SECRET_KEY") or env.stored_secret(DATA_FOLDER)
@@ -55,8 +55,8 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.socialaccount",
-    "allauth.socialaccount.providers.github",
-    "allauth.socialaccount.providers.orcid",
+    # A provider's pages break without its keys, so it is installed only with them.
+    *(f"allauth.socialaccount.providers.{name}" for name in env.login_providers()),
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -135,25 +135,30 @@ FILE_LIMITS = Limits(
     max_mentions_per_word=env.number(
         "COREFBOARD_MAX_MENTIONS_PER_WORD", DEFAULT_LIMITS.max_mentions_per_word
     ),
+    max_mean_mentions_per_word=env.number(
+        "COREFBOARD_MAX_MEAN_MENTIONS_PER_WORD", DEFAULT_LIMITS.max_mean_mentions_per_word
+    ),
+    max_sentence_length=env.number("COREFBOARD_MAX_SENTENCE_LENGTH", DEFAULT_LIMITS.max_sentence_length),
+    max_lines_per_word=env.number("COREFBOARD_MAX_LINES_PER_WORD", DEFAULT_LIMITS.max_lines_per_word),
     max_json_depth=env.number("COREFBOARD_MAX_JSON_DEPTH", DEFAULT_LIMITS.max_json_depth),
 )
-UPLOADS_PER_HOUR = env.number("COREFBOARD_UPLOADS_PER_HOUR", 300)
-CHECKS_PER_HOUR = env.number("COREFBOARD_CHECKS_PER_HOUR", 60)
+UPLOADS_PER_HOUR = env.number("COREFBOARD_UPLOADS_PER_HOUR", 300, least=0)
+CHECKS_PER_HOUR = env.number("COREFBOARD_CHECKS_PER_HOUR", 60, least=0)
 REQUESTS_PER_MINUTE = env.number("COREFBOARD_REQUESTS_PER_MINUTE", 12_000)
 
 # Workers
 
-REDIS_URL = env.text("REDIS_URL")
+REDIS_URL = env.address("REDIS_URL", "redis", "rediss", "redis+socket")
 JOB_SECONDS = env.number("COREFBOARD_JOB_SECONDS", 900)
 JOB_MEMORY_BYTES = env.number("COREFBOARD_JOB_MEMORY_MB", 4096) * MB
-JOB_PROCESSES = max(1, env.number("COREFBOARD_JOB_PROCESSES", 2))
+JOB_PROCESSES = env.number("COREFBOARD_JOB_PROCESSES", 2)
 # Renewals, sweeps and retry delays all derive from the lease.
-LEASE_SECONDS = max(1, env.number("COREFBOARD_LEASE_SECONDS", 30))
+LEASE_SECONDS = env.number("COREFBOARD_LEASE_SECONDS", 30)
 REUSE_SCORES = env.choice("COREFBOARD_REUSE_SCORES", "yes", "no") == "yes"
 
 # Mail
 
-MAIL_ENABLED = bool(env.text("EMAIL_URL"))
+MAIL_ENABLED = bool(env.address("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl", "consolemail", "filemail"))
 if MAIL_ENABLED:
     if not SITE_URL:
         raise ImproperlyConfigured("EMAIL_URL needs COREFBOARD_URL too, for the links in mail.")

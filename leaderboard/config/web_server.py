@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 
 import waitress
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
@@ -18,6 +17,7 @@ from waitress.server import BaseWSGIServer
 from waitress.utilities import RequestEntityTooLarge
 
 from leaderboard.config.middleware import max_body_bytes
+from leaderboard.config.wsgi import application
 from leaderboard.errors import TooLarge
 
 
@@ -29,7 +29,7 @@ def create(host: str, port: int) -> Any:
     }
     listeners: dict[int, Any] = {}
     server = waitress.create_server(
-        get_wsgi_application(),
+        application,
         map=listeners,
         host=host,
         port=port,
