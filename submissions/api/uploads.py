@@ -40,9 +40,12 @@ class CheckSerializer(serializers.Serializer[object]):
 
 
 class UploadSerializer(CheckSerializer):
-    system = serializers.CharField(
-        max_length=80, validators=[one_plain_line], help_text="The system's name. It is created on first use."
-    )
+    system = serializers.CharField(max_length=80, help_text="The system's name. It is created on first use.")
+
+    def validate_system(self, name: str) -> str:
+        # Among the field's validators it would enter the schema as a pattern, with its sense reversed.
+        one_plain_line(name)
+        return name
 
 
 class Submissions(Listing):

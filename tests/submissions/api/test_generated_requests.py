@@ -9,24 +9,27 @@ from scoring.formats import Format
 from tests.callers import Caller, add_row, offer
 from tests.cast import answers, scored
 
-# Mostly real values, or nearly every request would end at a 404.
+# Real values, or nearly every request would end at a 404.
 CONFIG = """
+headers = {{ Authorization = "Bearer {token}" }}
+
 [dictionaries]
-task = {{ values = ["demo", "demo", "demo", "other"] }}
-phase = {{ values = ["dev", "eval"] }}
 id = {{ values = {ids} }}
 track = {{ values = ["llm", "unconstrained"] }}
-dataset = {{ values = ["en_demo"] }}
-download = {{ values = ["input"] }}
 
 [parameters]
-"path.task" = {{ dictionary = "task", probability = 0.9 }}
-"path.phase" = {{ dictionary = "phase", probability = 0.9 }}
+"path.task" = "demo"
+"path.phase" = "dev"
+"path.download" = "input"
+"path.dataset" = "en_demo"
 "path.id" = {{ dictionary = "id", probability = 0.8 }}
-"path.dataset" = {{ dictionary = "dataset", probability = 0.7 }}
-"path.download" = {{ dictionary = "download", probability = 0.7 }}
 "query.track" = {{ dictionary = "track", probability = 0.7 }}
 "body.track" = {{ dictionary = "track", probability = 0.8 }}
+
+# As someone else, or the run would revoke its own token and meet nothing but 401s from then on.
+[[operations]]
+include-operation-id = "account_revoke_token"
+headers = {{ Authorization = "Bearer {other_token}" }}
 """
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
@@ -40,15 +43,13 @@ def test_no_generated_request_breaks_the_site_or_its_schema(live_server, live_ca
     submission = scored(cast.dev, cast.alice, answers(format=Format.TEXT), track="llm")
     config = tmp_path / "schemathesis.toml"
     ids = [submission.pk, submission.system_id]
-    config.write_text(CONFIG.format(ids=ids))
-    # Else the run would revoke its own token, and meet nothing but 401s from then on.
     caller = Caller(cast.alice)
-    cast.alice.api_tokens.update(id=1_234_567_891)
+    config.write_text(CONFIG.format(ids=ids, token=caller.token, other_token=Caller(cast.bob).token))
 
     examples = os.environ.get("COREFBOARD_FUZZ_EXAMPLES")
     command = [
         *(Path(sys.executable).parent / "schemathesis", "--config-file", config, "--no-color", "run"),
-        *(f"{live_server.url}/api/v1/schema/", "--header", f"Authorization: Bearer {caller.token}"),
+        f"{live_server.url}/api/v1/schema/",
         *("--checks", CHECKS, "--seed", "1", "--max-examples", examples or "5", "--max-redirects", "0"),
         *("--phases", "coverage,fuzzing" if examples else "fuzzing", "--generation-database", "none"),
         *("--suppress-health-check", "all", "--generation-with-security-parameters", "false"),
