@@ -55,12 +55,22 @@ class Locator:
             units = self._source.document_units[document]
             copies = [self._copy(group, units) for group in self._copies(passages, units)]
             if copies := [copy for copy in copies if self._is_credible(copy, units)]:
-                chosen = _choose(copies)
+                chosen = self._choose(copies)
                 located.blocks[document] = chosen.blocks
                 for copy in copies:
                     if copy is not chosen and 2 * copy.matched >= chosen.matched:
                         located.repeats[self._line(copy.passages[0].answer.start)] = document
         return located
+
+    def _choose(self, copies: list[_Copy]) -> _Copy:
+        """The first that is about complete and no draft. An echo without tags is the last resort."""
+        copies = [copy for copy in copies if copy.tagged] or copies
+        most = max(copy.matched for copy in copies)
+        return max((copy for copy in copies if copy.matched >= _COMPLETE * most), key=self._reasoning_before)
+
+    def _reasoning_before(self, copy: _Copy) -> int:
+        number = self._written.line_numbers[self._line(copy.passages[0].answer.start)]
+        return bisect_right(self._written.reasoning_ends, number)
 
     def _line(self, unit: int) -> int:
         return bisect_right(self._line_starts, unit) - 1
@@ -129,13 +139,6 @@ class Locator:
             start = max(start, self._strong[before - 1].stop)
         after = bisect_right(self._strong, units.stop - 1, key=lambda other: other.start)
         return range(start, min(stop, self._strong[after].start) if after < len(self._strong) else stop)
-
-
-def _choose(copies: list[_Copy]) -> _Copy:
-    """The first that is about complete. An echo of the input without tags is the last resort."""
-    copies = [copy for copy in copies if copy.tagged] or copies
-    most = max(copy.matched for copy in copies)
-    return next(copy for copy in copies if copy.matched >= _COMPLETE * most)
 
 
 def _untaken(block: Block, taken: bytearray, offset: int) -> Iterator[Block]:

@@ -103,7 +103,7 @@ class Placement:
     def _place_zeros(self, before: int, line: int, zeros: list[Token]) -> None:
         """Tokens with `##` that stand together on one line, before the token at `before`."""
         number = self._written.line_numbers[line]
-        parent = self._parent(before, line)
+        parent = self._parent(before, line, tagged=any(zero.tags for zero in zeros))
         pending = self._hashed_words(parent, before, line)
         untagged = Counter(zero.form for zero in zeros if not zero.tags)
         for zero in zeros:
@@ -122,14 +122,16 @@ class Placement:
                 self.zeros[parent].append(Token(form, zero.tags))
             self._report_flaw(zero, number, parent)
 
-    def _parent(self, before: int, line: int) -> int | None:
+    def _parent(self, before: int, line: int, *, tagged: bool) -> int | None:
         """The nearest word before a zero, if it is in the same document and no loop or chat lies between."""
         word_of, tokens, own = self._word_of, self._written.tokens, self._written.line(line)
         if before == 0:
             return None
-        if own and own.start == before:
-            documents = {self._source.document_of(word_of[token]) for token in (before - 1, before)}
-            return word_of[before - 1] if len(documents) == 1 and word_of[before] >= 0 else None
+        if own.start == before and (own or not tagged):
+            # At the start of a line, `##` is a heading or a separator unless a wrapped document goes on.
+            around = word_of[before - 1 : before + 1]
+            inside = len(around) == 2 and min(around) >= 0
+            return around[0] if inside and len(set(map(self._source.document_of, around))) == 1 else None
         if word_of[before - 1] >= 0:
             return word_of[before - 1]
         for last in range(before - 2, max(before - 2 - _ADDED_BEFORE_ZERO, own.start - 1), -1):

@@ -10,6 +10,7 @@ from scoring.cleaning.tokens import Token, Written
 from scoring.problems import refusal
 
 _REASONING = re.compile(r"<(/?)(think|thinking|thought|reasoning|reflection|scratchpad)>", re.I)
+_REASONING_END = "</think>"
 _CHUNK = 1 << 16
 # Each distinct piece costs memory, and an answer has few more than the input has words.
 _SPARE_PIECES = 500_000
@@ -19,6 +20,10 @@ def read_plaintext(text: str, source: Source, log: Log) -> Written:
     written = Written()
     reader = _Reader(source, log.findings.file)
     for number, line in enumerate(without_reasoning(text, source, log).split("\n"), 1):
+        # Chat templates put the opening into the prompt, so where such a block began is unknown.
+        if _REASONING_END in line and _REASONING_END not in source.vocabulary:
+            written.reasoning_ends.append(number)
+            line = line.replace(_REASONING_END, f" {_REASONING_END} ")
         if line:
             written.add_line(number, reader.tokens(line))
     return written

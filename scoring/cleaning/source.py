@@ -10,7 +10,7 @@ from scoring.cleaning.spelling import BOUNDARY, Alphabet, Coded, key
 from scoring.corpus import Corpus, Sentence
 from scoring.formats.flat import ZERO, written_form
 
-_WORD = re.compile(r"^[0-9]+\t([^\t]*)", re.M)
+_WORD = re.compile(r"\n[0-9]+\t([^\t]*)")
 _MULTIWORD = re.compile(r"\n([0-9]{1,6})-([0-9]{1,6})\t([^\t]*)")
 
 
@@ -36,8 +36,9 @@ class Source:
         start = len(self.words)
         self._sentences.append(sentence)
         self.sentence_starts.append(start)
-        self.words += _WORD.findall(written_form(sentence.body))
-        for first, last, form in _MULTIWORD.findall(f"\n{sentence.body}"):
+        body = written_form(f"\n{sentence.body}")
+        self.words += _WORD.findall(body)
+        for first, last, form in _MULTIWORD.findall(body):
             if 0 < int(first) < int(last) <= len(self.words) - start:
                 self.multiword[start + int(first) - 1] = (int(last) - int(first) + 1, key(form))
 

@@ -37,6 +37,7 @@ class Written:
     zeros: dict[int, list[tuple[int, Token]]] = field(default_factory=dict)  # (line, token) by next token
     line_starts: list[int] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)  # in the file, from 1
+    reasoning_ends: list[int] = field(default_factory=list)  # the line of each `</think>` with no opening
 
     def add_line(self, number: int, tokens: Iterable[Token]) -> None:
         line, start, empty = len(self.line_starts), len(self.tokens), True

@@ -97,21 +97,26 @@ def _body(
         gone = set()
     if not empty_nodes and not entities:
         return lines
-    nodes = {node: "\t".join(_bare(row, gone)) for node, row in empty_nodes.items()}
-    multiword = {}
-    word = 1
-    for line in lines:
-        if line[: line.index("\t")].isdigit():
-            nodes[position(index, word)] = line
-            word += 1
-        else:
-            multiword[position(index, word)] = line + "\n"
+    words = range(position(index, 1), position(index, sentence.word_count + 1), position(0, 1))
+    nodes = dict(zip(words, lines if len(lines) == len(words) else _with_multiwords(lines), strict=True))
+    nodes.update((node, "\t".join(_bare(row, gone))) for node, row in empty_nodes.items())
     order = sorted(nodes)
-    places = {node: place for place, node in enumerate(order)}
+    places = dict(zip(order, count(), strict=False))
     parts = [part for label, mentions in entities.items() for part in _parts(label, mentions, places)]
     for place, brackets in _brackets(parts):
         nodes[order[place]] = _with_entity(nodes[order[place]], brackets)
-    return [multiword.get(node, "") + nodes[node] for node in order]
+    return [nodes[node] for node in order]
+
+
+def _with_multiwords(lines: Iterable[str]) -> Iterator[str]:
+    """Each word's line, below that of the multi-word token that it begins."""
+    above = ""
+    for line in lines:
+        if line[: line.index("\t")].isdigit():
+            yield above + line
+            above = ""
+        else:
+            above += f"{line}\n"
 
 
 def _bare(row: Row, gone: Collection[str]) -> Row:
@@ -139,7 +144,7 @@ def _parts(label: str, mentions: Sequence[Mention], places: Mapping[int, int]) -
     for nodes in sorted(by_nodes, key=lambda nodes: (nodes[0], -nodes[-1])):
         spans = continuous_spans([places[node] for node in nodes])
         written = [span for span in written if span[1] > spans[0][0]]
-        if any(a < c < b < d or c < a < d < b for a, b in written for c, d in spans):
+        if written and any(a < c < b < d or c < a < d < b for a, b in written for c, d in spans):
             continue
         if len(spans) > 1:
             if spans[0][0] <= gaps_end:
@@ -179,7 +184,9 @@ def _brackets(parts: Iterable[_Part]) -> Iterator[tuple[int, str]]:
 
 def _with_entity(line: str, brackets: str) -> str:
     columns, _, misc = line.rpartition("\t")
-    attributes = [] if misc in ("_", "") else misc.split("|")
+    if misc in ("_", ""):
+        return f"{columns}\tEntity={brackets}"
+    attributes = misc.split("|")
     place = next((i for i, other in enumerate(attributes) if other.lower() > "entity="), len(attributes))
     attributes.insert(place, f"Entity={brackets}")
     return f"{columns}\t{'|'.join(attributes)}"

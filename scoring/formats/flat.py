@@ -1,5 +1,6 @@
 """What plaintext and JSON both express: a row of tokens, and continuous mentions on it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from scoring.corpus import (
     Entity,
     Mention,
     Row,
+    Sentence,
     is_empty,
     position,
     position_of,
@@ -20,6 +22,9 @@ from scoring.heads import Tree
 ZERO = "##"
 
 Span = tuple[int, int]  # the first and the last token
+Nodes = tuple[int, ...]
+
+_HEAD = re.compile(r"\n[0-9]+\t(?:[^\t]*+\t){5}([^\t]{0,6})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,17 +117,32 @@ def unflatten(flat: FlatDocument, document: Document) -> Annotated:
         rows.setdefault(sentence_of(node), []).append(empty_nodes[node])
 
     chains = [[tuple(nodes[first : last + 1]) for first, last in spans] for spans in flat.entities.values()]
-    longer: dict[int, list[tuple[int, ...]]] = {}
+    longer: dict[int, list[Nodes]] = {}
     for chain in chains:
         for span in chain:
             if len(span) > 1:
                 longer.setdefault(sentence_of(span[0]), []).append(span)
-    heads: dict[tuple[int, ...], int] = {}
+    heads: dict[Nodes, int] = {}
     for index, spans in longer.items():
-        tree = Tree(index, [*overt_rows(document.sentences[index]), *rows.get(index, ())])
-        heads.update((span, tree.head(span, span[0])) for span in spans)
+        heads.update(_heads(spans, document.sentences[index], index, rows.get(index, [])))
     entities = [[Mention(span, heads.get(span, span[0])) for span in chain] for chain in chains]
     return Annotated(document, empty_nodes, entities)
+
+
+def _heads(
+    spans: list[Nodes], sentence: Sentence, index: int, empty_nodes: list[Row]
+) -> Iterator[tuple[Nodes, int]]:
+    """Most spans have one word whose parent lies outside, and are settled without building the tree."""
+    parents = [int(head) if head.isdecimal() else 0 for head in _HEAD.findall(f"\n{sentence.body}")]
+    tree = None
+    for span in spans:
+        first, last = word_of(span[0]), word_of(span[-1])
+        tops = [i for i, parent in enumerate(parents[first - 1 : last]) if not first <= parent <= last]
+        if len(tops) == 1 and len(span) == last - first + 1 and not is_empty(span[0]):
+            yield span, span[tops[0]]
+        else:
+            tree = tree or Tree(index, [*overt_rows(sentence), *empty_nodes])
+            yield span, tree.head(span, span[0])
 
 
 def _word_positions(document: Document) -> Iterator[int]:

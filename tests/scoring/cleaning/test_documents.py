@@ -1,8 +1,10 @@
 import textwrap
+from pathlib import Path
 
 import pytest
 
 from scoring.cleaning.cleaner import clean
+from scoring.cleaning.repairs import Kind
 from scoring.formats import Format
 from scoring.problems import Refused
 from tests.scoring.cleaning.small_inputs import (
@@ -35,6 +37,8 @@ LAYOUTS = {
     "filled to a width": (textwrap.fill(" ".join(ANSWER), 50), {"wrapped-document", "joined-documents"}),
     "another order": ("\n".join(reversed(ANSWER)), {"reordered-document"}),
     "a draft in a reasoning block": (f"<think>\nPerhaps\n{DRAFT}\n</think>{TEXT}", {"reasoning"}),
+    "reasoning with no opening": (f"Perhaps\n{DRAFT}\nNo.</think>{TEXT}", {"repeated-document"}),
+    "separators": ("\n###\n".join(ANSWER), {"stray-zero"}),
     "the input echoed first": ("\n".join(f"{blind(line)}\n{line}" for line in ANSWER), {"repeated-document"}),
     "a second copy": (f"{TEXT}\n{DRAFT}", {"repeated-document"}),
     "a false start": (f"{DRAFT[:90]}\n{TEXT}", {"extra-text", "tag-on-added-word"}),
@@ -137,3 +141,8 @@ def test_a_warning_names_the_line_even_below_a_reasoning_block():
     result = clean(text, "answer.txt", Format.TEXT, INPUT)
     assert [(p.code, p.line) for p in result.problems] == [("reasoning", 1), ("changed-word", 6)]
     assert (result.repairs[1].count, result.repairs[1].examples) == (1, (("frio", "fresco"),))
+
+
+def test_the_manual_explains_every_kind_of_repair():
+    manual = (Path(__file__).parents[3] / "docs/formats.md").read_text("utf-8")
+    assert [kind.code for kind in Kind if f"`{kind.code}`" not in manual] == []
