@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from scoring.corpus import Corpus, Mention
+from scoring.corpus import Corpus, Mention, Row, position_of
 from scoring.heads import input_tree
 from scoring.problems import Findings, quote
 
@@ -78,34 +78,43 @@ def check_each_document_is_annotated(answer: Corpus, findings: Findings) -> None
 
 
 def check_empty_nodes(answer: Corpus, findings: Findings) -> None:
-    for sentence in (s for document in answer.documents for s in document.sentences if s.empty_nodes):
-        rows = enumerate(sentence.body.split("\n"), sentence.line)
-        lines = {text.partition("\t")[0]: line for line, text in rows}
-        for row in sentence.empty_nodes:
-            if not (dependencies := row.dependencies):
-                findings.warn(
-                    "empty-node-without-deps",
-                    lines[row.id],
-                    f"Empty node {row.id} has no DEPS, so as a zero it can be matched only by its position. "
-                    "Write its parent and relation in the ninth column, as in 3:nsubj.",
-                )
-            elif not all(
-                relation and (parent in lines or parent == "0") and "-" not in parent
-                for parent, relation in dependencies
-            ):
-                findings.error(
-                    "bad-deps",
-                    lines[row.id],
-                    f"Expected DEPS such as 3:nsubj, found {quote(row.deps)}. "
-                    "Name a parent in this sentence, and a relation, in the ninth column.",
-                )
-            if row.id.endswith(".10"):
-                findings.warn(
-                    "tenth-empty-node",
-                    lines[row.id],
-                    f"The official scorer takes empty node {row.id} for {row.id[:-1]}, and so does this one. "
-                    "Put at most nine empty nodes after one word.",
-                )
+    for document in answer.documents:
+        with_empty = [(index, s) for index, s in enumerate(document.sentences) if s.empty_nodes]
+        heads = {mention.head for mention in document.mentions()} if with_empty else set()
+        for index, sentence in with_empty:
+            rows = enumerate(sentence.body.split("\n"), sentence.line)
+            lines = {text.partition("\t")[0]: line for line, text in rows}
+            for row in sentence.empty_nodes:
+                _check_empty_node(row, position_of(index, row.id) in heads, lines, findings)
+
+
+def _check_empty_node(row: Row, is_head: bool, lines: dict[str, int], findings: Findings) -> None:
+    """`lines` has the line of each ID in the sentence."""
+    dependencies = row.dependencies
+    if not dependencies:
+        findings.warn(
+            "empty-node-without-deps",
+            lines[row.id],
+            f"Empty node {row.id} has no DEPS, so as a zero it can be matched only by its position. "
+            "Write its parent and relation in the ninth column, as in 3:nsubj.",
+        )
+    elif is_head and not all(
+        relation and (parent in lines or parent == "0") and "-" not in parent
+        for parent, relation in dependencies
+    ):
+        findings.error(
+            "bad-deps",
+            lines[row.id],
+            f"Expected DEPS such as 3:nsubj, found {quote(row.deps)}. Name a parent in this sentence, and a "
+            "relation, in the ninth column.",
+        )
+    if row.id.endswith(".10"):
+        findings.warn(
+            "tenth-empty-node",
+            lines[row.id],
+            f"The official scorer takes empty node {row.id} for {row.id[:-1]}, and so does this one. "
+            "Put at most nine empty nodes after one word.",
+        )
 
 
 def check_heads(answer: Corpus, reference: Corpus, findings: Findings) -> None:

@@ -42,6 +42,7 @@ def rewritten(old, new):
         (f"\ufeff{FIRST}{SECOND}\ufeff{THIRD}{FOURTH}", None),
         (GOOD.replace("Entity=(e1--1)", "A=b|Entity=(e1--1)|NamedEntity=Yes|Bridge=e9<e1"), None),
         (GOOD.replace("e2", "e1"), None),
+        (rewritten("slept", "slept 9.1:conj"), None),
         (GOOD.replace("\t0\t", "\tnull\t"), None),
         (THIRD + FOURTH + FIRST + SECOND, "document-order"),
         (re.sub("# newdoc.*\n", "", GOOD).replace("e2", "e1"), "newdoc"),
@@ -206,6 +207,13 @@ def test_an_answer_to_another_input_is_said_to_be_that(name):
         conllu(other) if "conllu" in name else other.replace(" /", ""), name, others=others
     ).problems
     assert (problem.code, "dataset es" in problem.message) == ("other-input", True)
+
+
+def test_plaintext_for_another_input_is_noticed_although_the_two_share_a_document():
+    shared, theirs = "The agency sent this same report twice", " ".join(f"b{n}" for n in range(40))
+    ours = corpus(f"{shared} // " + " ".join(f"a{n}" for n in range(40)))
+    others = {"the other phase": lambda: corpus(f"{shared} // {theirs}")}
+    assert codes(check(f"{shared}\n{theirs}\n", "answer.txt", ours, others=others)) == ["other-input"]
 
 
 def test_other_inputs_are_not_loaded_for_an_answer_that_nearly_fits():
