@@ -8,7 +8,7 @@ from leaderboard.tables.render.latex_text import PLAIN_CBTEXT, escape
 
 _STYLE = (
     r"grid=major, grid style={black!10}, tick label style={font=\footnotesize}, label style={font=\small}",
-    r"legend columns=3, legend cell align=left",
+    "legend columns=3, legend cell align=left, legend style={nodes={text depth={}, inner ysep=1pt}}",
     # Below whatever the tick labels take up.
     r"legend style={at={(xticklabel cs:0.5,18pt)}, anchor=north, draw=none, font=\footnotesize}",
 )
@@ -77,5 +77,5 @@ def _plot(chart: Chart, series: Series, scale: Callable[[float], float]) -> str:
         f"mark={series.marker.pgf}, mark options={{solid{', fill=white' * series.dashed}}}"
     )
     points = " ".join(f"({scale(x):.4f},{y:.2f})" for x, y in series.points)
-    legend = rf"\parbox[t]{{12em}}{{\raggedright {escape(series.label)}\strut}}"
+    legend = rf"\parbox{{12em}}{{\raggedright\strut {escape(series.label)}\strut}}"
     return f"\\addplot[{style}] coordinates {{{points}}};\n\\addlegendentry{{{legend}}}"

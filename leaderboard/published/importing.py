@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -12,7 +12,7 @@ from django.utils import timezone
 from leaderboard import audit, results
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, System, Task, Track
-from leaderboard.published.shapes import PublishedSystem, read_published
+from leaderboard.published.shapes import PublishedSystem, loosely, read_published
 from leaderboard.published.sheet import Record
 from leaderboard.runs import lock_unpublished
 from leaderboard.validation import save_valid
@@ -24,9 +24,24 @@ MAX_CITATION = 300
 _AVERAGED = "averaged"
 
 
-@transaction.atomic
+class Imported(NamedTuple):
+    systems: int
+    # Those that the sheet has and the phase has not.
+    datasets_left_out: list[str]
+
+    def __str__(self) -> str:
+        left_out = f"; left out, as the phase has no such dataset: {', '.join(self.datasets_left_out)}"
+        return f"figures of {self.systems} system(s){left_out if self.datasets_left_out else ''}"
+
+
 def import_published(phase: Phase, data: bytes, name: str, *, citation: str, actor: User | None) -> int:
-    """Add a sheet's figures to those already imported, all or none. Returns the number of systems."""
+    """The number of systems that `import_sheet` imported."""
+    return import_sheet(phase, data, name, citation=citation, actor=actor).systems
+
+
+@transaction.atomic
+def import_sheet(phase: Phase, data: bytes, name: str, *, citation: str, actor: User | None) -> Imported:
+    """Add a sheet's figures to those already imported, all or none. Raises Invalid."""
     citation = " ".join(citation.split())
     if not citation or len(citation) > MAX_CITATION or not citation.isprintable():
         message = f"Say where the figures were published, in one line of at most {MAX_CITATION} characters."
@@ -41,16 +56,19 @@ def import_published(phase: Phase, data: bytes, name: str, *, citation: str, act
         run = phase.runs.filter(system=system, standing=Run.Standing.VALID).first()
         run = run or phase.runs.create(system=system, submitted_at=timezone.now())
         results.make_current(_merged_result(run, published, datasets, citation))
-    summary = f"Published figures of {len(systems)} system(s) were imported into {phase.name}: {citation}"
-    audit.record(phase.task, actor, "import-published", summary)
-    return len(systems)
+    named = {address.dataset for system in systems for address in system.figures if address.dataset}
+    imported = Imported(len(systems), sorted(name for name in named if loosely(name) not in datasets))
+    audit.record(
+        phase.task, actor, "import-published", f"{phase.name} gained from “{citation}” the {imported}."
+    )
+    return imported
 
 
 def _dataset_names(phase: Phase, systems: Sequence[PublishedSystem], file: str) -> dict[str, str]:
-    """The phase's datasets by their names in lower case. An archive without gold gains those it lacks."""
+    """The phase's datasets by their loose names. An archive without gold gains those it lacks."""
     datasets = list(phase.datasets.all())
-    known = {dataset.name.casefold(): dataset.name for dataset in datasets}
-    named = {a.dataset.casefold(): a.dataset for system in systems for a in system.figures if a.dataset}
+    known = {loosely(dataset.name): dataset.name for dataset in datasets}
+    named = {loosely(a.dataset): a.dataset for system in systems for a in system.figures if a.dataset}
     if len(named) > MAX_DATASETS:
         raise Invalid(f"{file} has {len(named)} datasets; the limit is {MAX_DATASETS}.", field="file")
     if phase.task.archived and not any(dataset.gold for dataset in datasets):
@@ -118,8 +136,8 @@ def _merged_result(
         if earlier.signed.get(_AVERAGED):
             scores[""].get(primary, {}).pop("conll", None)
     for (dataset, setting, metric, measure), figure in published.figures.items():
-        if not dataset or dataset.casefold() in datasets:
-            figures = scores.setdefault(datasets.get(dataset.casefold(), ""), {}).setdefault(setting, {})
+        if not dataset or loosely(dataset) in datasets:
+            figures = scores.setdefault(datasets.get(loosely(dataset), ""), {}).setdefault(setting, {})
             figures[metric] = figures.get(metric, {}) | {measure: figure} if measure else figure
     average = scores.pop("")
     conll = {

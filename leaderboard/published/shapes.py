@@ -34,6 +34,11 @@ class PublishedSystem:
     figures: dict[Address, float] = field(default_factory=dict)
 
 
+def loosely(name: str) -> str:
+    """The same for the ways in which people write one name: CEAF-e and ceafe, "es ancora" and es_ancora."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold()) or name
+
+
 def read_published(data: bytes, name: str, *, primary: str) -> list[PublishedSystem]:
     """Figures of no stated setting are in the primary one. Raises Invalid."""
     sheet = read_sheet(data, name)
@@ -42,6 +47,8 @@ def read_published(data: bytes, name: str, *, primary: str) -> list[PublishedSys
     for record in sheet.records:
         called = record.cells["system"]
         if called.casefold() in (*_AVERAGES, "total", "sum"):
+            continue
+        if not called and not any(map(record.has_number, headings)):
             continue
         if not called:
             raise record.invalid("the row names no system.")
@@ -62,7 +69,7 @@ def _figure_headings(sheet: Sheet, name: str) -> dict[str, str]:
     headings = {
         key: written
         for key, written in sheet.headings.items()
-        if key not in _DESCRIPTIVE and not key.endswith(" difference")
+        if key not in _DESCRIPTIVE and not key.endswith(" difference") and not _is_remarks(sheet, key)
     }
     if headings.keys() & {"metric", "dataset", *_MEASURES}:
         known = ["metric", "dataset", *_MEASURES]
@@ -77,6 +84,11 @@ def _figure_headings(sheet: Sheet, name: str) -> dict[str, str]:
             message = f"{name}: unknown column “{written[:40]}”. This shape takes: {', '.join(known)}."
             raise Invalid(message, field="file")
     return headings
+
+
+def _is_remarks(sheet: Sheet, heading: str) -> bool:
+    known = heading in ("metric", "dataset", *_MEASURES, *_SETTINGS)
+    return not known and not any(record.has_number(heading) for record in sheet.records)
 
 
 def _addresses(record: Record, headings: dict[str, str], primary: str) -> Iterator[tuple[str, Address]]:
@@ -96,7 +108,7 @@ def _addresses(record: Record, headings: dict[str, str], primary: str) -> Iterat
 
 def _metric(record: Record) -> str:
     written = record.cells["metric"]
-    key = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", written).casefold())
+    key = loosely(written)
     if key not in _METRICS:
         raise record.invalid(
             f"unknown metric “{written[:40]}”. Use MUC, B3, CEAF-e, CEAF-m, BLANC, LEA, MOR or zero."

@@ -29,13 +29,19 @@ class Record:
 
     def figure(self, heading: str) -> float | None:
         """A percentage, or None for a gap. No score reaches 1,000, so a comma is a decimal one."""
-        text = self.cells.get(heading, "").casefold().removesuffix("%").strip()
+        text = self._plain(heading)
         if text in _GAPS:
             return None
         if not _NUMBER.fullmatch(text) or (figure := float(text.replace(",", "."))) > 100:
             found = self.cells[heading][:40]
             raise self.invalid(f"expected a percentage from 0 to 100 under “{heading}”, found “{found}”.")
         return figure
+
+    def has_number(self, heading: str) -> bool:
+        return bool(_NUMBER.fullmatch(self._plain(heading)))
+
+    def _plain(self, heading: str) -> str:
+        return unicodedata.normalize("NFKC", self.cells.get(heading, "")).casefold().removesuffix("%").strip()
 
 
 @dataclass(frozen=True, slots=True)

@@ -104,5 +104,7 @@ class Comparison:
 
     @property
     def _names(self) -> str:
-        a, b = (f"{self.board.label(s)}, run {s.run.pk}" for s in (self.a, self.b))
+        a, b = (
+            self.board.label(s) + ("" if s.result.citation else f", run {s.run.pk}") for s in (self.a, self.b)
+        )
         return f"A ({a}) and B ({b})"

@@ -10,6 +10,7 @@ from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Ta
 
 Cells = Callable[[Standing], Iterable[Cell]]
 
+REFERENCES = "For reference"
 SYSTEM_COLUMNS = (
     Column("system", "System", Style.NAME),
     *(Column(key, key.capitalize(), Style.DATA) for key in ("team", "track", "kind")),
@@ -47,6 +48,13 @@ def dataset_cell(
 def sources(standings: Iterable[Standing]) -> list[str]:
     citations = dict.fromkeys(standing.result.citation for standing in standings if standing.result.citation)
     return [f"Published figures, not computed here: {citation.rstrip('.')}." for citation in citations]
+
+
+def references_last(rows: Sequence[Row]) -> tuple[Section, Section]:
+    references = tuple(row for row in rows if Mark.REFERENCE in row.marks)
+    return Section(tuple(row for row in rows if Mark.REFERENCE not in row.marks)), Section(
+        references, REFERENCES
+    )
 
 
 def with_best(board: Board, rows: Sequence[Row], places: Collection[int]) -> list[Row]:
@@ -94,7 +102,7 @@ def score_table(
     rows = as_published([system_row(board, standing, row) for standing, row in figures], every)
     rows = with_best(board, rows, [p for p, c in enumerate(every) if c.style is Style.NUMBER and bold(c)])
     why_empty = "No system here has these figures." if board.standings else board.why_empty
-    return Table(caption, every, (Section(tuple(rows)),), tuple(sources(s for s, _ in figures)), why_empty)
+    return Table(caption, every, references_last(rows), tuple(sources(s for s, _ in figures)), why_empty)
 
 
 def recall_precision_f1(key: str, group: str) -> list[Column]:

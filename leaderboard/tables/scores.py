@@ -20,9 +20,10 @@ def leaderboard(board: Board) -> Table:
     columns = (
         Column("rank", "#", Style.RANK if board.sight.all_scores else Style.DATA, digits=0),
         Column("system", "System", Style.NAME),
+        # Beside the name, where a phone shows it without scrolling.
+        Column("average", "Average", primary=True),
         Column("team", "Team", Style.TEXT if has_teams else Style.DATA),
         Column("track", "Track", Style.DATA if board.track else Style.TEXT),
-        Column("average", "Average", primary=True),
         *(Column(name, name) for name in board.dataset_names),
     )
 
@@ -31,9 +32,9 @@ def leaderboard(board: Board) -> Table:
         cells = (
             Cell(standing.rank),
             Cell(system.name, link=system.url),
+            Cell(standing.score),
             Cell(system.team.name if system.team else None),
             Cell(system.track.name),
-            Cell(standing.score),
             *(rows.dataset_cell(board, standing, name) for name in board.dataset_names),
         )
         return Row(cells, rows.marks(board, standing), system.team_id)
@@ -42,11 +43,7 @@ def leaderboard(board: Board) -> Table:
     made = rows.with_best(
         board, made, [p for p, column in enumerate(columns) if column.style is Style.NUMBER]
     )
-    placed = list(zip(board.standings, made, strict=True))
-    sections = (
-        Section(tuple(row for standing, row in placed if not _is_reference(standing))),
-        Section(tuple(row for standing, row in placed if _is_reference(standing)), "For reference"),
-    )
+    sections = rows.references_last(made)
     caption = f"CoNLL F1 ({board.setting_label}): the macro-average over datasets, and each dataset."
     return Table(caption, columns, sections, tuple(rows.sources(board.standings)), board.why_empty)
 
@@ -76,7 +73,7 @@ def main(board: Board) -> Table:
         section(track.name, [s for s in board.standings if s.system.track == track and not _is_reference(s)])
         for track in board.phase.task.tracks.all()
     ]
-    sections.append(section("For reference", [s for s in board.standings if _is_reference(s)]))
+    sections.append(section(rows.REFERENCES, [s for s in board.standings if _is_reference(s)]))
     caption = (
         f"CoNLL F1, macro-averaged over datasets and ordered by {board.setting_label}. "
         "Differences from that setting are in parentheses."

@@ -91,11 +91,14 @@ class Table:
         return [place for place, column in enumerate(self.columns) if column.style is not Style.DATA]
 
     @property
+    def all_published(self) -> bool:
+        return all(Mark.PUBLISHED in row.marks for row in self.rows)
+
+    @property
     def marks(self) -> list[Mark]:
         """Those that need explaining. Where every row is published, a note says so once instead."""
-        rows = self.rows
-        used = {mark for row in rows for mark in row.marks}
-        if all(Mark.PUBLISHED in row.marks for row in rows):
+        used = {mark for row in self.rows for mark in row.marks}
+        if self.all_published:
             used.discard(Mark.PUBLISHED)
         return [mark for mark in Mark if mark in used]
 

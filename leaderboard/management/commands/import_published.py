@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from django.db import transaction
 
 from leaderboard.management.base import SiteCommand, address, find_phase
-from leaderboard.published import import_published
+from leaderboard.published import import_sheet
 
 
 class Command(SiteCommand):
@@ -20,9 +20,9 @@ class Command(SiteCommand):
     def handle(self, *, task: str, phase: str, files: list[Path], citation: str, **options: Any) -> None:
         found = find_phase(task, phase)
         with transaction.atomic():
-            counts = [
-                import_published(found, f.read_bytes(), f.name, citation=citation, actor=None) for f in files
+            outcomes = [
+                import_sheet(found, f.read_bytes(), f.name, citation=citation, actor=None) for f in files
             ]
-        for file, count in zip(files, counts, strict=True):
-            self.stdout.write(f"{file.name}: figures of {count} system(s)")
+        for file, outcome in zip(files, outcomes, strict=True):
+            self.stdout.write(f"{file.name}: {outcome}")
         self.stdout.write(address(found.get_absolute_url()))

@@ -34,7 +34,8 @@ def _table(table: Table) -> Iterator[str]:
     columns = [table.columns[place] for place in shown]
     classes = _classes(columns)
     shaded = " heat" if any(column.shaded for column in columns) else ""
-    yield f'<p class="caption">{escape(table.caption)}</p>'
+    source = f' <span class="badge published">{Mark.PUBLISHED.meaning}</span>' if table.all_published else ""
+    yield f'<p class="caption">{escape(table.caption)}{source}</p>'
     yield f'<div class="table-scroll" role="region" aria-label="{escape(table.title)}" tabindex="0">'
     yield f'<table class="results{shaded}"><thead>{_header(columns, classes)}</thead>'
     for section in filter(lambda section: section.rows, table.sections):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from leaderboard.tables.render.latex_text import PLAIN_CBTEXT, escape
+from leaderboard.tables.render.latex_text import PLAIN_CBTEXT, escape, width
 from leaderboard.tables.table import Cell, Column, Mark, Row, Style, Table, display, groups
 
 # A float cannot break across pages, so a longer table continues in another.
-_ROWS_A_PAGE = 48
+_LINES_A_PAGE = 48
 # Wider tables are set as panels, one below the other.
 _COLUMNS_A_PANEL = {"grouped": 18, "plain": 28}
 _UPRIGHT_COLUMNS = 12
@@ -20,10 +20,25 @@ _Titled = tuple[str, Row]
 def to_latex(table: Table) -> str:
     rows = [(section.title, row) for section in table.sections for row in section.rows]
     panels = _panels(table)
-    size = max(_ROWS_A_PAGE // len(panels) - 4 * (len(panels) - 1), 8)
-    parts = [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
+    size = max(_LINES_A_PAGE // len(panels) - 4 * (len(panels) - 1), 8)
+    parts = _parts(table, rows, size)
     floats = (_float(table, panels, part, continued=number > 0) for number, part in enumerate(parts))
     return "% Needs \\usepackage{booktabs,graphicx}\n" + "\n".join(floats)
+
+
+def _parts(table: Table, rows: Sequence[_Titled], size: int) -> list[list[_Titled]]:
+    """Runs of rows that take at most `size` lines each."""
+    texts = [place for place in table.shown if table.columns[place].is_text]
+    parts: list[list[_Titled]] = [[]]
+    used = 0
+    for title, row in rows:
+        lines = max(1 + width(str(row.cells[place].value)) // _LONG_TEXT for place in texts)
+        if parts[-1] and used + lines > size:
+            parts.append([])
+            used = 0
+        parts[-1].append((title, row))
+        used += lines
+    return parts
 
 
 def _float(table: Table, panels: list[list[int]], rows: Sequence[_Titled], *, continued: bool) -> str:
@@ -103,7 +118,7 @@ def _header(columns: Sequence[Column]) -> Iterator[str]:
     for column in columns:
         if column.style is Style.DIFFERENCE:
             headings[-1] = rf"\multicolumn{{2}}{{c}}{{{headings[-1]}}}"
-        elif turned and column.style is Style.NUMBER:
+        elif turned and column.style is Style.NUMBER and len(column.label) > 1:
             headings.append(rf"\rotatebox{{90}}{{{escape(column.label)}}}")
         else:
             headings.append(escape(column.label))
@@ -117,6 +132,6 @@ def _cell(cell: Cell, column: Column, marks: Sequence[Mark]) -> str:
     text = escape(plain)
     if column.style is Style.NAME and marks:
         text += rf"\textsuperscript{{{','.join(mark.sign for mark in marks)}}}"
-    if column.is_text and len(plain) > _LONG_TEXT:
+    if column.is_text and width(plain) > _LONG_TEXT:
         return rf"\parbox[t]{{18em}}{{\raggedright {text}\strut}}"
     return rf"\textbf{{{text}}}" if cell.best else text

@@ -79,6 +79,11 @@ def escape(text: str) -> str:
     return "".join(_run("".join(c for c, _ in run), script) for script, run in runs)
 
 
+def width(text: str) -> int:
+    """At worst, in letters: a code point takes the room of about seven."""
+    return len(text) if text.isascii() else len(text) + 6 * escape(text).count("[U+")
+
+
 def scripts_in(source: str) -> set[str]:
     """The scripts that escaped text needs fonts for."""
     return set(re.findall(r"\\cbtext\{([a-z]+)\}", source))
@@ -124,7 +129,8 @@ def _stand_in(character: str) -> str:
     if latin := _CYRILLIC.get(base.lower()):
         return latin.capitalize() if base.isupper() else latin
     if not base.isascii() or not (base.isalpha() or base == " "):
-        return rf"{{\scriptsize[U+{ord(character):04X}]}}"
-    for accent in reversed(accents):
-        base = f"\\{_ACCENTS[accent]}{{{base}}}" if accent in _ACCENTS else base
+        return rf"{{\scriptsize[U+{ord(character):04X}]}}\allowbreak{{}}"
+    # Latin Modern has no loose cedilla, and LaTeX no command for a horn or a hook.
+    for accent in (accent for accent in accents if accent in _ACCENTS and accent != "\u0327"):
+        base = f"\\{_ACCENTS[accent]}{{{base}}}"
     return base

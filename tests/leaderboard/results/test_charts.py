@@ -1,0 +1,82 @@
+import io
+import zipfile
+
+from leaderboard.access import ORGANIZER
+from leaderboard.charts import figures
+from leaderboard.published import install_crac_2025
+from leaderboard.tables.board import Board
+from tests.leaderboard.results.props import add_run, analyse, get
+
+NAMES = ['<a href="/x">link</a> &amp; <b>b', "%{y} </script> $x$"]
+
+
+def test_datasets_are_ordered_by_the_best_system_and_llms_are_dashed(cast):
+    chart = figures.by_dataset(Board.of(install_crac_2025().phases.get(), ORGANIZER))
+    assert (*chart.categories[:3], chart.categories[-1]) == (
+        "es_ancora",
+        "ru_rucor",
+        "ca_ancora",
+        "cu_proiel",
+    )
+    assert chart.series[0].points[0] == (0, 84.5)
+    assert [series.dashed for series in chart.series] == [s.label.startswith("LLM-") for s in chart.series]
+    assert len({series.colour for series in chart.series}) == 11
+
+
+def test_every_run_is_drawn_over_time_and_a_system_keeps_its_colour(cast):
+    runs = [
+        add_run(cast.dev, cast.ours, "Sys", q, days_ago=days, track="llm") for q, days in ((0.8, 3), (0.5, 1))
+    ]
+    add_run(cast.dev, cast.theirs, "Better", 1.0)
+    joint, llm = (figures.charts(Board.of(cast.dev, ORGANIZER, {"track": track})) for track in ("", "llm"))
+    assert llm[1].series[0].points == tuple(
+        (r.submitted_at.timestamp(), r.result.scores["head"]["conll"]) for r in runs
+    )
+    assert len({(s.label, s.colour) for chart in joint + llm for s in chart.series}) == 2
+    scores = runs[0].result.scores["head"]
+    [point] = figures.precision_recall(Board.of(cast.dev, ORGANIZER, {"metric": "lea"})).series[1].points
+    assert point == (scores["lea"]["recall"], scores["lea"]["precision"])
+
+
+def test_charts_are_drawn_with_names_as_text_and_save_as_svg_and_png(live_cast, live_server, page):
+    add_run(live_cast.dev, live_cast.ours, NAMES[0], 0.9, track="llm")
+    add_run(live_cast.dev, live_cast.theirs, NAMES[1], 0.5)
+    page.goto(f"{live_server.url}/tasks/demo/dev/charts/")
+    for name in ("by-dataset", "over-time", "precision-recall"):
+        page.wait_for_selector(f"#{name} .scatterlayer .point")
+        assert page.locator(f"#{name} .legendtext").all_text_contents() == NAMES
+    assert page.locator(".plot a").count() == 0
+    lines = page.locator("#by-dataset .scatterlayer .js-line")
+    assert lines.evaluate_all("lines => lines.map(line => !!line.style.strokeDasharray)") == [True, False]
+    for extension, start in (("svg", b"<svg"), ("png", b"\x89PNG")):
+        with page.expect_download() as download:
+            page.click(f"#by-dataset [data-save={extension}]")
+        assert download.value.suggested_filename == f"by-dataset.{extension}"
+        assert download.value.path().read_bytes().startswith(start)
+    light = lines.first.get_attribute("style")
+    page.emulate_media(color_scheme="dark")
+    page.wait_for_selector("#by-dataset .main-svg[style*='rgb(29, 33, 39)']")
+    assert lines.first.get_attribute("style") != light
+
+
+def test_exported_charts_are_drawn_with_no_server(live_cast, page, tmp_path):
+    add_run(live_cast.dev, live_cast.ours, NAMES[1], 0.9)
+    analyse(live_cast.dev)
+    for archive, path in (("findings.zip", "figures/by-dataset.html"), ("static.zip", "charts.html")):
+        data = get(live_cast.dev, archive, live_cast.organizer).content
+        zipfile.ZipFile(io.BytesIO(data)).extractall(tmp_path / archive)
+        page.goto((tmp_path / archive / path).as_uri())
+        assert page.locator("#by-dataset .legendtext").text_content() == NAMES[1]
+
+
+def test_a_table_sorts_by_a_column_and_follows_the_chosen_track(live_cast, live_server, page):
+    install_crac_2025()
+    page.goto(f"{live_server.url}/tasks/crac-2025/test/tables/datasets/")
+    first = page.locator("tbody th bdi").first
+    page.get_by_role("button", name="hbo_").click()
+    assert first.text_content() == "LLM-NUST-FewShot"
+    page.get_by_role("button", name="hbo_").click()
+    assert first.text_content() == "LLM-UWB"
+    with page.expect_navigation():
+        page.select_option("[name=track]", "llm")
+    assert page.locator("tbody tr").count() == 4

@@ -1,0 +1,80 @@
+import re
+
+import pytest
+
+from leaderboard import datasets
+from leaderboard.published import import_published
+from tests.cast import GOLD, converted
+from tests.leaderboard.results.props import add_run, get, rows_of
+
+
+def compared(phase, query, name="differences"):
+    return get(phase, f"compare/{name}.json?{query}").json()["rows"]
+
+
+def test_only_systems_level_with_the_leader_are_marked(cast):
+    add_run(cast.dev, cast.ours, "Leader", 0.9, days_ago=2)
+    add_run(cast.dev, cast.theirs, "Twin", 0.9)
+    add_run(cast.dev, cast.theirs, "Poor", 0.2)
+    rows = rows_of(cast.dev, "intervals")
+    assert [row["notes"] for row in rows.values()] == [[], ["level with leader"], []]
+    assert rows["Twin"]["p"] == 1 and rows["Poor"]["p"] < 0.05
+    assert all(row["low"] < row["average"] < row["high"] for row in rows.values())
+    assert "Too few documents (under 10)" in get(cast.dev, "tables/intervals/").text
+    pairs = rows_of(cast.dev, "pairwise")
+    assert [pairs["Leader"][letter] for letter in "ABC"] == [None, 1, pytest.approx(rows["Poor"]["p"])]
+
+
+def test_leaving_out_the_dataset_that_a_system_lacks_lifts_it(cast):
+    add_run(cast.dev, cast.ours, "Steady", 0.9)
+    add_run(cast.dev, cast.theirs, "Gappy", 1.0, without=["cs_demo"])
+    row = rows_of(cast.dev, "leave-one-out")["Gappy"]
+    assert [row[key] for key in ("all", "cs_demo", "en_demo", "es_demo", "he_demo")] == [2, 1, 2, 2, 2]
+
+
+def test_two_runs_of_one_system_are_compared_by_dataset_and_by_document(cast):
+    early = add_run(cast.dev, cast.ours, "Sys", 0.3, days_ago=2)
+    late = add_run(cast.dev, cast.ours, "Sys", 1.0)
+    average, czech, *_ = compared(cast.dev, f"a={early.pk}")
+    assert average["difference"] == pytest.approx(early.result.scores["head"]["conll"] - 100)
+    assert czech["difference"] == pytest.approx(early.result.conll_by_dataset["cs_demo"]["head"] - 100)
+    assert average["low"] < average["difference"] < average["high"] < 0
+    effects = [row["effect"] for row in compared(cast.dev, f"a={early.pk}&b={late.pk}", "documents")]
+    assert effects == sorted(effects) and effects[0] < 0
+    page = get(cast.dev, "compare/").text
+    assert "A leads by" in page and "The difference is significant" in page
+    link = re.search(r'href="/tasks/demo/dev/(documents/\?run=.*?)"', page)[1].replace("&amp;", "&")
+    assert get(cast.dev, link).status_code == 200
+
+
+def test_identical_answers_cannot_be_told_apart(cast):
+    add_run(cast.dev, cast.ours, "One", 0.7)
+    add_run(cast.dev, cast.theirs, "Two", 0.7)
+    page = get(cast.dev, "compare/").text
+    assert "cannot be told apart (p = 1.000)" in page and "No document differs" in page
+
+
+def test_published_and_stale_results_are_compared_without_a_test(cast):
+    add_run(cast.dev, cast.ours, "Sys", 1.0)
+    import_published(cast.dev, b"system,head\nOld,60", "t.csv", citation="A paper", actor=None)
+    assert compared(cast.dev, "")[0] == {
+        "dataset": "Macro-average",
+        "a": 100,
+        "b": 60,
+        "difference": 40,
+        "notes": [],
+    }
+    assert list(rows_of(cast.dev, "intervals")) == ["Sys"]
+    other = GOLD["en_demo-corefud-dev.conllu"]
+    datasets.store_dataset(cast.dev, "new.conllu", gold=other, public_input=converted(other, blind=True))
+    assert "await rescoring" in get(cast.dev, "tables/intervals/").text
+    assert "cannot be tested" in get(cast.dev, "compare/").text
+
+
+def test_a_comparison_needs_two_runs_that_exist(cast):
+    run = add_run(cast.dev, cast.ours, "Sys", 0.7)
+    assert "needs two runs" in get(cast.dev, f"compare/?a={run.pk}").text
+    elsewhere = add_run(cast.blind, cast.ours, "Sys", 0.7).pk
+    assert {get(cast.dev, f"compare/?b={b}").status_code for b in ("x", "²", "-1", "9" * 30, elsewhere)} == {
+        404
+    }
