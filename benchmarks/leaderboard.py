@@ -1,0 +1,176 @@
+"""The leaderboard page and API of a large task beside a small one, read by 8 readers at once.
+
+    python -m benchmarks.leaderboard
+
+It fills a scratch data folder, starts `corefboard serve` on loopback, and removes both at the end.
+"""
+
+import argparse
+import http.client
+import os
+import random
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+from benchmarks.measuring import COREFBOARD
+
+READERS = 8
+DATASETS = 27
+RUNS_A_SYSTEM = 25
+SYSTEMS = {"small": 10, "large": 200}
+PATHS = {"page": "/tasks/{}/dev/", "API": "/api/v1/tasks/{}/phases/dev/leaderboard/"}
+
+
+def fill(slug: str, systems: int) -> None:
+    """Made-up figures, stored as real results are."""
+    from django.db import transaction
+    from django.utils import timezone
+
+    from leaderboard.models import Task
+    from leaderboard.results import Signature
+    from scoring.counts import Score, Scores
+    from scoring.settings import METRICS, SETTINGS
+
+    draw, now = random.Random(0).uniform, timezone.now()
+
+    def scores() -> Scores:
+        return Scores(draw(40, 80), *(Score(draw(40, 80), draw(40, 80), draw(40, 80)) for _ in METRICS))
+
+    with transaction.atomic():
+        task = Task.objects.create(slug=slug, title=f"Benchmark: {slug}")
+        tracks = [task.tracks.create(slug=name, name=name) for name in ("llm", "unconstrained")]
+        phase = task.phases.create(slug="dev", name="Dev", opens=now, visibility="public")
+        datasets = [phase.datasets.create(name=f"xx_corpus{n}", gold=f"{n:064}") for n in range(DATASETS)]
+        signature = Signature.of(datasets).digest
+        for number in range(systems):
+            team = task.teams.create(name=f"Demo team {number}")
+            system = task.systems.create(team=team, track=tracks[number % 2], name=f"System {number}")
+            for age in range(RUNS_A_SYSTEM):
+                run = phase.runs.create(system=system, submitted_at=now - timedelta(hours=age))
+                run.result = run.results.create(
+                    scores={setting.name: scores().as_dict() for setting in SETTINGS},
+                    conll_by_dataset={d.name: {s.name: draw(40, 80) for s in SETTINGS} for d in datasets},
+                    signature=signature,
+                )
+                run.save()
+
+
+def change(slug: str) -> None:
+    """As a new result does, so that the next reader finds nothing cached."""
+    from leaderboard import revisions
+    from leaderboard.models import Task
+
+    revisions.touch(Task.objects.get(slug=slug).pk)
+
+
+def count_queries(path: str) -> int:
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    with CaptureQueriesContext(connection) as queries:
+        Client().get(path, headers={"Host": "127.0.0.1"})
+    return len(queries)
+
+
+@contextmanager
+def served() -> Iterator[int]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with subprocess.Popen([*COREFBOARD, "serve", "--port", str(port)], stdout=subprocess.DEVNULL) as server:
+        try:
+            deadline = time.monotonic() + 120
+            while not is_up(port):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    sys.exit("The site did not start.")
+                time.sleep(0.2)
+            yield port
+        finally:
+            server.terminate()
+
+
+def is_up(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def read(port: int, path: str, times: int, headers: Mapping[str, str]) -> tuple[list[float], str]:
+    """The milliseconds that each request took, and the ETag."""
+    took, expected = [], 304 if headers else 200
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
+        for _ in range(times):
+            start = time.perf_counter()
+            connection.request("GET", path, headers=headers)
+            response = connection.getresponse()
+            response.read()
+            took.append(1000 * (time.perf_counter() - start))
+            if response.status != expected:
+                sys.exit(f"{path} answered {response.status}, not {expected}.")
+    return took, response.headers["ETag"]
+
+
+def percentiles(port: int, path: str, times: int, headers: Mapping[str, str]) -> tuple[float, float]:
+    """The median and the 95th percentile, with all readers asking without a pause."""
+    with ThreadPoolExecutor(READERS) as pool:
+        each = pool.map(lambda _: read(port, path, times, headers)[0], range(READERS))
+        took = [milliseconds for reader in each for milliseconds in reader]
+    return statistics.median(took), statistics.quantiles(took, n=20)[-1]
+
+
+def measure(port: int, name: str, times: int) -> None:
+    slowest = []
+    for slug, systems in SYSTEMS.items():
+        path = PATHS[name].format(slug)
+        read(port, path, 1, {})
+        change(slug)
+        queries = f"{count_queries(path)} / {count_queries(path)}"
+        [first], etag = read(port, path, 1, {})
+        median, high = percentiles(port, path, times, {})
+        _, unchanged = percentiles(port, path, times, {"If-None-Match": etag})
+        print(f"{name:6}{systems:8}{queries:>10}{first:10.0f}{median:9.0f}{high:7.0f}{unchanged:13.0f}")
+        slowest.append(high)
+    print(f"{name}: {slowest[1] / slowest[0]:.1f}× the small task's time at the 95th percentile")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "--requests", type=int, default=50, choices=range(5, 501), metavar="N", help="per reader"
+    )
+    times = parser.parse_args().requests
+    with tempfile.TemporaryDirectory() as folder:
+        # Never the caller's own database, broker or bucket.
+        for name in [n for n in os.environ if n.startswith(("COREFBOARD_", "DATABASE_", "REDIS_", "EMAIL_"))]:
+            del os.environ[name]
+        os.environ["COREFBOARD_DATA"] = str(Path(folder) / "data")
+        os.environ["COREFBOARD_REQUESTS_PER_MINUTE"] = "1000000"
+        os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.config.settings"
+        import django
+
+        django.setup()
+        from leaderboard.management.base import migrate
+
+        migrate()
+        for slug, systems in SYSTEMS.items():
+            fill(slug, systems)
+        print(f"{DATASETS} datasets, {RUNS_A_SYSTEM} runs a system, {READERS} readers; times in ms.")
+        print("Queries: after a change / from then on. First: the one request after a change.")
+        print(f"{'':6}{'systems':>8}{'queries':>10}{'first':>10}{'median':>9}{'p95':>7}{'p95 of 304':>13}")
+        with served() as port:
+            for name in PATHS:
+                measure(port, name, times)
+
+
+if __name__ == "__main__":
+    main()
