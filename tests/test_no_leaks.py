@@ -116,7 +116,6 @@ def addresses(cast):
         "download": ["gold"],
         "dataset": ["en_demo"],
         "code": [cast.theirs.invitation.code],
-        "name": list(TABLES),
         "extension": ["csv", "tex", "json"],
         "app_label": ["leaderboard", "submissions", "auth"],
         "url": ["other"],
@@ -133,10 +132,8 @@ def addresses(cast):
     }
     for route in routes():
         names = [plain or named for plain, named in PARAMETER.findall(route.pattern)]
-        if route.name == "compare-file":
-            choices = [["difference"], values["extension"]]
-        else:
-            choices = [ids_for(route, cast) if n in ("pk", "id", "object_id") else values[n] for n in names]
+        values["name"] = ["differences", "documents"] if route.name == "compare-file" else list(TABLES)
+        choices = [ids_for(route, cast) if n in ("pk", "id", "object_id") else values[n] for n in names]
         for chosen, query in product(product(*choices), queries.get(route.name, [""])):
             path = PARAMETER.sub("{}", route.pattern).format(*chosen)
             yield f"/{path}{query}"

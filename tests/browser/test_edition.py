@@ -10,7 +10,7 @@ from tests.cast import GOLD, PASSWORD, answers, zipped
 from tests.services.processes import wait_for
 from tests.services.site import Site
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -40,7 +40,9 @@ def link(tab, name):
 
 
 def press(tab, name):
-    tab.get_by_role("button", name=name, exact=True).first.click()
+    """Every button here posts. The next step may be in another tab, so wait until the site has answered."""
+    with tab.expect_response(lambda response: response.request.method == "POST"):
+        tab.get_by_role("button", name=name, exact=True).first.click()
 
 
 def choose_zip(tab, members):
@@ -74,6 +76,7 @@ def prepare_the_edition(organizer):
     organizer.fill("#id_slug", "crac")
     organizer.select_option("#id_approval", "manual")
     press(organizer, "Create the task")
+    organizer.wait_for_url("**/change/")
     task_page = organizer.url
     link(organizer, "Add a phase")
     organizer.fill("#id_name", "Test")
@@ -83,6 +86,7 @@ def prepare_the_edition(organizer):
     organizer.select_option("#id_visibility", "blind")
     organizer.fill("#id_max_total", "2")
     press(organizer, "Add a phase")
+    organizer.wait_for_url("**/phase/*/change/")
     phase_page = organizer.url
     link(organizer, "Upload gold")
     choose_zip(organizer, GOLD)
@@ -100,7 +104,7 @@ def test_an_edition_from_sign_up_to_published_results(site, visitor):
     ben = visitor(java_script_enabled=False)
     organizer.goto(re.search(r"/accounts/\S+", site.run("add-organizer", "chair@example.org"))[0])
     set_password(organizer)
-    expect(organizer.get_by_role("link", name="Admin")).to_be_visible()
+    expect(organizer.get_by_role("link", name="Admin", exact=True)).to_be_visible()
     task_page, phase_page = prepare_the_edition(organizer)
 
     ada.goto("/tasks/crac/")
@@ -145,7 +149,7 @@ def test_an_edition_from_sign_up_to_published_results(site, visitor):
     press(organizer, "Start rescoring")
     switch = organizer.get_by_role("button", name="Switch to the new results")
     wait_for(lambda: organizer.reload() and switch.count(), "the rescoring")
-    switch.click()
+    press(organizer, "Switch to the new results")
 
     organizer.goto(phase_page)
     organizer.fill("#id_closes_0", "2021-01-01T00:00")
@@ -168,7 +172,11 @@ def test_a_zip_dropped_on_the_upload_page_is_followed_to_its_score(live_cast, li
     page.press("[name=password]", "Enter")
     page.fill("[name=system]", "Dropped")
     dropped = page.evaluate_handle(
-        "bytes => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(bytes)], 'a.zip')); return t }",
+        """bytes => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], "a.zip"));
+            return transfer;
+        }""",
         list(zipped(GOLD)),
     )
     page.dispatch_event("main", "drop", {"dataTransfer": dropped})

@@ -12,6 +12,7 @@ from leaderboard.access import ORGANIZER
 from leaderboard.errors import NotAllowed
 from leaderboard.models import ApiToken
 from tests.cast import PASSWORD, client_of, make_team, scored
+from tests.services.site import Site
 
 SIGNUP = {"email": "new@example.org", "password1": PASSWORD, "password2": PASSWORD}
 
@@ -120,3 +121,15 @@ def test_add_organizer_lets_a_person_manage_one_task(cast):
     call_command("add_organizer", "chair@example.org", "--task", "demo", stdout=StringIO())
     user = User.objects.get(email="chair@example.org")
     assert (user.is_staff, user.is_superuser, list(user.organized_tasks.all())) == (True, False, [cast.task])
+
+
+def test_orcid_and_github_are_offered_only_when_configured(db, client, tmp_path):
+    assert "GitHub" not in client.get("/accounts/login/").text
+    assert client.get("/accounts/github/login/").status_code == 404
+    keys = {f"COREFBOARD_{name}_{part}": "x" for name in ("GITHUB", "ORCID") for part in ("ID", "SECRET")}
+    with Site(tmp_path, keys) as site:
+        site.serve()
+        page = site.http.get("/accounts/login/").text
+        for provider in ("github", "orcid"):
+            assert f"/accounts/{provider}/login/" in page
+            assert site.http.get(f"/accounts/{provider}/login/").status_code == 200
