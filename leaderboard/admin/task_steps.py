@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.http import HttpResponseBase
 
-from leaderboard import accounts
 from leaderboard.admin.fields import one_of
 from leaderboard.admin.phases import PHASE_FIELDS, PhaseForm
 from leaderboard.admin.steps import Group, Step, step_of
@@ -69,10 +68,7 @@ class AddTeam(Step[Task]):
 
     def perform(self) -> HttpResponseBase:
         team, user, is_new = entrants.add_team(self.subject, **self.cleaned_data, actor=self.actor)
-        message = f"The team “{team.name}” was added."
-        if is_new:
-            return self.show_password_link(user, accounts.password_path(user), message)
-        return self.done(message, team)
+        return self.welcome(user, f"The team “{team.name}” was added.", is_new=is_new)
 
 
 @step_of(Task)
@@ -83,10 +79,7 @@ class AddOrganizer(Step[Task]):
 
     def perform(self) -> HttpResponseBase:
         user, is_new = tasks.add_organizer(self.subject, self.cleaned_data["email"], actor=self.actor)
-        message = f"{user.email} is now an organizer."
-        if is_new:
-            return self.show_password_link(user, accounts.password_path(user), message)
-        return self.done(message)
+        return self.welcome(user, f"{user.email} is now an organizer.", is_new=is_new)
 
 
 @step_of(Task)

@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard import accounts, teams
+from leaderboard import teams
 from leaderboard.admin.base import Link, TaskPartAdmin, actor_of, list_of
 from leaderboard.admin.fields import one_of, reason_field
 from leaderboard.admin.filters import TaskFilter
@@ -86,10 +86,7 @@ class AddMember(Step[Team]):
 
     def perform(self) -> HttpResponseBase:
         user, is_new = entrants.add_member(self.subject, self.cleaned_data["email"], actor=self.actor)
-        message = f"{user.email} is now a member."
-        if is_new:
-            return self.show_password_link(user, accounts.password_path(user), message)
-        return self.done(message)
+        return self.welcome(user, f"{user.email} is now a member.", is_new=is_new)
 
 
 class _MemberStep(Step[Team]):

@@ -1,5 +1,6 @@
 """The keys of task.toml, and reading its tables so that every complaint names its key."""
 
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -56,6 +57,11 @@ _EXPECTED = {
     bool: "true or false",
     list: "a list in square brackets",
     datetime: "a time with its zone, such as 2026-06-17T23:59:59-12:00 (AoE) or 2026-06-18T12:00:00Z (UTC)",
+}
+_SLIPS = {
+    "\\": "Write a path with /, or put it in 'single quotes'.",
+    "“”„‘’": 'Use straight quotes ("), not curly ones.',
+    "\xa0": "Replace its no-break space with an ordinary one.",
 }
 
 M = TypeVar("M", bound=models.Model)
@@ -148,6 +154,9 @@ class Table:
 
 
 def _hint(text: str, error: str) -> str:
-    if "'\\'" in error or "hex value" in error:
-        return " Write a path with /, or put it in 'single quotes'."
-    return ' Use straight quotes ("), not curly ones.' if "“" in text or "„" in text else ""
+    number = re.search(r"at line (\d+)", error)
+    if number is None:
+        return ""
+    line = text.split("\n")[int(number[1]) - 1]
+    advice = next((advice for signs, advice in _SLIPS.items() if any(sign in line for sign in signs)), "")
+    return f" The line is {quote(line)}. {advice}".rstrip()

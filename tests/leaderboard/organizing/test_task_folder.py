@@ -138,6 +138,7 @@ def test_files_that_two_phases_share_are_processed_once(folder, monkeypatch):
         ('"Cite the data."', '"\\u0000"', "terms: text cannot hold a NUL"),
         ('"Cite the data."', "“Cite the data.”", "Use straight quotes"),
         ('"exact+singletons"', '"heads"', "primary: expected one of head, partial"),
+        ("max_systems = 3", "max_systems =\xa03", "Replace its no-break space"),
         ("max_systems = 3", "max_systems = true", "max_systems: expected a whole number"),
         ("listed = false", 'listed = "no"', "listed: expected true or false"),
         ("[[pages]]", "[pages]", "pages: expected sections that each start with [[pages]]"),
