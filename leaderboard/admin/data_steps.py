@@ -145,10 +145,10 @@ class ImportPublished(UnpublishedStep):
 
     def perform(self) -> HttpResponseBase:
         file, citation = self.cleaned_data["file"], self.cleaned_data["citation"]
-        rows = published.import_published(
+        imported = published.import_sheet(
             self.subject, file.read(), file.name, citation=citation, actor=self.actor
         )
-        return self.done(f"The figures of {rows} system(s) were imported.")
+        return self.done(f"Imported the {imported}.")
 
 
 @step_of(Phase)
