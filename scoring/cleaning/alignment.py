@@ -90,8 +90,13 @@ class _Aligner:
     def _completed(self, anchors: list[Link], slots: range) -> list[Link]:
         """The anchors, with links for whatever can be placed before, between and after them."""
         first = anchors[0]
-        links = self._edge(self._free_before(first.token), range(slots.start, first.slot), backwards=True)
-        links.append(first)
+        before = self._free_before(first.token)
+        links = self._edge(before, range(slots.start, first.slot), backwards=True)
+        if not links and before and self._is_doubled(first, before[-1:], range(0)):
+            self._release([first])
+            links = self._between(range(before[-1], first.token_stop), range(first.slot, first.slot_stop))
+        else:
+            links.append(first)
         for anchor in anchors[1:]:
             last = links[-1]
             if anchor.slot == last.slot_stop and anchor.token == last.token_stop:
@@ -140,6 +145,9 @@ class _Aligner:
         links.append(anchor)
 
     def _is_doubled(self, last: Link, tokens: range, slots: range) -> bool:
+        """Whether a one-word link is spelt like the one token or word beside it."""
+        if last.token_stop - last.token > 1 or last.slot_stop - last.slot > 1:
+            return False
         (odd,) = [*self._tokens(tokens), *self._words(slots)]
         return odd.key == self._item(self._written.tokens[last.token].form).key
 
@@ -195,6 +203,10 @@ class _Aligner:
         tokens, slots = _beyond(links, tokens, slots, backwards)
         line = self._written.line(self._written.line_of(tokens.stop if backwards else tokens.start - 1))
         tokens = range(max(tokens.start, line.start), min(tokens.stop, line.stop))
+        if backwards and (opening := self._extend(tokens, slots)):
+            # The first few words, and then a skip.
+            links += opening
+            tokens, slots = _beyond(opening, tokens, slots, False)
         nearest = slice(-1, None) if backwards else slice(1)
         if max(len(tokens), len(slots)) <= _FEW:
             links += self._between(tokens, slots)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from scoring.cleaning.alignment import align
 from scoring.cleaning.json_reader import read_json
 from scoring.cleaning.leftovers import report_layout, report_missing_words, report_unused_tokens
+from scoring.cleaning.loops import without_loops
 from scoring.cleaning.mentions import MentionBuilder
 from scoring.cleaning.placement import Placement
 from scoring.cleaning.plaintext_reader import read_plaintext
@@ -41,12 +42,13 @@ def clean(
             written = read_json(text, source, log, limits)
         else:
             written = read_plaintext(text, source, log)
+        written, added = without_loops(written, source, log)
         alignment = align(written, source)
         if not alignment.links:
             raise _unrecognized(text, name, format, written, source)
         placed = Placement(written, source, alignment, log)
         report_layout(written, source, alignment, log)
-        added = report_unused_tokens(written, source, alignment, log)
+        added += report_unused_tokens(written, source, alignment, log)
         report_missing_words(written, source, placed.token_of, log)
         builder = MentionBuilder(written, source, placed, log, limits)
         documents = tuple(map(builder.document, range(len(source.documents))))

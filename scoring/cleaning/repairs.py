@@ -28,6 +28,7 @@ class Kind(Enum):
     INCOMPLETE_DOCUMENT = "Long missing passages were left unannotated", "See whether the output was cut off."
 
     MOVED_TEXT = "Passages were put in the input's order", _COPY
+    LOOP = "Phrases repeated in a loop were cut to their first turn", _COPY
     ADDED_WORD = "Added or repeated words were removed", _COPY
     DROPPED_WORD = "Dropped words were put back, without tags", _COPY
     CHANGED_WORD = "Changed words were put back, with their tags", _COPY

@@ -55,6 +55,7 @@ class Source:
             self.slots += [*slots, words[-1]]
             codes += [*(self.alphabet.codes[self.words[word]] for word in slots), BOUNDARY]
         self.coded = Coded(codes)
+        self.unbroken = self.coded.text.replace(BOUNDARY, "")
         starts = self.coded.starts
         self.document_units = [range(starts[s.start], starts[s.stop]) for s in self.document_slots]
 

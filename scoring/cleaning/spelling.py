@@ -68,12 +68,13 @@ class Alphabet:
 
     def encode(self, forms: Sequence[str], fused: Mapping[str, Sequence[str]]) -> Coded:
         """An answer's words. `fused` gives the words of each multi-word token, by its key."""
-        codes = dict(self.codes)
-        for form in set(forms).difference(codes):
-            parts = units(form)
-            parts = [whole] if (whole := "".join(parts)) in fused else parts
-            codes[form] = "".join(self._code(part, fused) for part in parts)
+        codes = {form: self.codes.get(form) or self._spelt(form, fused) for form in set(forms)}
         return Coded([codes[form] for form in forms])
+
+    def _spelt(self, form: str, fused: Mapping[str, Sequence[str]]) -> str:
+        parts = units(form)
+        parts = [whole] if (whole := "".join(parts)) in fused else parts
+        return "".join(self._code(part, fused) for part in parts)
 
     def _code(self, unit: str, fused: Mapping[str, Sequence[str]]) -> str:
         if unit in fused and unit not in self._units:

@@ -18,6 +18,7 @@ TEXT = "\n".join(ANSWER)
         ("hired a|[e3 painter|e3]", "hired hmm a|[e3 um paintr|e3]", "changed-word"),
         ("the|[e4 boy", "the the|[e4 boy", "added-word"),
         ("the|[e4 boy", "the|[e4 the boy", "added-word"),
+        ("Zoë|[e1]", "Zoë|[e1] Zoë", "added-word"),
         ("Zoë|[e1]", "Here : Anna|[e1]", "changed-word"),
         ("Zoë|[e1]", "<answer>Zoë|[e1]", "changed-word"),
         ("painter|e3] .", "painter.|e3]", "glued-words"),
@@ -61,6 +62,31 @@ def test_a_loop_with_other_tags_leaves_the_first_turn_as_it_was(turns, after, le
 def test_a_perfect_loop_does_not_drag_tags_from_a_misspelt_ending():
     damaged = KEEPER.replace("boy|e4] waved", "boi|e4] wavd") + " and the boy waved ." * 50
     assert cleaned("\n".join([damaged, BAKERY, TERMINAL]))[0] == ANSWER
+
+
+def test_a_loop_that_ends_the_output_gives_no_tags_to_the_words_that_never_came():
+    start = "She|[e1] left the|[e2 house|e2] ."
+    rest = "He left the yard . They sold the house ."
+    written = f"{start}{start.removeprefix('She|[e1]') * 40} left the|[e2"
+    assert cleaned(written, input_of(f"{blind(start)} {rest}")) == (
+        [f"{start} {rest}"],
+        {"loop", "incomplete-document"},
+    )
+
+
+def test_a_loop_that_begins_with_a_zero_adds_no_zero():
+    phrase = "##|[e1] pan fresco . "
+    assert cleaned(TEXT.replace(phrase, phrase * 30)) == (ANSWER, {"loop"})
+
+
+def test_a_repetition_that_the_input_has_is_no_loop():
+    line = "They|[e1] sang " + " ".join(f"la|[e{n}] di" for n in range(2, 20))
+    assert cleaned(line, input_of(blind(line))) == ([line], set())
+
+
+def test_a_first_word_keeps_its_tag_before_a_skip():
+    lines, _ = cleaned(TEXT.replace("abrió la|[e2 panadería|e2] . Cada ", ""))
+    assert lines[1] == BAKERY.replace("la|[e2 panadería|e2]", "la panadería")
 
 
 def test_a_few_words_after_a_loop_keep_their_tags():
