@@ -48,7 +48,6 @@ GROUPS = {
         Entry("upos-entities", "Entities by head UPOS", diagnostics.upos_entities),
         Entry("upos-mentions", "Mentions by head UPOS", diagnostics.upos_mentions),
         Entry("empty-nodes", "Empty nodes", diagnostics.empty_nodes),
-        Entry("empty-node-parents", "Empty nodes, by parent alone", diagnostics.empty_node_parents),
     ),
     "Statistics": (
         Entry("sizes", "Dataset sizes", statistics.sizes, ()),

@@ -1,6 +1,6 @@
 """Where systems fail: scores by part of speech (Tables 10 and 11) and of empty nodes (Table 2)."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import fsum
 
@@ -35,23 +35,33 @@ def upos_mentions(board: Board) -> Table:
 
 
 def empty_nodes(board: Board) -> Table:
-    return _by_empty_nodes(
-        board,
+    systems = analysed(board)
+    having = {name for s in systems for name, found in (s.datasets or {}).items() if found.empty_nodes.gold}
+    names = [name for name in board.dataset_names if name in having]
+    columns = []
+    for name in names:
+        columns += rows.recall_precision_f1(name, name)
+        columns.append(Column(f"{name} parent f1", "F1 parent", digits=1, group=name))
+
+    def cells(standing: Standing, datasets: Mapping[str, Analysis]) -> Iterator[Cell]:
+        for name in names:
+            if flag := standing.result.unscored.get(name):
+                yield from [Cell(0.0, flag=flag)] * 4
+            elif name in datasets:
+                found = datasets[name].empty_nodes
+                yield from map(Cell, (found.recall, found.precision, found.f1, found.parent_f1))
+            else:
+                yield from [Cell()] * 4
+
+    caption = (
         "Recall, precision and F1 of empty-node prediction, for the datasets that have empty nodes. "
-        "A node is correct if its parent, its relation and its place in the word order are.",
-        lambda name: rows.recall_precision_f1(name, name),
-        ("recall", "precision", "f1"),
+        "A node is correct if its parent, its relation and its place in the word order are. "
+        "Plaintext and JSON answers can express only the parent, so judge them by the F1 of the parent alone."
     )
-
-
-def empty_node_parents(board: Board) -> Table:
-    return _by_empty_nodes(
-        board,
-        "F1 of empty-node prediction when only the parent must be right, "
-        "which is all that plaintext and JSON answers can express.",
-        lambda name: [Column(name, name, digits=1)],
-        ("parent_f1",),
-    )
+    table = _table(board, systems, caption, columns, cells)
+    if not names and any(system.datasets for system in systems):
+        return replace(table, sections=(), why_empty="No dataset has empty nodes.")
+    return table
 
 
 def _by_upos(board: Board, caption: str, scores: Callable[[Analysis], Mapping[str, float]]) -> Table:
@@ -60,30 +70,6 @@ def _by_upos(board: Board, caption: str, scores: Callable[[Analysis], Mapping[st
         return (Cell(fsum(scores(analysis)[tag] for analysis in datasets.values()) / size) for tag in UPOS)
 
     return _table(board, analysed(board), caption, [Column(tag, tag) for tag in UPOS], cells)
-
-
-def _by_empty_nodes(
-    board: Board, caption: str, columns: Callable[[str], list[Column]], measures: Sequence[str]
-) -> Table:
-    systems = analysed(board)
-    having = {name for s in systems for name, found in (s.datasets or {}).items() if found.empty_nodes.gold}
-    names = [name for name in board.dataset_names if name in having]
-
-    def cell(standing: Standing, analysis: Analysis | None, name: str, measure: str) -> Cell:
-        if flag := standing.result.unscored.get(name):
-            return Cell(0.0, flag=flag)
-        return Cell(getattr(analysis.empty_nodes, measure) if analysis else None)
-
-    table = _table(
-        board,
-        systems,
-        caption,
-        [column for name in names for column in columns(name)],
-        lambda standing, found: (cell(standing, found.get(n), n, m) for n in names for m in measures),
-    )
-    if not names and any(system.datasets for system in systems):
-        return replace(table, sections=(), why_empty="No dataset has empty nodes.")
-    return table
 
 
 def _table(

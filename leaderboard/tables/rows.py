@@ -111,4 +111,4 @@ def recall_precision_f1(key: str, group: str) -> list[Column]:
 
 
 def is_f1(column: Column) -> bool:
-    return column.label == "F1"
+    return column.label.startswith("F1")

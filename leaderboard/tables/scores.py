@@ -137,7 +137,8 @@ def _has_zero_anaphors(board: Board, dataset: str) -> bool:
         return True
     if not known:
         return False
-    counts = Counts.from_bytes(DatasetResult.objects.get(result=known[0][0].result, dataset=dataset).counts)
+    stored = DatasetResult.objects.get(result=known[0][0].result, dataset=dataset)
+    counts = Counts.from_bytes(bytes(stored.counts))
     return bool(counts.array[:, :, PARTS.index("zero"), 1].any())
 
 

@@ -25,7 +25,7 @@ def resampled(board: Board, standings: Sequence[Standing]) -> Resampling[int]:
     counts: defaultdict[int, dict[str, Counts]] = defaultdict(dict)
     stored = DatasetResult.objects.filter(result__in=[standing.result for standing in standings])
     for result, dataset, data in stored.values_list("result_id", "dataset", "counts"):
-        counts[result][dataset] = Counts.from_bytes(data)
+        counts[result][dataset] = Counts.from_bytes(bytes(data))
     systems = {standing.result.pk: counts[standing.result.pk] for standing in standings}
     names = sorted(board.signature.gold)
     return resample(systems, names, setting=Setting.parse(board.setting), resamples=RESAMPLES)

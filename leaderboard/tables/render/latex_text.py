@@ -105,11 +105,16 @@ def _scripts(text: str) -> list[str]:
 def _script(character: str) -> str:
     if character.isascii() or character in _SAFE or character in _SPECIAL:
         return ""
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, accents = _decomposed(character)
     if "À" <= character <= "ž" and base.isascii() and all(accent in _ACCENTS for accent in accents):
         return ""
     rest = "other" if character.isalpha() else "symbol"
     return _SCRIPTS.get(unicodedata.name(character, "").partition(" ")[0], rest)
+
+
+def _decomposed(character: str) -> tuple[str, str]:
+    parts = unicodedata.normalize("NFD", character)
+    return parts[0], parts[1:]
 
 
 def _run(text: str, script: str) -> str:
@@ -123,7 +128,7 @@ def _run(text: str, script: str) -> str:
 def _stand_in(character: str) -> str:
     if character in _ONLY_IN_T1:
         return rf"{{\ifdefined\Umathchar\else\fontencoding{{T1}}\fi\selectfont {character}}}"
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, accents = _decomposed(character)
     if base in _GREEK:
         return f"${_GREEK[base]}$"
     if latin := _CYRILLIC.get(base.lower()):

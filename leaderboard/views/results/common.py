@@ -46,7 +46,11 @@ def choices(board: Board, options: Collection[str]) -> list[Choice]:
     return [choice for choice in every if choice.name in options]
 
 
-def page(
+def page(request: HttpRequest, board: Board, tab: str, context: Mapping[str, object]) -> HttpResponse:
+    return caching.conditional(request, render_page(request, board, tab, context))
+
+
+def render_page(
     request: HttpRequest, board: Board, tab: str, context: Mapping[str, object], *, status: int = 200
 ) -> HttpResponse:
     """The frame names the reader, so it is rendered anew around whatever was remembered."""
@@ -60,8 +64,7 @@ def page(
         "query": f"?{urlencode(board.options)}" if board.options else "",
         "team": access.team_of(request.user, board.phase.task),
     }
-    response = render(request, f"results/{tab}.html", {**frame, **context}, status=status)
-    return caching.conditional(request, response)
+    return render(request, f"results/{tab}.html", {**frame, **context}, status=status)
 
 
 def file_name(board: Board, name: str) -> str:

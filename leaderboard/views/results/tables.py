@@ -1,5 +1,6 @@
 """The leaderboard, and each table as a page and as a file."""
 
+from django.contrib.messages import get_messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
@@ -9,14 +10,31 @@ from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import GROUPS, TABLES, Entry
 from leaderboard.tables.render import FORMATS
 from leaderboard.tables.render.html import to_html
-from leaderboard.views.results.common import choices, download, get_board, not_ready, page, when_ready
+from leaderboard.views.results.common import (
+    choices,
+    download,
+    get_board,
+    not_ready,
+    page,
+    render_page,
+    when_ready,
+)
 
 
 @require_safe
 def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     entry = TABLES["leaderboard"]
     board = get_board(request, task, phase, entry.options)
-    return page(request, board, "leaderboard", _context(board, entry) | {"html": _html(board, entry)})
+
+    def build() -> HttpResponse:
+        return render_page(
+            request, board, "leaderboard", _context(board, entry) | {"html": _html(board, entry)}
+        )
+
+    if request.user.is_authenticated or get_messages(request):
+        return caching.conditional(request, build())
+    # The busiest page, and the same for all who are signed out. The clock alone can change a phase's state.
+    return caching.cached(request, board.phase, board.sight, board.key("page", board.phase.state), build)
 
 
 @require_safe
@@ -32,7 +50,7 @@ def table(request: HttpRequest, task: str, phase: str, name: str) -> HttpRespons
         return page(request, board, "table", _context(board, entry) | {"html": _html(board, entry)})
     except Pending as pending:
         return not_ready(
-            page(request, board, "table", _context(board, entry) | {"pending": pending}, status=202)
+            render_page(request, board, "table", _context(board, entry) | {"pending": pending}, status=202)
         )
 
 

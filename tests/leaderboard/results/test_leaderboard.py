@@ -1,9 +1,12 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.cache import caches
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from django.utils import timezone
 
 from leaderboard import datasets, runs
 from leaderboard.models import Run, System
@@ -79,6 +82,20 @@ def test_each_reader_gets_their_own_header_around_the_shared_table(cast):
     add_run(cast.dev, cast.ours, "Sys", 0.8)
     assert "Sign out" in get(cast.dev, user=cast.alice).text
     assert "Sign out" not in get(cast.dev).text
+
+
+def test_a_message_for_one_signed_out_reader_reaches_nobody_else(cast):
+    get(cast.dev)
+    leaving = client_of(cast.alice)
+    leaving.post(reverse("account_logout"))
+    assert "signed out" in leaving.get(cast.dev.get_absolute_url()).text
+    assert "signed out" not in get(cast.dev).text
+
+
+def test_the_submit_button_goes_when_the_deadline_passes(cast, monkeypatch):
+    assert "Submit" in get(cast.dev).text
+    monkeypatch.setattr(timezone, "now", lambda: cast.dev.closes + timedelta(seconds=1))
+    assert "Submit" not in get(cast.dev).text
 
 
 def test_made_up_query_strings_add_nothing_to_the_cache(cast):

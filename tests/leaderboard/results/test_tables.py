@@ -77,7 +77,7 @@ def test_analysis_tables_sum_or_average_the_datasets(cast):
         assert rows_of(cast.dev, table)["Sys"]["PRON"] == pytest.approx(expected)
     empty = rows_of(cast.dev, "empty-nodes")["Sys"]
     assert empty["cs_demo recall"] == found["cs_demo"].empty_nodes.recall and "en_demo f1" not in empty
-    assert rows_of(cast.dev, "empty-node-parents")["Perfect"]["es_demo"] == 100
+    assert empty["es_demo parent f1"] == found["es_demo"].empty_nodes.parent_f1 > 0
     expected = sum(analysis.statistics.entities.count for analysis in found.values())
     assert rows_of(cast.dev, "entities")["Sys"]["entities count"] == expected
     for table in ("entities", "mentions", "singletons", "mention-types"):
