@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from submissions.queue import worker
 from tests.cast import GOLD, PASSWORD, answers, zipped
-from tests.services.processes import wait_for
 from tests.services.site import Site
 
 expect.set_options(timeout=60_000)
@@ -36,12 +35,13 @@ def visitor(browser, site):
 
 
 def link(tab, name):
-    tab.get_by_role("link", name=name, exact=True).first.click()
+    with tab.expect_navigation():
+        tab.get_by_role("link", name=name, exact=True).first.click()
 
 
 def press(tab, name):
-    """Every button here posts. The next step may be in another tab, so wait until the site has answered."""
-    with tab.expect_response(lambda response: response.request.method == "POST"):
+    # The next step may be in another tab, so wait until the site has answered.
+    with tab.expect_navigation():
         tab.get_by_role("button", name=name, exact=True).first.click()
 
 
@@ -54,7 +54,8 @@ def choose_zip(tab, members):
 def set_password(tab):
     tab.fill("[name=password1]", PASSWORD)
     tab.fill("[name=password2]", PASSWORD)
-    tab.press("[name=password2]", "Enter")
+    with tab.expect_navigation():
+        tab.press("[name=password2]", "Enter")
 
 
 def sign_up(tab, email):
@@ -62,10 +63,14 @@ def sign_up(tab, email):
     set_password(tab)
 
 
-def upload(tab, members, button="Submit", *, system="First try"):
+def fill_upload(tab, members):
     tab.goto("/tasks/crac/test/submit/")
     choose_zip(tab, members)
-    tab.fill("[name=system]", system)
+    tab.fill("[name=system]", "First try")
+
+
+def upload(tab, members, button="Submit"):
+    fill_upload(tab, members)
     press(tab, button)
 
 
@@ -73,10 +78,8 @@ def prepare_the_edition(organizer):
     organizer.goto("/admin/")
     link(organizer, "Create a task")
     organizer.fill("#id_title", "CRAC")
-    organizer.fill("#id_slug", "crac")
     organizer.select_option("#id_approval", "manual")
     press(organizer, "Create the task")
-    organizer.wait_for_url("**/change/")
     task_page = organizer.url
     link(organizer, "Add a phase")
     organizer.fill("#id_name", "Test")
@@ -86,7 +89,6 @@ def prepare_the_edition(organizer):
     organizer.select_option("#id_visibility", "blind")
     organizer.fill("#id_max_total", "2")
     press(organizer, "Add a phase")
-    organizer.wait_for_url("**/phase/*/change/")
     phase_page = organizer.url
     link(organizer, "Upload gold")
     choose_zip(organizer, GOLD)
@@ -134,7 +136,8 @@ def test_an_edition_from_sign_up_to_published_results(site, visitor):
     expect(ada.get_by_text("This phase is blind")).to_be_visible()
     upload(ben, answers(0.9))
     expect(ben.get_by_text("This phase is blind")).to_be_visible()
-    upload(ada, GOLD)
+    fill_upload(ada, GOLD)
+    ada.click("[name=send]")
     expect(ada.get_by_role("alert")).to_contain_text("used all 2 attempts")
     reader.goto("/tasks/crac/test/")
     expect(reader.get_by_text("First try")).to_have_count(0)
@@ -147,8 +150,7 @@ def test_an_edition_from_sign_up_to_published_results(site, visitor):
     organizer.goto(phase_page)
     link(organizer, "Rescore")
     press(organizer, "Start rescoring")
-    switch = organizer.get_by_role("button", name="Switch to the new results")
-    wait_for(lambda: organizer.reload() and switch.count(), "the rescoring")
+    expect(organizer.get_by_role("button", name="Switch to the new results")).to_be_visible()
     press(organizer, "Switch to the new results")
 
     organizer.goto(phase_page)
