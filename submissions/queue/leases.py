@@ -55,7 +55,8 @@ class Lease:
 
 def _bound_transaction() -> None:
     """A worker that freezes or drops off the network here would keep its locks, and so stop the others."""
-    if connection.vendor == "postgresql":
+    # Inside a caller's transaction, the limit would outlive ours.
+    if connection.vendor == "postgresql" and not connection.savepoint_ids:
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT set_config('idle_in_transaction_session_timeout', %s, true)",

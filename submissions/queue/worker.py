@@ -50,14 +50,22 @@ def sweep() -> None:
     Heartbeat.objects.filter(seen_at__lt=leases.from_now(-24 * 3600)).delete()
 
 
+def _attempt(lease: Lease) -> None:
+    try:
+        handlers.run(lease)
+    except BaseException:
+        # They may still be busy with the job's other datasets.
+        processes.stop_all()
+        raise
+
+
 def _run(lease: Lease) -> None:
     try:
         try:
-            handlers.run(lease)
-        except BaseException:
-            # They may still be busy with the job's other datasets.
-            processes.stop_all()
-            raise
+            _attempt(lease)
+        except MemoryError:
+            # Gold kept from other phases counts against the cap too, so only fresh processes can tell.
+            _attempt(lease)
     except Hopeless as cause:
         _give_up(lease, str(cause))
     except Unavailable:

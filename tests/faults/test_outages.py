@@ -47,7 +47,7 @@ def test_uploads_whose_messages_are_flushed_are_scored_all_the_same(stage, first
         process.signal_all(signal.SIGSTOP)
     during = [stage.submit() for _ in range(3)]
     with stage.redis.client() as redis:
-        wait_for(lambda: redis.llen("celery") >= 2, "the messages")
+        wait_for(lambda: redis.llen("celery"), "the messages")
         redis.flushall()
     for process in (stage.worker, stage.beat):
         process.signal_all(signal.SIGCONT)

@@ -3,7 +3,8 @@
 import random
 import resource
 import shutil
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import pytest
 
@@ -11,6 +12,7 @@ from scoring.limits import MB
 from submissions.queue.worker import MAX_TRIES
 from tests.cast import answers, zipped
 from tests.services import S3, wait_for
+from tests.services.processes import PATIENCE
 
 embedded_only = pytest.mark.parametrize("stage", ["embedded"], indirect=True)
 
@@ -66,13 +68,16 @@ def test_an_upload_that_sqlite_cannot_record_gets_a_clear_error(stage):
 
 
 @embedded_only
-def test_an_upload_past_the_limit_is_refused_without_filling_the_disk(stage):
+def test_an_upload_past_the_limit_is_refused_with_its_size(stage):
     stage.launch(MAX_UPLOAD_MB=1)
     assert stage.attempts_used() == 0
     assert_refused(stage, stage.send(padded(3 * MB // 2)), "the limit is 1 MB", status=413)
     assert_refused(stage, stage.send(padded(8 * MB)), "8.0 MB and the limit is 1 MB", status=413)
-    huge = stage.send(bytes(30 * MB))
-    assert (huge.status_code, "30.0 MB and the limit is 1 MB" in huge.text) == (413, True)
+    # Far past the limit, the answer comes before the body is sent.
+    with closing(HTTPConnection("127.0.0.1", stage.port, timeout=PATIENCE)) as connection:
+        connection.request("POST", "/tasks/demo/dev/submit/", headers={"Content-Length": 5000 * MB})
+        huge = connection.getresponse()
+        assert (huge.status, b"5000.0 MB and the limit is 1 MB" in huge.read()) == (413, True)
 
 
 @pytest.mark.parametrize("stage", ["celery"], indirect=True)

@@ -1,6 +1,7 @@
 """The order of jobs, and the ends that need no process to be harmed. tests/faults has the others."""
 
 import logging
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -105,6 +106,29 @@ def test_a_job_that_breaks_while_writing_its_result_leaves_no_part_of_it(cast, m
     worker.drain()
     submission.refresh_from_db()
     assert (submission.status, submission.run_id, Run.objects.count()) == ("failed", None, 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_job_does_not_fail_for_memory_that_earlier_jobs_left_behind(cast, monkeypatch):
+    processes.stop_all()
+    monkeypatch.setenv("COREFBOARD_JOB_MEMORY_MB", "1000")
+    # Reserves nearly all the address space that the cap leaves, without touching it.
+    hoard = (
+        "import builtins, contextlib, mmap\n"
+        "builtins.kept = []\n"
+        "with contextlib.suppress(OSError):\n"
+        "    while True: kept.append(mmap.mmap(-1, 2**22))\n"
+        "kept.pop()"
+    )
+    full = processes.child(0)
+    full.call(exec, hoard, {})
+    members = answers()
+    members[min(members)] = b"# %s\n" % (b"comment " * 2**17) * 3 + members[min(members)]
+    try:
+        assert scored(cast.dev, cast.alice, members).status == "scored"
+        assert not full.is_alive
+    finally:
+        processes.stop_all()
 
 
 def test_an_upload_damaged_in_storage_is_our_fault_and_not_the_teams(cast):
