@@ -79,8 +79,11 @@ def verify(archive: ZipFile, manifest: Manifest) -> None:
 
 
 def _digest(archive: ZipFile, name: str) -> str | None:
+    digest = hashlib.sha256()
     try:
         with archive.open(name) as member:
-            return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+            while chunk := member.read(2**20):
+                digest.update(chunk)
     except (KeyError, *DAMAGE):
         return None
+    return digest.hexdigest()

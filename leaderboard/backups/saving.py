@@ -5,8 +5,6 @@ files listed after the snapshot include all that it needs.
 """
 
 import hashlib
-import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -21,7 +19,7 @@ from django.utils import timezone
 from leaderboard.backups import manifest, rows, schema
 from leaderboard.backups.manifest import FILE, Manifest
 from leaderboard.errors import Conflict, Invalid
-from leaderboard.storage import failures_named, sync_folder
+from leaderboard.storage import failures_named, replacing
 
 # Sessions are signed with the site's secret, which a backup does not hold.
 PASSING = {"sessions.session", "submissions.heartbeat"}
@@ -43,7 +41,7 @@ class Saved:
 
 def save(path: Path) -> Saved:
     _check_target(path)
-    with _private_draft(path) as archive:
+    with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED) as archive:
         writer = _Writer(archive)
         created_at = timezone.now().isoformat()
         with _snapshot():
@@ -135,19 +133,3 @@ def _is_backup(path: Path) -> bool:
             with ZipFile(path) as archive:
                 return bool(manifest.read(archive))
     return False
-
-
-@contextmanager
-def _private_draft(path: Path) -> Iterator[ZipFile]:
-    """A zip that only its owner can read, and that replaces `path` once it is whole and on disk."""
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-                yield archive
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-        sync_folder(path.parent)
-    finally:
-        Path(draft).unlink(missing_ok=True)

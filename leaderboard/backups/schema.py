@@ -23,7 +23,7 @@ def models_at(migrations: Migrations) -> dict[str, type[Model]]:
             f"The data is from a later release than this one (migration {'.'.join(unknown[0])}). "
             "Upgrade corefboard first."
         )
-    apps = loader.project_state(_last_of(migrations, loader)).apps  # type: ignore[arg-type]
+    apps = loader.project_state(_last_of(migrations, loader)).apps
     return {
         model._meta.label_lower: model
         for model in apps.get_models(include_auto_created=True)
