@@ -7,7 +7,8 @@ from leaderboard.tables.render.latex_text import PLAIN_CBTEXT, escape, width
 from leaderboard.tables.table import Cell, Column, Mark, Row, Style, Table, display, groups
 
 # A float cannot break across pages, so a longer table continues in another.
-_LINES_A_PAGE = 48
+_LINES_A_PAGE = 52
+_HEADER_LINES = 4
 # Wider tables are set as panels, one below the other.
 _COLUMNS_A_PANEL = {"grouped": 18, "plain": 28}
 _UPRIGHT_COLUMNS = 12
@@ -20,7 +21,7 @@ _Titled = tuple[str, Row]
 def to_latex(table: Table) -> str:
     rows = [(section.title, row) for section in table.sections for row in section.rows]
     panels = _panels(table)
-    size = max(_LINES_A_PAGE // len(panels) - 4 * (len(panels) - 1), 8)
+    size = max(_LINES_A_PAGE // len(panels) - _HEADER_LINES, 4)
     parts = _parts(table, rows, size)
     floats = (_float(table, panels, part, continued=number > 0) for number, part in enumerate(parts))
     return "% Needs \\usepackage{booktabs,graphicx}\n" + "\n".join(floats)

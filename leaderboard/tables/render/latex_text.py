@@ -42,7 +42,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_CYRILLIC = dict(
+_CYRILLIC: dict[str, str] = dict(
     pair.split(":")
     for pair in re.findall(
         r"\S+",
