@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from leaderboard import audit, mail
@@ -50,12 +51,21 @@ def add_member(team: Team, user: User, *, accepted_terms: bool = False) -> None:
 @transaction.atomic
 def invite(team: Team) -> Invitation:
     """A new link for joining the team. The previous one stops working."""
-    Invitation.objects.filter(team=lock(team)).delete()
+    revoke_invitation(lock(team))
     return Invitation.objects.create(team=team, expires_at=timezone.now() + INVITATION_LIFETIME)
 
 
+def current_invitation(team: Team) -> Invitation | None:
+    return _unexpired().filter(team=team).first()
+
+
+def revoke_invitation(team: Team) -> None:
+    """Whoever goes has seen the link, and could walk back in."""
+    Invitation.objects.filter(team=team).delete()
+
+
 def find_invitation(code: str) -> Invitation:
-    if invitation := Invitation.objects.filter(code=code, expires_at__gt=timezone.now()).first():
+    if invitation := _unexpired().filter(code=code).first():
         return invitation
     raise Invalid("This invitation has expired or was replaced. Ask the team for a new link.", code="expired")
 
@@ -88,6 +98,10 @@ def set_approved(team: Team, approved: bool, *, actor: User | None, reason: str 
     verb = "approved" if approved else "suspended"
     audit.record(team.task, actor, verb, f"The team “{team.name}” was {verb}.", reason=reason)
     mail.to_team(team, f"Your team was {verb}", f"The organizers of {team.task.title} {verb} “{team.name}”.")
+
+
+def _unexpired() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires_at__gt=timezone.now())
 
 
 def _check_can_enter(task: Task, *, accepts_terms: bool) -> None:

@@ -69,8 +69,7 @@ class PasswordLink(Step[User]):
     intro = "Whoever holds the link can set this account's password."
 
     def perform(self) -> HttpResponseBase:
-        path = accounts.password_path_for_organizer(self.subject, organizer=self.actor)
-        return self.show_password_link(self.subject, path)
+        return self.show_password_link(self.subject, accounts.password_path(self.subject))
 
 
 @step_of(User)

@@ -14,7 +14,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
-from leaderboard import accounts
+from leaderboard.accounts import Admitted
 from leaderboard.forms import Form
 from leaderboard.views.responses import SignedInRequest
 
@@ -80,13 +80,10 @@ class Step(Form, Generic[M]):
     def show(self, template: str, **context: Any) -> TemplateResponse:
         return TemplateResponse(self.request, template, self.frame | context)
 
-    def welcome(self, user: User, message: str, *, is_new: bool) -> HttpResponseBase:
-        """Only an account made just now gets a link: any other is already someone's."""
-        return (
-            self.show_password_link(user, accounts.password_path(user), message)
-            if is_new
-            else self.done(message)
-        )
+    def welcome(self, person: Admitted, message: str) -> HttpResponseBase:
+        if person.password_path:
+            return self.show_password_link(person.user, person.password_path, message)
+        return self.done(message)
 
     def show_password_link(self, user: User, path: str, message: str = "") -> HttpResponseBase:
         """On a page of its own: a message would be kept in a cookie."""

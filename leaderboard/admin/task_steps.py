@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.http import HttpResponseBase
 
-from leaderboard.admin.fields import one_of
+from leaderboard.admin.fields import one_of, recognized_field
 from leaderboard.admin.phases import PHASE_FIELDS, PhaseForm
 from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.models import Phase, Task
@@ -65,10 +65,11 @@ class AddTeam(Step[Task]):
     intro = "Participants usually create their own teams. Add one here where sign-up is closed."
     name = forms.CharField(label="Team name", max_length=80)
     email = forms.EmailField(label="Email address of its first member", max_length=254)
+    recognized = recognized_field()
 
     def perform(self) -> HttpResponseBase:
-        team, user, is_new = entrants.add_team(self.subject, **self.cleaned_data, actor=self.actor)
-        return self.welcome(user, f"The team “{team.name}” was added.", is_new=is_new)
+        team, member = entrants.add_team(self.subject, **self.cleaned_data, actor=self.actor)
+        return self.welcome(member, f"The team “{team.name}” was added.")
 
 
 @step_of(Task)
@@ -76,10 +77,11 @@ class AddOrganizer(Step[Task]):
     slug, label, group = "add-organizer", "Add an organizer", Group.PEOPLE
     intro = "They will see gold and every score of this task, and can do all that you can."
     email = forms.EmailField(label="Email address", max_length=254)
+    recognized = recognized_field()
 
     def perform(self) -> HttpResponseBase:
-        user, is_new = tasks.add_organizer(self.subject, self.cleaned_data["email"], actor=self.actor)
-        return self.welcome(user, f"{user.email} is now an organizer.", is_new=is_new)
+        person = tasks.add_organizer(self.subject, **self.cleaned_data, actor=self.actor)
+        return self.welcome(person, f"{person.user.email} is now an organizer.")
 
 
 @step_of(Task)

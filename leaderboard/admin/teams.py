@@ -5,9 +5,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard import teams
+from leaderboard import accounts, teams
 from leaderboard.admin.base import Link, TaskPartAdmin, actor_of, list_of
-from leaderboard.admin.fields import one_of, reason_field
+from leaderboard.admin.fields import one_of, reason_field, recognized_field
 from leaderboard.admin.filters import TaskFilter
 from leaderboard.admin.site import site
 from leaderboard.admin.steps import Group, Step, step_of
@@ -83,10 +83,11 @@ class AddMember(Step[Team]):
     slug, label, group = "add-member", "Add a member", Group.PEOPLE
     intro = "If the address has no account, one is made, and you get a link to pass on."
     email = forms.EmailField(label="Email address", max_length=254)
+    recognized = recognized_field()
 
     def perform(self) -> HttpResponseBase:
-        user, is_new = entrants.add_member(self.subject, self.cleaned_data["email"], actor=self.actor)
-        return self.welcome(user, f"{user.email} is now a member.", is_new=is_new)
+        member = entrants.add_member(self.subject, **self.cleaned_data, actor=self.actor)
+        return self.welcome(member, f"{member.user.email} is now a member.")
 
 
 class _MemberStep(Step[Team]):
@@ -105,7 +106,7 @@ class _MemberStep(Step[Team]):
 @step_of(Team)
 class MoveMember(_MemberStep):
     slug, label = "move-member", "Move a member"
-    intro = "Their uploads stay with this team."
+    intro = "Their uploads stay with this team, and its invitation link stops working."
     reason = reason_field()
 
     def set_up(self) -> None:
@@ -136,4 +137,5 @@ class PasswordLink(_MemberStep):
 
     def perform(self) -> HttpResponseBase:
         membership = self.cleaned_data["membership"]
-        return self.show_password_link(membership.user, entrants.password_path(membership, actor=self.actor))
+        path = accounts.password_path_for_member(membership, actor=self.actor)
+        return self.show_password_link(membership.user, path)

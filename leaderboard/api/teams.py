@@ -1,6 +1,5 @@
 """Creating, joining and leaving a team."""
 
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -33,7 +32,7 @@ class TeamSerializer(serializers.Serializer[Team]):
 
     @extend_schema_field(InvitationSerializer(allow_null=True))
     def get_invitation(self, team: Team) -> object:
-        current = Invitation.objects.filter(team=team, expires_at__gt=timezone.now()).first()
+        current = teams.current_invitation(team)
         return InvitationSerializer(current, context=self.context).data if current else None
 
 

@@ -75,9 +75,10 @@ def import_task(
         _save_task(task, parts, default_facts="fact_fields" not in top.values)
         for plan, its_data in zip(plans, data, strict=True):
             _save_phase(task, plan, its_data)
-        people = [accounts.get_or_create_account(email)[0] for email in organizers]
-        for person in filter(None, [actor, *people]):
-            accounts.make_organizer(person, task)
+        for email in organizers:
+            accounts.appoint_organizer(email, task)
+        if actor:
+            accounts.make_organizer(actor, task)
         audit.record(task, actor, "import", f"The task was imported from a {task_file.NAME}.")
     return task
 

@@ -44,12 +44,11 @@ def set_listed(task: Task, listed: bool, *, actor: User | None) -> None:
 
 
 @transaction.atomic
-def add_organizer(task: Task, email: str, *, actor: User | None) -> tuple[User, bool]:
-    """The account, and whether it is new and so needs a password."""
-    user, is_new = accounts.get_or_create_account(email)
-    accounts.make_organizer(user, task)
-    audit.record(task, actor, "add-organizer", f"{user.email} became an organizer.")
-    return user, is_new
+def add_organizer(task: Task, email: str, *, recognized: bool, actor: User | None) -> accounts.Admitted:
+    person = accounts.admit(email, recognized=recognized)
+    accounts.make_organizer(person.user, task)
+    audit.record(task, actor, "add-organizer", f"{person.user.email} became an organizer.")
+    return person
 
 
 @transaction.atomic

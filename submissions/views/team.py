@@ -4,11 +4,9 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from leaderboard import access
-from leaderboard.models import Invitation
+from leaderboard import access, teams
 from leaderboard.views.responses import SignedInRequest
 from submissions import deadlines, quotas, selectors
 
@@ -23,7 +21,7 @@ def team_page(request: SignedInRequest, task: str) -> HttpResponse:
     page = Paginator(selectors.submissions_of(request.user).filter(team=team), 30).get_page(
         request.GET.get("page")
     )
-    invitation = Invitation.objects.filter(team=team, expires_at__gt=timezone.now()).first()
+    invitation = teams.current_invitation(team)
     context = {
         "task": found,
         "team": team,

@@ -2,6 +2,8 @@ import re
 from io import StringIO
 
 import pytest
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import User
 from django.core import mail
 from django.core.management import CommandError, call_command
@@ -33,7 +35,7 @@ def test_a_site_by_invitation_opens_sign_up_to_the_holder_of_a_link(cast, client
 
 def test_without_mail_an_organizers_link_resets_a_password_once(cast, client):
     assert "sends no mail" in client.get("/accounts/password/reset/").text
-    link = accounts.password_path_for_organizer(cast.alice, organizer=cast.organizer)
+    link = accounts.password_path_for_member(cast.alice.memberships.get(), actor=cast.organizer)
     client.post(client.get(link).url, {"password1": "a new passphrase", "password2": "a new passphrase"})
     cast.alice.refresh_from_db()
     assert cast.alice.check_password("a new passphrase")
@@ -50,9 +52,42 @@ def test_with_mail_a_person_resets_their_own_password(cast, client, settings):
 def test_an_organizer_gets_no_link_to_an_account_that_reaches_further(cast):
     make_team(cast.other_task, "Elsewhere", cast.bob)
     teams.add_member(cast.ours, cast.other_organizer)
+    make_team(cast.other_task, "Foreign", cast.stranger)
     for user in (cast.bob, cast.other_organizer, cast.stranger):
         with pytest.raises(NotAllowed):
-            accounts.password_path_for_organizer(user, organizer=cast.organizer)
+            accounts.password_path_for_member(user.memberships.first(), actor=cast.organizer)
+
+
+def test_whoever_signed_up_under_an_appointed_organizers_address_is_shut_out(cast, client):
+    client.post("/accounts/signup/", SIGNUP)
+    user = User.objects.get(email=SIGNUP["email"])
+    _, secret = tokens.issue(user, "early")
+    SocialAccount.objects.create(user=user, provider="github", uid="1")
+    EmailAddress.objects.create(user=user, email="impostor@example.org")
+    out = StringIO()
+    call_command("add_organizer", SIGNUP["email"], "--task", "demo", stdout=out)
+    user.refresh_from_db()
+    assert client.get("/admin/").status_code == 302
+    assert (user.check_password(PASSWORD), tokens.owner(secret)) == (False, None)
+    assert not SocialAccount.objects.exists()
+    assert [address.email for address in user.emailaddress_set.all()] == [SIGNUP["email"]]
+    owner, link = Client(), out.getvalue().splitlines()[-1]
+    owner.post(owner.get(link).url, {"password1": "a new passphrase", "password2": "a new passphrase"})
+    assert cast.task.title in owner.get("/admin/").text
+
+
+def test_appointing_a_verified_account_leaves_its_password_and_tokens(cast):
+    _, secret = tokens.issue(cast.alice, "cluster")
+    assert accounts.appoint_organizer(cast.alice.email).check_password(PASSWORD)
+    assert tokens.owner(secret) == cast.alice
+
+
+def test_an_account_is_found_by_a_verified_second_address_but_not_by_a_former_one(cast):
+    EmailAddress.objects.create(user=cast.alice, email="second@example.org", verified=True)
+    assert accounts.get_or_create_account("Second@example.org") == (cast.alice, False)
+    EmailAddress.objects.get(email="second@example.org").set_as_primary()
+    EmailAddress.objects.filter(email="alice@example.org").delete()
+    assert accounts.get_or_create_account("alice@example.org")[1]
 
 
 def test_login_limits_cover_the_admin_too(cast, client):
@@ -106,6 +141,7 @@ def test_add_team_prints_a_working_token_last(cast):
     [
         (("nope", "T", "--member", "x@example.org"), "no task 'nope'"),
         (("demo", "T", "--member", "x"), "not an email address"),
+        (("demo", "T", "--member", "x" * 250 + "@example.org"), "at most 254"),
         (("demo", "Ours", "--member", "x@example.org"), "Another team"),
         (("demo", "T", "--member", "alice@example.org"), "already in the team"),
     ],

@@ -11,15 +11,16 @@ class Command(SiteCommand):
     help = "Let a person into the admin, and print a link that sets their password as the last line."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("email", help="the account is created if need be")
+        parser.add_argument(
+            "email", help="the account is created if need be; an unverified one loses its password and tokens"
+        )
         parser.add_argument("--task", help="the slug of a task that they will manage")
         parser.add_argument("--operator", action="store_true", help="let them manage every task and account")
 
     def handle(self, *args: Any, **options: Any) -> None:
         task = find_task(options["task"]) if options["task"] else None
         with transaction.atomic():
-            user, _ = accounts.get_or_create_account(options["email"])
-            accounts.make_organizer(user, task)
+            user = accounts.appoint_organizer(options["email"], task)
             if options["operator"]:
                 user.is_superuser = True
                 user.save(update_fields=["is_superuser"])

@@ -3,10 +3,9 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from leaderboard import accounts, audit, teams, tokens
+from leaderboard import tokens
 from leaderboard.management.base import SiteCommand, address, find_task
-from leaderboard.models import Team
-from leaderboard.validation import save_valid
+from leaderboard.organizing import entrants
 
 
 class Command(SiteCommand):
@@ -22,12 +21,12 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         task = find_task(options["task"])
         with transaction.atomic():
-            user, is_new = accounts.get_or_create_account(options["member"])
-            team = save_valid(Team(task=task, name=options["name"].strip(), approved=True))
-            teams.add_member(team, user)
-            _, secret = tokens.issue(user, "From add-team")
-            audit.record(task, None, "add-team", f"The team “{team.name}” was added from the command line.")
-        self.stdout.write(f"Created the team “{team.name}” in {task.slug}, with {user.email}.")
-        if is_new:
-            self.stdout.write(f"To sign in, set a password at {address(accounts.password_path(user))}")
+            # The operator vouches for the address, and gets the account's token in any case.
+            team, member = entrants.add_team(
+                task, options["name"], options["member"], recognized=True, actor=None
+            )
+            _, secret = tokens.issue(member.user, "From add-team")
+        self.stdout.write(f"Created the team “{team.name}” in {task.slug}, with {member.user.email}.")
+        if member.password_path:
+            self.stdout.write(f"To sign in, set a password at {address(member.password_path)}")
         self.stdout.write(f"API token (shown only now):\n{secret}")

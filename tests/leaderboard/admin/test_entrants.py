@@ -8,7 +8,7 @@ from django.utils import timezone
 from leaderboard import teams
 from leaderboard.admin.steps import page_of
 from leaderboard.models import System, Team
-from tests.cast import make_team
+from tests.cast import PASSWORD, client_of, make_team
 from tests.desk import Desk, last_act, text_of
 
 LINK = "/accounts/password/reset/key/"
@@ -51,15 +51,32 @@ def test_adding_someone_to_a_team_does_not_hand_their_account_over(cast, desk):
     assert "other tasks" in desk.refused(cast.ours, "password-link", membership=membership.pk)
 
 
+@pytest.mark.parametrize("made_by", ["sign-up", "another organizer"])
+@pytest.mark.parametrize("step", ["add-organizer", "add-team", "add-member"])
+def test_an_unverified_address_is_added_only_once_its_owner_knows_the_account(cast, desk, step, made_by):
+    email, row = "chair@example.org", cast.ours if step == "add-member" else cast.task
+    if made_by == "sign-up":
+        form = {"email": email, "password1": PASSWORD, "password2": PASSWORD}
+        client_of(None).post("/accounts/signup/", form)
+    else:
+        assert LINK in Desk(cast.other_organizer).do(cast.other_task, "add-team", name="Bait", email=email)
+    assert "recognized: An account for chair@" in desk.refused(row, step, name="New", email=email)
+    assert not cast.task.audit_entries.exists()
+    assert LINK not in desk.do(row, step, name="New", email=email, recognized="on")
+    assert email in last_act(cast.task).summary
+
+
 def test_a_member_is_moved_or_removed_for_good(cast, desk):
     membership = cast.ann.memberships.get()
+    teams.invite(cast.ours)
     desk.do(cast.ours, "move-member", membership=membership.pk, team=cast.theirs.pk, reason="Asked")
     assert cast.ann.memberships.get().team == cast.theirs
     assert "from “Ours” to “Theirs”" in last_act(cast.task).summary
-    invitation = teams.invite(cast.theirs)
+    assert teams.current_invitation(cast.ours) is None
+    teams.invite(cast.theirs)
     desk.do(cast.theirs, "remove-member", membership=membership.pk, reason="Left")
     assert not cast.ann.memberships.exists()
-    assert not type(invitation).objects.exists()
+    assert teams.current_invitation(cast.theirs) is None
 
 
 def test_a_team_cannot_be_renamed_to_anothers_name(cast, desk):
