@@ -4,8 +4,10 @@ import logging
 
 from django.db import transaction
 
+from leaderboard import analyses, ranking
+from leaderboard.access import ORGANIZER
 from leaderboard.errors import Conflict
-from leaderboard.models import Task
+from leaderboard.models import Phase, Task
 from leaderboard.published import install_crac_2025
 from submissions.demo import edition, logins
 from submissions.queue import processes, worker
@@ -17,6 +19,10 @@ def install() -> str:
     logging.disable(logging.INFO)
     try:
         text = _create()
+        worker.drain()
+        # So that every table, and the findings pack, is there at the first click.
+        for phase in Phase.objects.filter(task__slug=edition.SLUG, visibility=Phase.Visibility.PUBLIC):
+            analyses.request(row.result for row in ranking.standings(phase, ORGANIZER))
         worker.drain()
     finally:
         processes.stop_all()

@@ -39,11 +39,11 @@ class Entrant:
 
 
 ENTRANTS = (
-    Entrant("Demo team Alder", "Demo-Ensemble", Format.CONLLU, (0.72, 0.81, 0.86, 0.91)),
-    Entrant("Demo team Alder", "Demo-Single", Format.CONLLU, (0.68, 0.78, 0.84)),
-    Entrant("Demo team Birch", "Demo-Pipeline", Format.CONLLU, (0.55, 0.72, 0.66)),
-    Entrant("Demo team Cedar", "Demo-LLM-Tuned", Format.TEXT, (0.5, 0.66, 0.75, 0.82)),
-    Entrant("Demo team Dogwood", "Demo-LLM-FewShot", Format.JSON, (0.45, 0.58, 0.68)),
+    Entrant("Demo team Alder", "Demo-Ensemble", Format.CONLLU, (0.8, 0.87, 0.92, 0.96)),
+    Entrant("Demo team Alder", "Demo-Single", Format.CONLLU, (0.76, 0.86, 0.93)),
+    Entrant("Demo team Birch", "Demo-Pipeline", Format.CONLLU, (0.7, 0.89, 0.84)),
+    Entrant("Demo team Cedar", "Demo-LLM-Tuned", Format.TEXT, (0.6, 0.75, 0.84, 0.9)),
+    Entrant("Demo team Dogwood", "Demo-LLM-FewShot", Format.JSON, (0.55, 0.7, 0.82)),
 )
 
 
