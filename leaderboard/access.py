@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from leaderboard.models import Download, Phase, Run, Task, Team
+from leaderboard.models import Download, Phase, Run, System, Task, Team
 
 Reader = User | AnonymousUser
 
@@ -37,6 +38,10 @@ def get_phase(user: Reader, task: str, slug: str) -> Phase:
     return get_object_or_404(
         Phase.objects.select_related("task"), task__in=visible_tasks(user), task__slug=task, slug=slug
     )
+
+
+def get_own_system(user: User, task: str, pk: int) -> System:
+    return get_object_or_404(get_task(user, task).systems, pk=pk, team__memberships__user=user)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +81,13 @@ def sight(user: Reader, phase: Phase) -> Sight:
         gold=phase.gold_public and phase.has_opened,
         data=phase.has_opened,
     )
+
+
+def get_download(user: Reader, phase: Phase, slug: str) -> Download:
+    download = get_object_or_404(phase.downloads, slug=slug)
+    if not sight(user, phase).allows(download):
+        raise Http404
+    return download
 
 
 def visible_runs(phase: Phase, sight: Sight) -> QuerySet[Run]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from leaderboard.models import System, Task
+from leaderboard.models import FactField, System, Task
 from leaderboard.systems import MAX_FACT_LENGTH
 
 
@@ -40,6 +40,16 @@ class NewSystemForm(Form):
         self.fields["track"] = forms.ChoiceField(choices=list(task.tracks.values_list("slug", "name")))
 
 
+def fact_field(question: FactField, system: System) -> forms.CharField:
+    return forms.CharField(
+        label=question.label,
+        help_text=question.hint,
+        initial=system.facts.get(question.slug, ""),
+        max_length=MAX_FACT_LENGTH,
+        required=False,
+    )
+
+
 class SystemForm(Form):
     name = forms.CharField(label="System name", max_length=80)
     url = forms.URLField(label="Paper or code", max_length=500, required=False, assume_scheme="https")
@@ -47,13 +57,7 @@ class SystemForm(Form):
     def __init__(self, data: Any, system: System) -> None:
         super().__init__(data, initial={"name": system.name, "url": system.url})
         for fact in system.task.fact_fields.all():
-            self.fields[f"fact-{fact.slug}"] = forms.CharField(
-                label=fact.label,
-                help_text=fact.hint,
-                initial=system.facts.get(fact.slug, ""),
-                max_length=MAX_FACT_LENGTH,
-                required=False,
-            )
+            self.fields[f"fact-{fact.slug}"] = fact_field(fact, system)
 
     @property
     def facts(self) -> dict[str, str]:

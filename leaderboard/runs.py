@@ -8,9 +8,15 @@ from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Run
 
 
+def lock_phase(phase: Phase) -> Phase:
+    """The phase as it is now. Nobody else publishes or unpublishes it until the transaction ends."""
+    if current := Phase.objects.select_for_update(no_key=True).filter(pk=phase.pk).first():
+        return current
+    raise Conflict(f"The phase {phase.name} has just been deleted.", code="deleted")
+
+
 def lock_unpublished(phase: Phase) -> Phase:
-    """The phase as it is now, held against publication until the transaction ends."""
-    phase = Phase.objects.select_for_update(no_key=True).get(pk=phase.pk)
+    phase = lock_phase(phase)
     if phase.is_published:
         raise Conflict(f"The results of {phase.name} are published and frozen.", code="published")
     return phase

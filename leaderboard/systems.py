@@ -7,8 +7,9 @@ from django.db import transaction
 
 from leaderboard import teams
 from leaderboard.errors import Conflict, Invalid
-from leaderboard.models import FactField, System, Task, Team, Track
+from leaderboard.models import FactField, Phase, System, Task, Team, Track
 from leaderboard.models.teams import one_plain_line
+from leaderboard.runs import lock_phase
 from leaderboard.validation import save_valid
 
 MAX_FACT_LENGTH = 300
@@ -59,17 +60,46 @@ def get_or_create_system(team: Team, *, name: str, track: Track) -> System:
     return save_valid(System(task=team.task, team=team, track=track, name=name))
 
 
+def lock(system: System) -> None:
+    """Take its team's lock, and read the system afresh."""
+    if system.team:
+        teams.lock(system.team)
+    try:
+        system.refresh_from_db()
+    except System.DoesNotExist:
+        raise Conflict(f"The system “{system.name}” has just been deleted.", code="deleted") from None
+
+
+def is_frozen(system: System) -> bool:
+    """Published results show its name, track and kind, and its team's name."""
+    return system.runs.exclude(phase__published_at=None).exists()
+
+
+def lock_unfrozen(system: System) -> None:
+    """Refuse if it is frozen, and keep it from becoming so until the transaction ends."""
+    for phase in Phase.objects.filter(pk__in=system.runs.values("phase")):
+        if lock_phase(phase).is_published:
+            raise Conflict(
+                f"“{system.name}” is in the published results of {phase.name}: its name and track are frozen."
+            )
+
+
+def check_name_is_free(system: System, name: str) -> None:
+    """An upload finds its system in any letter case."""
+    siblings = system.task.systems.filter(team=system.team).exclude(pk=system.pk)
+    if name.casefold() in (other.name.casefold() for other in siblings):
+        raise Invalid(f"There is another system named “{name}”. Choose another name.", field="name")
+
+
 @transaction.atomic
 def describe(
     system: System, *, name: str | None = None, url: str | None = None, facts: Mapping[str, str] | None = None
 ) -> System:
     """Change the given parts of a system's description."""
+    lock(system)
     if name is not None and (name := " ".join(name.split())) != system.name:
-        siblings = system.task.systems.filter(team=system.team).exclude(pk=system.pk)
-        if name.casefold() in (other.name.casefold() for other in siblings):
-            raise Invalid(f"Your team has another system named “{name}”.", field="name")
-        if system.runs.filter(phase__published_at__isnull=False).exists():
-            raise Conflict("This system is in published results, so its name is frozen.", field="name")
+        check_name_is_free(system, name)
+        lock_unfrozen(system)
         system.name = name
     if url is not None:
         system.url = url
@@ -92,11 +122,3 @@ def _fact(slug: str, value: str) -> str:
     if len(value) > MAX_FACT_LENGTH:
         raise Invalid(f"{slug}: use at most {MAX_FACT_LENGTH} characters.", field="facts")
     return value.strip()
-
-
-@transaction.atomic
-def delete_system(system: System) -> None:
-    if system.runs.exists() or system.submissions.exclude(status="rejected").exists():
-        raise Conflict("This system has submissions, so it stays.")
-    system.submissions.update(system=None)
-    system.delete()

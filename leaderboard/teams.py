@@ -1,4 +1,4 @@
-"""Creating, joining and leaving teams."""
+"""Creating, joining and approving teams."""
 
 from datetime import timedelta
 
@@ -18,7 +18,9 @@ INVITATION_LIFETIME = timedelta(days=7)
 
 def lock(team: Team) -> Team:
     """The team as it is now. Its row is the lock for everything counted per team."""
-    return Team.objects.select_for_update(no_key=True).get(pk=team.pk)
+    if current := Team.objects.select_for_update(no_key=True).filter(pk=team.pk).first():
+        return current
+    raise Conflict(f"The team “{team.name}” has just been deleted.", code="deleted")
 
 
 def require_team(user: User, task: Task) -> Team:
@@ -40,7 +42,10 @@ def create_team(task: Task, user: User, *, name: str, affiliation: str = "", acc
     return team
 
 
+@transaction.atomic
 def add_member(team: Team, user: User, *, accepted_terms: bool = False) -> None:
+    # Its last member may be leaving, which deletes it.
+    lock(team)
     if current := team_of(user, team.task):
         message = f"{user.email} is already in the team “{current.name}”; a person has one team in a task."
         raise Conflict(message, code="one-team")
@@ -76,19 +81,6 @@ def join(code: str, user: User, *, accepts_terms: bool) -> Team:
     _check_can_enter(team.task, accepts_terms=accepts_terms)
     add_member(team, user, accepted_terms=True)
     return team
-
-
-@transaction.atomic
-def leave(team: Team, user: User) -> None:
-    team = lock(team)
-    if team.submissions.filter(is_check=False).exists():
-        # Leaving and founding another team would be a fresh quota.
-        raise Conflict("Your team has already submitted. Ask the organizers to move you.")
-    team.memberships.filter(user=user).delete()
-    if not team.memberships.exists():
-        team.submissions.all().delete()
-        team.systems.all().delete()
-        team.delete()
 
 
 @transaction.atomic

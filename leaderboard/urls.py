@@ -12,10 +12,8 @@ urlpatterns = [
     path("tasks/<slug:task>/pages/<slug:slug>/", tasks.page, name="page"),
     path("tasks/<slug:task>/team/create/", teams.create, name="create-team"),
     path("tasks/<slug:task>/team/invite/", teams.invite, name="invite"),
-    path("tasks/<slug:task>/team/leave/", teams.leave, name="leave-team"),
     path("tasks/<slug:task>/systems/add/", systems.add, name="add-system"),
     path("tasks/<slug:task>/systems/<int:pk>/", systems.edit, name="system"),
-    path("tasks/<slug:task>/systems/<int:pk>/delete/", systems.delete, name="delete-system"),
     path("tasks/<slug:task>/<slug:phase>/downloads/<slug:slug>/", tasks.download, name="download"),
     path("tasks/<slug:task>/<slug:phase>/", include("leaderboard.views.results.urls")),
 ]

@@ -1,9 +1,11 @@
-"""Saving a model only if it is valid."""
+"""Saving a model only if it is valid, and making a slug that is."""
 
+from collections.abc import Container
 from typing import TypeVar
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError, models, transaction
+from django.utils.text import slugify
 
 from leaderboard.errors import Conflict, Invalid
 
@@ -27,3 +29,13 @@ def save_valid(instance: M) -> M:
     except IntegrityError as error:
         raise Conflict(f"That {instance._meta.verbose_name} was just created by another request.") from error
     return instance
+
+
+def unused_slug(text: str, taken: Container[str], *, fallback: str) -> str:
+    """`fallback` stands in for a text with no Latin letter or digit."""
+    slug = base = slugify(text)[:40] or fallback
+    number = 1
+    while slug in taken:
+        number += 1
+        slug = f"{base}-{number}"
+    return slug

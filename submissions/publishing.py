@@ -2,13 +2,12 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max
 from django.utils import timezone
 
 from leaderboard import audit, results
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase
-from leaderboard.runs import lock_unpublished
+from leaderboard.runs import lock_phase, lock_unpublished
 from leaderboard.times import exact
 from submissions.models import Submission
 
@@ -17,10 +16,14 @@ from submissions.models import Submission
 def publish(phase: Phase, *, actor: User | None) -> None:
     phase = lock_unpublished(phase)
     now = timezone.now()
-    extended = phase.extensions.aggregate(last=Max("closes"))["last"]
-    if phase.closes and (last := max(phase.closes, extended or phase.closes)) > now:
+    if phase.closes and phase.closes > now:
         raise Conflict(
-            f"{phase.name} takes uploads until {exact(last)}. Publish after that, or close it earlier."
+            f"{phase.name} takes uploads until {exact(phase.closes)}. Publish then, or close it earlier."
+        )
+    if phase.closes and (extension := phase.extensions.filter(closes__gt=now).order_by("closes").last()):
+        raise Conflict(
+            f"{phase.name} takes uploads until {exact(extension.closes)} from “{extension.team}”. Publish "
+            "after that, or give that team an earlier time with “Extend the deadline”."
         )
     if waiting := phase.submissions.filter(status__in=Submission.PENDING, is_check=False).count():
         raise Conflict(f"{waiting} submission(s) are still being scored. Publish when they are done.")
@@ -34,7 +37,7 @@ def publish(phase: Phase, *, actor: User | None) -> None:
 @transaction.atomic
 def unpublish(phase: Phase, *, actor: User | None, reason: str) -> None:
     """Thaw the results, to correct them. The phase's own visibility holds again."""
-    if not phase.is_published:
+    if not lock_phase(phase).is_published:
         raise Conflict(f"The results of {phase.name} are not published.")
     phase.published_at = None
     phase.save(update_fields=["published_at"])

@@ -1,27 +1,36 @@
 """Systems, their tracks and their fact sheets."""
 
-from django import forms
 from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 
 from leaderboard import audit, systems
-from leaderboard.admin.base import TaskPartAdmin, list_of
-from leaderboard.admin.fields import one_of, reason_field
+from leaderboard.admin.base import TaskPartAdmin
+from leaderboard.admin.fields import RowForm, one_of, reason_field
 from leaderboard.admin.filters import TaskFilter, TrackFilter
 from leaderboard.admin.site import site
 from leaderboard.admin.steps import Group, Step, step_of
+from leaderboard.errors import Invalid
+from leaderboard.forms import fact_field
 from leaderboard.models import System
 from leaderboard.organizing import entrants
 
 
-def is_frozen(system: System) -> bool:
-    return system.runs.exclude(phase__published_at=None).exists()
+class SystemForm(RowForm):
+    def clean_name(self) -> str:
+        name = " ".join(self.cleaned_data["name"].split())
+        try:
+            systems.check_name_is_free(self.instance, name)
+        except Invalid as refusal:
+            raise ValidationError(refusal.message) from None
+        return name
 
 
 @admin.register(System, site=site)
 class SystemAdmin(TaskPartAdmin[System]):
     summary_template = "admin/parts/system.html"
+    form = SystemForm
     fieldsets = [("Details", {"fields": [("name", "url")]})]
     list_display = ["name", "team", "track", "kind", "has_facts", "task"]
     list_filter = [TaskFilter, TrackFilter, "kind"]
@@ -30,7 +39,7 @@ class SystemAdmin(TaskPartAdmin[System]):
     when_empty = "No system here. One appears with a team's first upload."
 
     def get_readonly_fields(self, request: HttpRequest, obj: System | None = None) -> list[str]:
-        return ["name"] if obj and is_frozen(obj) else []
+        return ["name"] if obj and systems.is_frozen(obj) else []
 
     @admin.display(description="Fact sheet", boolean=True)
     def has_facts(self, system: System) -> bool:
@@ -43,13 +52,7 @@ class EditFacts(Step[System]):
 
     def set_up(self) -> None:
         for question in self.subject.task.fact_fields.all():
-            self.fields[question.slug] = forms.CharField(
-                label=question.label,
-                help_text=question.hint,
-                initial=self.subject.facts.get(question.slug, ""),
-                max_length=systems.MAX_FACT_LENGTH,
-                required=False,
-            )
+            self.fields[question.slug] = fact_field(question, self.subject)
 
     def perform(self) -> HttpResponseBase:
         with transaction.atomic():
@@ -66,7 +69,7 @@ class MoveSystem(Step[System]):
 
     @classmethod
     def offered(cls, subject: System) -> bool:
-        return not is_frozen(subject)
+        return not systems.is_frozen(subject)
 
     def set_up(self) -> None:
         self.fields["track"] = one_of(self.subject.task.tracks.exclude(pk=self.subject.track_id), "Track")
@@ -75,17 +78,3 @@ class MoveSystem(Step[System]):
     def perform(self) -> HttpResponseBase:
         entrants.move_system(self.subject, **self.cleaned_data, actor=self.actor)
         return self.done(f"The system is now in the {self.subject.track} track.")
-
-
-@step_of(System)
-class DeleteSystem(Step[System]):
-    slug, label = "discard", "Delete the system"
-    intro = "This is for a system with no run, or for figures that you imported. It cannot be undone."
-
-    @classmethod
-    def offered(cls, subject: System) -> bool:
-        return not is_frozen(subject) if entrants.is_imported(subject) else not subject.runs.exists()
-
-    def perform(self) -> HttpResponseBase:
-        entrants.delete_system(self.subject, actor=self.actor)
-        return self.done("The system was deleted.", list_of("leaderboard_system", task=self.subject.task_id))

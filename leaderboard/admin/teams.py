@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard import accounts, teams
+from leaderboard import accounts, systems, teams
 from leaderboard.admin.base import Link, TaskPartAdmin, actor_of, list_of
 from leaderboard.admin.fields import one_of, reason_field, recognized_field
 from leaderboard.admin.filters import TaskFilter
@@ -29,7 +29,7 @@ class TeamAdmin(TaskPartAdmin[Team]):
         return super().get_queryset(request).select_related("task").prefetch_related("memberships__user")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> list[str]:
-        return ["name"] if obj and obj.systems.filter(runs__phase__published_at__isnull=False) else []
+        return ["name"] if obj and any(map(systems.is_frozen, obj.systems.all())) else []
 
     def links(self, row: Team) -> list[Link]:
         return [Link("Submissions", list_of("submissions_submission", task=row.task_id, team=row.pk))]

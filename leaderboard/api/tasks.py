@@ -1,7 +1,6 @@
 """Tasks, and the files that their phases offer."""
 
-from django.http import FileResponse, Http404
-from django.shortcuts import get_object_or_404
+from django.http import FileResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -55,8 +54,5 @@ class OneTask(PublicView):
 class DownloadFile(PublicView):
     @operation("tasks_download", "Fetch one of a phase's downloads", FILE)
     def get(self, request: Request, task: str, phase: str, download: str) -> FileResponse:
-        found = access.get_phase(request.user, task, phase)
-        item = get_object_or_404(found.downloads, slug=download)
-        if not access.sight(request.user, found).allows(item):
-            raise Http404
+        item = access.get_download(request.user, access.get_phase(request.user, task, phase), download)
         return attachment(files.open_blob(item.blob), item.file_name)

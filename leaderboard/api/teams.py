@@ -1,4 +1,4 @@
-"""Creating, joining and leaving a team."""
+"""Creating and joining a team."""
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -61,14 +61,6 @@ class OwnTeam(View):
         found = access.get_task(request.user, task)
         team = teams.create_team(found, request.user, **parsed(NewTeamSerializer, request.data))
         return Response(TeamSerializer(team, context={"request": request}).data, status=201)
-
-
-class Leave(View):
-    @operation("team_leave", "Leave your team", None, status=204)
-    def post(self, request: SignedInRequest, task: str) -> Response:
-        """Possible until the team has submitted. The team goes with its last member."""
-        teams.leave(own_team(request, task), request.user)
-        return Response(status=204)
 
 
 class Invite(View):

@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from leaderboard.api import account, standings, systems, tasks, teams
+from leaderboard.api import account, standings, tasks, teams
 from leaderboard.api.base import AlwaysJson
 
 TASK = "tasks/<slug:task>/"
@@ -22,9 +22,6 @@ urlpatterns = [
     path(TASK, tasks.OneTask.as_view(), name="api-task"),
     path(TASK + "team/", teams.OwnTeam.as_view(), name="api-team"),
     path(TASK + "team/invitation/", teams.Invite.as_view(), name="api-invite"),
-    path(TASK + "team/leave/", teams.Leave.as_view(), name="api-leave"),
-    path(TASK + "systems/", systems.Systems.as_view(), name="api-systems"),
-    path(TASK + "systems/<int:id>/", systems.OneSystem.as_view(), name="api-system"),
     path(PHASE + "downloads/<slug:download>/", tasks.DownloadFile.as_view(), name="api-download"),
     path(PHASE + "leaderboard/", standings.Leaderboard.as_view(), name="api-leaderboard"),
 ]

@@ -5,8 +5,7 @@ from django.db import transaction
 
 from leaderboard import accounts, audit, systems, teams
 from leaderboard.errors import Invalid
-from leaderboard.models import Membership, Phase, System, Task, Team, Track
-from leaderboard.runs import lock_unpublished
+from leaderboard.models import Membership, System, Task, Team, Track
 from leaderboard.validation import save_valid
 
 
@@ -53,29 +52,9 @@ def move_system(system: System, track: Track, *, actor: User | None, reason: str
     """Its runs and its used attempts go with it."""
     if track.task_id != system.task_id:
         raise Invalid("That track is in another task.", field="track")
-    if system.team:
-        teams.lock(system.team)
-    _lock_phases(system)
+    systems.lock(system)
+    systems.lock_unfrozen(system)
     summary = f"The system “{system.name}” was moved from {system.track} to {track}."
     system.track = track
     system.save(update_fields=["track"])
     audit.record(system.task, actor, "move-system", summary, reason=reason)
-
-
-@transaction.atomic
-def delete_system(system: System, *, actor: User | None) -> None:
-    """Imported figures go with their system. A system with submissions stays."""
-    if is_imported(system):
-        _lock_phases(system)
-        system.runs.all().delete()
-    systems.delete_system(system)
-    audit.record(system.task, actor, "delete-system", f"The system “{system.name}” was deleted.")
-
-
-def is_imported(system: System) -> bool:
-    return system.team_id is None and not system.submissions.exists()
-
-
-def _lock_phases(system: System) -> None:
-    for phase in Phase.objects.filter(pk__in=system.runs.values("phase")):
-        lock_unpublished(phase)

@@ -10,7 +10,9 @@ from django.utils import timezone
 from leaderboard import accounts, audit, systems
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Task
-from leaderboard.validation import save_valid
+from leaderboard.models.phases import RESERVED_SLUGS
+from leaderboard.runs import lock_phase
+from leaderboard.validation import save_valid, unused_slug
 from scoring.formats import Format
 
 M = TypeVar("M", bound=models.Model)
@@ -63,7 +65,7 @@ def remove_organizer(task: Task, user: User, *, actor: User | None) -> None:
 @transaction.atomic
 def open_post_evaluation(phase: Phase, *, slug: str, name: str, actor: User | None) -> Phase:
     """A public phase on the same data, with no deadline. Any earlier, its scores would guide the entries."""
-    if not Phase.objects.select_for_update(no_key=True).get(pk=phase.pk).is_published:
+    if not lock_phase(phase).is_published:
         raise Conflict(f"Publish {phase.name} first: a public phase on its data would give its scores away.")
     later = Phase(task=phase.task, slug=slug, name=name, opens=timezone.now().replace(microsecond=0))
     later.visibility, later.gold_public = Phase.Visibility.PUBLIC, phase.gold_public
@@ -103,6 +105,9 @@ def _copy(row: M, **changes: Any) -> M:
 
 @transaction.atomic
 def add_phase(phase: Phase, *, actor: User | None) -> Phase:
+    """A phase without a slug gets one from its name."""
+    taken = {*RESERVED_SLUGS, *phase.task.phases.values_list("slug", flat=True)}
+    phase.slug = phase.slug or unused_slug(phase.name, taken, fallback="phase")
     save_valid(phase)
     audit.record(phase.task, actor, "add-phase", f"The phase {phase.name} was added.")
     return phase

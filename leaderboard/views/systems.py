@@ -3,17 +3,11 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import redirect, render
 
 from leaderboard import access, systems, teams
 from leaderboard.forms import NewSystemForm, SystemForm
-from leaderboard.models import System
-from leaderboard.views.responses import SignedInRequest, refusal_as_message, refusal_on
-
-
-def _own_system(request: SignedInRequest, task: str, pk: int) -> System:
-    return get_object_or_404(System, pk=pk, task__slug=task, team__memberships__user=request.user)
+from leaderboard.views.responses import SignedInRequest, refusal_on
 
 
 @login_required
@@ -31,7 +25,7 @@ def add(request: SignedInRequest, task: str) -> HttpResponse:
 
 @login_required
 def edit(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
-    system = _own_system(request, task, pk)
+    system = access.get_own_system(request.user, task, pk)
     form = SystemForm(request.POST or None, system)
     if form.is_valid():
         with refusal_on(form):
@@ -41,13 +35,3 @@ def edit(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
             messages.success(request, f"The fact sheet of “{system.name}” is saved.")
             return redirect("team", task)
     return render(request, "teams/system.html", {"task": system.task, "system": system, "form": form})
-
-
-@login_required
-@require_POST
-def delete(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
-    system = _own_system(request, task, pk)
-    with refusal_as_message(request):
-        systems.delete_system(system)
-        messages.success(request, f"“{system.name}” is deleted.")
-    return redirect("team", task)

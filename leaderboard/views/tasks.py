@@ -1,6 +1,6 @@
 """The list of tasks, and a task's home, pages and downloads."""
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
@@ -40,8 +40,5 @@ def page(request: HttpRequest, task: str, slug: str) -> HttpResponse:
 
 @require_safe
 def download(request: HttpRequest, task: str, phase: str, slug: str) -> FileResponse:
-    found = access.get_phase(request.user, task, phase)
-    item = get_object_or_404(found.downloads, slug=slug)
-    if not access.sight(request.user, found).allows(item):
-        raise Http404
+    item = access.get_download(request.user, access.get_phase(request.user, task, phase), slug)
     return attachment(files.open_blob(item.blob), item.file_name)

@@ -1,6 +1,5 @@
-"""Creating, joining and leaving a team."""
+"""Creating and joining a team."""
 
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
@@ -10,7 +9,7 @@ from django.views.decorators.http import require_POST
 from leaderboard import access, teams
 from leaderboard.config.allauth import INVITED
 from leaderboard.forms import JoinForm, TeamForm
-from leaderboard.views.responses import SignedInRequest, refusal_as_message, refusal_on
+from leaderboard.views.responses import SignedInRequest, refusal_on
 
 
 @login_required
@@ -45,15 +44,4 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 @require_POST
 def invite(request: SignedInRequest, task: str) -> HttpResponse:
     teams.invite(teams.require_team(request.user, access.get_task(request.user, task)))
-    return redirect("team", task)
-
-
-@login_required
-@require_POST
-def leave(request: SignedInRequest, task: str) -> HttpResponse:
-    team = teams.require_team(request.user, access.get_task(request.user, task))
-    with refusal_as_message(request):
-        teams.leave(team, request.user)
-        messages.success(request, f"You have left “{team.name}”.")
-        return redirect("task", task)
     return redirect("team", task)

@@ -5,14 +5,14 @@ from typing import Any
 from django import forms
 from django.http import HttpResponseBase
 
-from leaderboard import ranking
+from leaderboard import ranking, systems
 from leaderboard.access import ORGANIZER
 from leaderboard.admin.base import list_of
 from leaderboard.admin.data_steps import UnpublishedStep
 from leaderboard.admin.fields import reason_field
 from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.errors import Invalid
-from leaderboard.models import Phase, Task, Team
+from leaderboard.models import Phase, System, Task, Team
 from leaderboard.organizing import tasks
 from submissions import deleting, publishing
 from submissions.models import Submission
@@ -85,8 +85,7 @@ class DeletePhase(Step[Phase]):
 
     @classmethod
     def offered(cls, subject: Phase) -> bool:
-        by_teams = subject.submissions.filter(is_check=False).exclude(team=None)
-        return not subject.is_published and not by_teams.exists()
+        return not subject.is_published and not deleting.has_entries(subject)
 
     def perform(self) -> HttpResponseBase:
         deleting.delete_phase(self.subject, actor=self.actor)
@@ -101,11 +100,25 @@ class DeleteTeam(Step[Team]):
 
     @classmethod
     def offered(cls, subject: Team) -> bool:
-        return not subject.submissions.filter(is_check=False).exists()
+        return not deleting.has_submitted(subject)
 
     def perform(self) -> HttpResponseBase:
         deleting.delete_team(self.subject, **self.cleaned_data, actor=self.actor)
         return self.done("The team was deleted.", list_of("leaderboard_team", task=self.subject.task_id))
+
+
+@step_of(System)
+class DeleteSystem(Step[System]):
+    slug, label = "discard", "Delete the system"
+    intro = "This is for a system with no run, or for figures that you imported. It cannot be undone."
+
+    @classmethod
+    def offered(cls, subject: System) -> bool:
+        return not systems.is_frozen(subject) if deleting.is_imported(subject) else not subject.runs.exists()
+
+    def perform(self) -> HttpResponseBase:
+        deleting.delete_system(self.subject, actor=self.actor)
+        return self.done("The system was deleted.", list_of("leaderboard_system", task=self.subject.task_id))
 
 
 @step_of(Task)

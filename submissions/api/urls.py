@@ -1,11 +1,14 @@
 from django.urls import path
 
 from leaderboard.api.urls import PHASE, TASK
-from submissions.api import phases, submissions, uploads
+from submissions.api import phases, submissions, systems, teams, uploads
 
 ONE = "submissions/<int:id>/"
 
 urlpatterns = [
+    path(TASK + "team/leave/", teams.Leave.as_view(), name="api-leave"),
+    path(TASK + "systems/", systems.Systems.as_view(), name="api-systems"),
+    path(TASK + "systems/<int:id>/", systems.OneSystem.as_view(), name="api-system"),
     path(TASK + "phases/", phases.Phases.as_view(), name="api-phases"),
     path(PHASE, phases.OnePhase.as_view(), name="api-phase"),
     path(PHASE + "quotas/", phases.Quotas.as_view(), name="api-quotas"),

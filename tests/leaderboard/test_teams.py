@@ -6,8 +6,9 @@ from django.utils import timezone
 from leaderboard import systems, teams
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Invitation, Team
-from submissions import intake
-from tests.cast import client_of, make_user, upload_of
+from leaderboard.organizing import entrants
+from tests.callers import add_row
+from tests.cast import client_of, make_user
 
 
 def test_a_team_is_made_only_once_the_terms_are_accepted(cast):
@@ -56,18 +57,6 @@ def test_an_invitation_works_until_it_expires_or_is_replaced(cast):
         teams.join(current.code, make_user("late"), accepts_terms=True)
 
 
-def test_leaving_is_no_way_to_a_fresh_quota(cast):
-    intake.submit(cast.blind, cast.alice, upload_of(cast.blind))
-    with pytest.raises(Conflict, match="already submitted"):
-        teams.leave(cast.ours, cast.alice)
-
-
-def test_the_last_member_to_leave_takes_an_unused_team_along(cast):
-    intake.check(cast.dev, cast.bob, upload_of(cast.dev))
-    client_of(cast.bob).post("/tasks/demo/team/leave/")
-    assert list(cast.task.teams.all()) == [cast.ours]
-
-
 def test_systems_are_found_by_name_keep_their_track_and_have_a_limit(cast):
     cast.task.max_systems = 2
     llm, unconstrained = cast.task.tracks.all()
@@ -96,3 +85,19 @@ def test_renaming_a_system_to_another_ones_name_is_refused(cast):
     systems.get_or_create_system(cast.ours, name="One", track=track)
     with pytest.raises(Invalid, match="another system"):
         systems.describe(systems.get_or_create_system(cast.ours, name="Two", track=track), name="one")
+
+
+def test_describing_a_system_does_not_undo_a_move_made_meanwhile(cast):
+    llm, unconstrained = cast.task.tracks.all()
+    seen_earlier = systems.get_or_create_system(cast.ours, name="S", track=llm)
+    entrants.move_system(cast.ours.systems.get(), unconstrained, actor=cast.organizer, reason="No LLM")
+    systems.describe(seen_earlier, facts={"model": "mT5"})
+    assert cast.ours.systems.get().track == unconstrained
+
+
+def test_a_team_cannot_rename_a_system_in_published_results_but_can_describe_it(cast):
+    add_row(cast.blind, cast.ours, "S", 50.0)
+    cast.task.phases.update(published_at=timezone.now())
+    with pytest.raises(Conflict, match="frozen"):
+        systems.describe(cast.ours.systems.get(), name="Renamed")
+    assert systems.describe(cast.ours.systems.get(), name="S", facts={"model": "mT5"}).facts

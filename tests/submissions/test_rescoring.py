@@ -73,9 +73,9 @@ def test_publication_waits_for_deadlines_the_queue_and_fresh_results(cast, phase
         publishing.publish(phase, actor=None)
     close(phase)
     deadlines.extend(phase, timezone.now() + timedelta(hours=1), team=cast.ours, actor=None, reason="Late")
-    with pytest.raises(Conflict, match="takes uploads until"):
+    with pytest.raises(Conflict, match=r"takes uploads until .* from “Ours”"):
         publishing.publish(phase, actor=None)
-    phase.extensions.all().delete()
+    deadlines.extend(phase, phase.closes + timedelta(seconds=1), team=cast.ours, actor=None, reason="Done")
     with pytest.raises(Conflict, match="still being scored"):
         publishing.publish(phase, actor=None)
     worker.drain()

@@ -1,14 +1,14 @@
 """A team's systems and their fact sheets."""
 
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from leaderboard import systems
+from leaderboard import access, systems
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
 from leaderboard.api.teams import own_team
 from leaderboard.models import System
+from submissions import deleting
 
 
 class SystemSerializer(serializers.Serializer[System | list[System]]):
@@ -52,21 +52,17 @@ class Systems(View):
 class OneSystem(View):
     @operation("systems_read", "A system and its fact sheet", SystemSerializer)
     def get(self, request: SignedInRequest, task: str, id: int) -> Response:
-        return Response(SystemSerializer(_own_system(request, task, id)).data)
+        return Response(SystemSerializer(access.get_own_system(request.user, task, id)).data)
 
     @operation(
         "systems_describe", "Rename or describe a system", SystemSerializer, body=DescriptionSerializer
     )
     def patch(self, request: SignedInRequest, task: str, id: int) -> Response:
-        system = _own_system(request, task, id)
+        system = access.get_own_system(request.user, task, id)
         systems.describe(system, **parsed(DescriptionSerializer, request.data))
         return Response(SystemSerializer(system).data)
 
     @operation("systems_delete", "Delete a system that has no runs", None, status=204)
     def delete(self, request: SignedInRequest, task: str, id: int) -> Response:
-        systems.delete_system(_own_system(request, task, id))
+        deleting.delete_system(access.get_own_system(request.user, task, id), actor=request.user)
         return Response(status=204)
-
-
-def _own_system(request: SignedInRequest, task: str, id: int) -> System:
-    return get_object_or_404(System, pk=id, task__slug=task, team__memberships__user=request.user)
