@@ -1,8 +1,18 @@
-"""Instants as people read them."""
+"""Instants: when a request arrived, and as people read them."""
 
 from datetime import UTC, datetime, timedelta, timezone
 
+from django.http import HttpRequest
+
 AOE = timezone(timedelta(hours=-12), "AoE")
+# The web server's entry in a request's environment. No header can pose as it: those start with HTTP_.
+RECEIVED_AT = "corefboard.received_at"
+
+
+def received_at(request: HttpRequest) -> datetime:
+    """When its last byte arrived. A busy site gets to a request later than that."""
+    instant: datetime = request.META.get(RECEIVED_AT) or datetime.now(UTC)
+    return instant
 
 
 def exact(instant: datetime, zone: timezone = UTC) -> str:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from leaderboard import audit
 from leaderboard.errors import Invalid, NotAllowed
@@ -28,6 +29,15 @@ def check_open(phase: Phase, team: Team, *, at: datetime) -> None:
     # A deadline of 23:59:59 includes the whole of that second.
     if closes and at.replace(microsecond=0) > closes:
         raise NotAllowed(f"{phase.name} closed at {exact(closes, AOE)} ({exact(closes)}).", code="closed")
+
+
+def why_closed(phase: Phase, team: Team) -> str:
+    """Empty if the phase takes the team's uploads now."""
+    try:
+        check_open(phase, team, at=timezone.now())
+    except NotAllowed as refusal:
+        return refusal.message
+    return ""
 
 
 @transaction.atomic

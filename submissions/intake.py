@@ -60,11 +60,11 @@ def submit(phase: Phase, user: User, upload: Upload, *, at: datetime | None = No
         return _enqueue(submission)
 
 
-def check(phase: Phase, user: User, upload: Upload) -> Submission:
+def check(phase: Phase, user: User, upload: Upload, *, at: datetime | None = None) -> Submission:
     """The same examination from the public input alone: no attempt, no score."""
-    at = timezone.now()
+    at = at or timezone.now()
     team = _approved_team(user, phase)
-    if not phase.has_opened:
+    if not phase.has_opened or phase.task.archived:
         deadlines.check_open(phase, team, at=at)
     _check_rate(team, is_check=True, at=at)
     submission = _store(phase, user, upload, team=team, at=at)
@@ -77,10 +77,18 @@ def check(phase: Phase, user: User, upload: Upload) -> Submission:
         return _enqueue(submission)
 
 
-def submit_checked(checked: Submission, user: User, *, system: str) -> Submission:
+def submit_checked(checked: Submission, user: User, *, system: str, at: datetime | None = None) -> Submission:
     """Submit the file of a check without sending it again. Asking twice makes one submission."""
     if checked.status != Submission.Status.CHECKED or checked.team != _approved_team(user, checked.phase):
         raise Conflict("Only your own team's successful check can be submitted this way.")
+    key = f"check-{checked.pk}"
+    if earlier := Submission.objects.filter(team=checked.team, idempotency_key=key).first():
+        if _same_system(earlier, system):
+            return earlier
+        raise Conflict(
+            f"This check is already {str(earlier).lower()}, of “{earlier.system}”. "
+            "To submit the file for another system, upload it again."
+        )
     with files.open_blob(checked.blob) as file:
         upload = Upload(
             file=File(file, name=checked.file_name),
@@ -89,9 +97,9 @@ def submit_checked(checked: Submission, user: User, *, system: str) -> Submissio
             partial=checked.partial,
             move_heads=checked.move_heads,
             note=checked.note,
-            idempotency_key=f"check-{checked.pk}",
+            idempotency_key=key,
         )
-        return submit(checked.phase, user, upload)
+        return submit(checked.phase, user, upload, at=at)
 
 
 def submit_baseline(
@@ -120,7 +128,13 @@ def retry(submission: Submission, *, actor: User | None) -> None:
     if submission.status != Submission.Status.FAILED:
         raise Conflict(f"{submission} is {submission.status}; only a failed one can be retried.")
     if team and submission.system:
-        submission.uses_grant = quotas.reserve(phase, team, submission.system, at=timezone.now())
+        try:
+            submission.uses_grant = quotas.reserve(phase, team, submission.system, at=timezone.now())
+        except OverLimit as refusal:
+            raise OverLimit(
+                f"“{team.name}” has no attempt left for {str(submission).lower()}. "
+                f"Press “Grant attempts” on the page of {phase.name}, then retry it."
+            ) from refusal
     submission.status, submission.reason, submission.finished_at = Submission.Status.QUEUED, "", None
     audit.record(phase.task, actor, "retry", f"{submission} was queued again.")
     _enqueue(submission)
@@ -179,14 +193,17 @@ def _earlier(new: Submission, system: str) -> Submission | None:
     if earlier is None:
         return None
     compared = ("phase_id", "track_id", "blob", "is_check", "partial", "move_heads")
-    same_system = (
-        earlier.system is None or earlier.system.name.casefold().split() == system.casefold().split()
-    )
-    if not same_system or any(getattr(earlier, name) != getattr(new, name) for name in compared):
+    if not _same_system(earlier, system) or any(
+        getattr(earlier, name) != getattr(new, name) for name in compared
+    ):
         raise Conflict(
             f"That idempotency key was used for a different upload ({earlier}).", code="key-reused"
         )
     return earlier
+
+
+def _same_system(earlier: Submission, name: str) -> bool:
+    return earlier.system is None or earlier.system.name.casefold().split() == name.casefold().split()
 
 
 def _enqueue(submission: Submission) -> Submission:

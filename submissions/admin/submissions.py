@@ -17,7 +17,7 @@ from leaderboard.models import Run
 from leaderboard.templatetags.site import score
 from leaderboard.times import exact
 from leaderboard.views.responses import refusal_as_message
-from submissions import intake
+from submissions import choosing, intake
 from submissions.models import Submission
 
 
@@ -81,6 +81,20 @@ class Retry(Step[Submission]):
     def perform(self) -> HttpResponseBase:
         intake.retry(self.subject, actor=self.actor)
         return self.done("It is queued again.")
+
+
+@step_of(Submission)
+class Choose(Step[Submission]):
+    slug, label, group = "choose", "Make this run count", Group.RUN
+    intro = "At the team's request. After its deadline a team cannot choose by itself."
+
+    @classmethod
+    def offered(cls, subject: Submission) -> bool:
+        return choosing.is_choosable(subject)
+
+    def perform(self) -> HttpResponseBase:
+        choosing.choose(self.subject, actor=self.actor)
+        return self.done(f"It now counts for “{self.subject.system}”.")
 
 
 class _StandingStep(Step[Submission]):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.urls import reverse
-from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,7 +11,6 @@ from rest_framework.response import Response
 from leaderboard import access, teams
 from leaderboard.api.base import PublicView, SignedInRequest, View
 from leaderboard.api.schema import operation
-from leaderboard.errors import NotAllowed
 from leaderboard.models import Dataset, Download, Phase, Team
 from submissions import deadlines, quotas
 
@@ -101,15 +99,7 @@ def _seen(request: Request, phase: Phase, team: Team | None) -> SeenPhase:
     return SeenPhase(
         phase=phase,
         deadline=deadlines.deadline(phase, team),
-        takes_uploads=team is not None and _is_open(phase, team),
+        takes_uploads=team is not None and not deadlines.why_closed(phase, team),
         datasets=list(phase.datasets.all()) if sight.data else [],
         downloads=[download for download in phase.downloads.all() if sight.allows(download)],
     )
-
-
-def _is_open(phase: Phase, team: Team) -> bool:
-    try:
-        deadlines.check_open(phase, team, at=timezone.now())
-    except NotAllowed:
-        return False
-    return True

@@ -5,12 +5,11 @@ from django.http import FileResponse
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from leaderboard import files, runs
+from leaderboard import files
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import FILE, operation
-from leaderboard.errors import Conflict
 from leaderboard.views.responses import attachment
-from submissions import selectors
+from submissions import choosing, selectors
 from submissions.api.shapes import SubmissionSerializer, SubmissionSummarySerializer
 from submissions.models import Submission
 
@@ -63,11 +62,9 @@ class Restored(View):
 class Choose(View):
     @operation("submissions_choose", "Make this run count for its system", SubmissionSerializer)
     def post(self, request: SignedInRequest, id: int) -> Response:
-        """Only in a phase whose `counted` is `chosen`."""
+        """Only in a phase whose `counted` is `chosen`, and until your deadline."""
         submission = selectors.get_submission(request.user, id)
-        if submission.run is None:
-            raise Conflict(f"{submission} is {submission.status}; only a scored submission can count.")
-        runs.choose(submission.run, actor=request.user)
+        choosing.choose(submission, actor=request.user)
         return Response(shown(request, submission))
 
 

@@ -11,6 +11,7 @@ from leaderboard.api.base import SignedInRequest, parsed
 from leaderboard.api.schema import operation
 from leaderboard.models import Phase
 from leaderboard.models.teams import one_plain_line
+from leaderboard.times import received_at
 from submissions import intake, selectors
 from submissions.api.shapes import SubmissionSerializer, SubmissionSummarySerializer
 from submissions.api.submissions import Listing, shown
@@ -69,9 +70,8 @@ class Submissions(Listing):
     def post(self, request: SignedInRequest, task: str, phase: str) -> Response:
         """It is scored in the background: read it again until its status is neither queued nor running."""
         found = access.get_phase(request.user, task, phase)
-        return _receipt(
-            request, intake.submit(found, request.user, _upload(request, found, UploadSerializer))
-        )
+        upload = _upload(request, found, UploadSerializer)
+        return _receipt(request, intake.submit(found, request.user, upload, at=received_at(request)))
 
 
 class Checks(Listing):

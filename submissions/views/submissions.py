@@ -2,15 +2,16 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from leaderboard import access, files, runs
+from leaderboard import access, files
+from leaderboard.times import received_at
 from leaderboard.views.responses import SignedInRequest, attachment, refusal_as_message
 from scoring.settings import METRICS, SETTINGS
-from submissions import intake, selectors
+from submissions import choosing, deadlines, intake, selectors
 
 
 @login_required
@@ -19,6 +20,9 @@ from submissions import intake, selectors
 def detail(request: SignedInRequest, pk: int) -> HttpResponse:
     submission = selectors.get_submission(request.user, pk)
     (seen,) = selectors.seen_by(request.user, [submission])
+    team = access.team_of(request.user, submission.phase.task)
+    is_member = team is not None and team == submission.team
+    is_open = team is not None and not deadlines.why_closed(submission.phase, team)
     names = [setting.name for setting in SETTINGS]
     context = {
         "task": submission.phase.task,
@@ -27,10 +31,12 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "report": submission.report,
         "seen": seen,
         "systems": submission.track.systems.filter(team=submission.team),
-        "is_member": submission.team is not None
-        and submission.team == access.team_of(request.user, submission.phase.task),
+        "is_member": is_member,
+        "can_choose": is_open and choosing.is_choosable(submission),
     }
     if result := seen.result:
+        # A result from an earlier release lacks the metrics added since.
+        figures = result.scores[submission.phase.task.primary]
         context |= {
             "settings": names,
             "averages": [result.scores[name]["conll"] for name in names],
@@ -38,7 +44,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
                 (dataset, result.unscored.get(dataset), [scores[name] for name in names])
                 for dataset, scores in sorted(result.conll_by_dataset.items())
             ],
-            "metrics": [(metric, result.scores[submission.phase.task.primary][metric]) for metric in METRICS],
+            "metrics": [(metric, figures[metric]) for metric in METRICS if metric in figures],
         }
     return render(request, "submissions/detail.html", context)
 
@@ -63,7 +69,8 @@ def restored(request: SignedInRequest, pk: int, dataset: str) -> FileResponse:
 def submit_checked(request: SignedInRequest, pk: int) -> HttpResponse:
     checked = selectors.get_submission(request.user, pk)
     with refusal_as_message(request):
-        return redirect(intake.submit_checked(checked, request.user, system=request.POST.get("system", "")))
+        system = request.POST.get("system", "")
+        return redirect(intake.submit_checked(checked, request.user, system=system, at=received_at(request)))
     return redirect(checked)
 
 
@@ -71,9 +78,7 @@ def submit_checked(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_POST
 def choose(request: SignedInRequest, pk: int) -> HttpResponse:
     submission = selectors.get_submission(request.user, pk)
-    if submission.run is None:
-        raise Http404
     with refusal_as_message(request):
-        runs.choose(submission.run, actor=request.user)
+        choosing.choose(submission, actor=request.user)
         messages.success(request, f"{submission} now counts for “{submission.system}”.")
     return redirect(submission)

@@ -3,10 +3,9 @@
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 
 from leaderboard import access
-from leaderboard.errors import NotAllowed
+from leaderboard.times import received_at
 from leaderboard.views.responses import SignedInRequest, refusal_on
 from submissions import deadlines, intake, quotas
 from submissions.forms import UploadForm
@@ -22,19 +21,14 @@ def upload(request: SignedInRequest, task: str, phase: str) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             take = intake.check if form.is_check else intake.submit
-            return redirect(take(found, request.user, form.upload()))
-    try:
-        deadlines.check_open(found, team, at=timezone.now())
-        closed = ""
-    except NotAllowed as refusal:
-        closed = refusal.message
+            return redirect(take(found, request.user, form.upload(), at=received_at(request)))
     sight = access.sight(request.user, found)
     context = {
         "task": found.task,
         "phase": found,
         "team": team,
         "form": form,
-        "closed": closed,
+        "closed": deadlines.why_closed(found, team),
         "closes": deadlines.deadline(found, team),
         "quotas": quotas.quotas(found, team),
         "datasets": found.datasets.all() if sight.data else (),

@@ -1,13 +1,16 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from leaderboard import files, teams
 from leaderboard.errors import Conflict, Invalid, NotAllowed, OverLimit, TooLarge
-from submissions import deadlines, intake
+from leaderboard.times import RECEIVED_AT
+from submissions import deadlines, intake, quotas
 from submissions.models import Job, Submission
-from tests.cast import upload_of
+from tests.callers import DEV, Caller
+from tests.cast import client_of, upload_of
 
 SECOND = timedelta(seconds=1)
 
@@ -105,3 +108,49 @@ def test_a_failed_upload_is_retried_with_its_time_of_receipt(cast):
     intake.retry(submission, actor=cast.organizer)
     assert (submission.status, submission.received_at) == ("queued", received_at)
     assert Job.objects.filter(status="waiting").count() == 1
+
+
+@pytest.mark.parametrize("way", ["page", "api", "checked"])
+def test_an_upload_that_arrived_in_time_is_taken_however_late_the_site_gets_to_it(cast, way):
+    checked = intake.check(cast.dev, cast.alice, upload_of(cast.dev, b"zip"))
+    Submission.objects.update(status="checked")
+    closes = timezone.now() - 30 * SECOND
+    cast.task.phases.update(closes=closes)
+    client, address = {
+        "page": (client_of(cast.alice), "/tasks/demo/dev/submit/"),
+        "api": (Caller(cast.alice), DEV + "submissions/"),
+        "checked": (client_of(cast.alice), f"/submissions/{checked.pk}/submit/"),
+    }[way]
+    for arrival in ({}, {RECEIVED_AT: closes + SECOND}, {RECEIVED_AT: closes - SECOND}):
+        form = {"file": SimpleUploadedFile("a.zip", b"zip"), "track": "unconstrained", "system": "Sys"}
+        client.post(address, form, **arrival)
+    assert Submission.objects.get(is_check=False).received_at == closes - SECOND
+
+
+def test_an_archived_task_takes_neither_submissions_nor_checks(cast):
+    cast.task.archived = True
+    for take in (intake.submit, intake.check):
+        with pytest.raises(NotAllowed, match="is over"):
+            take(cast.dev, cast.alice, upload_of(cast.dev, b"zip"))
+
+
+def test_a_check_is_submitted_once(cast):
+    checked = intake.check(cast.dev, cast.alice, upload_of(cast.dev, b"zip"))
+    checked.status = "checked"
+    first = intake.submit_checked(checked, cast.alice, system="One")
+    assert intake.submit_checked(checked, cast.ann, system="one") == first
+    with pytest.raises(Conflict, match=f"already submission {first.pk}, of “One”"):
+        intake.submit_checked(checked, cast.alice, system="Two")
+
+
+def test_a_retry_keeps_to_the_quota_and_tells_the_organizer_how_to_make_room(cast):
+    cast.dev.max_total = 1
+    cast.dev.save()
+    failed = submit(cast.dev, cast.alice)
+    Submission.objects.update(status="failed")
+    submit(cast.dev, cast.alice)
+    with pytest.raises(OverLimit, match=r"“Ours” has no attempt left .* “Grant attempts”"):
+        intake.retry(failed, actor=cast.organizer)
+    quotas.grant(cast.dev, cast.ours, 1, actor=cast.organizer, reason="Our fault")
+    intake.retry(failed, actor=cast.organizer)
+    assert quotas.quotas(cast.dev, cast.ours)[1].left == 0
