@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, ClassVar, TypeVar, cast
 
 from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.auth.models import User
 from django.db import models
 from django.forms import BaseForm, BaseModelFormSet
@@ -16,8 +17,9 @@ from django.utils.text import Truncator, capfirst
 
 from leaderboard import access, audit
 from leaderboard.admin.fields import FORM_FIELDS, RowForm
+from leaderboard.admin.filters import is_id
 from leaderboard.admin.steps import STEPS, Group, Step, page_of
-from leaderboard.errors import Declined, Unavailable
+from leaderboard.errors import Declined, Invalid, Unavailable
 from leaderboard.models import Task
 from leaderboard.times import exact
 from leaderboard.views.responses import SignedInRequest
@@ -129,6 +131,9 @@ class SteppedAdmin(admin.ModelAdmin[M]):
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
+        # Django passes these to the database as they come.
+        if not all(map(is_id, request.POST.getlist(ACTION_CHECKBOX_NAME))):
+            raise Invalid("The selection is damaged. Reload the list and select the rows again.")
         context = {"title": capfirst(self.opts.verbose_name_plural), "when_empty": self.when_empty}
         return super().changelist_view(request, context | (extra_context or {}))
 

@@ -16,7 +16,7 @@ class _OwnRows(admin.SimpleListFilter):
     def rows(self, request: HttpRequest) -> QuerySet[Any]:
         tasks = access.managed_tasks(request.user)
         chosen = request.GET.get("task", "")
-        if _is_id(chosen):
+        if is_id(chosen):
             tasks = tasks.filter(pk=chosen)
         return self.model.objects.filter(task__in=tasks).select_related("task")
 
@@ -32,7 +32,7 @@ class _OwnRows(admin.SimpleListFilter):
         value = self.value()
         if value is None:
             return queryset
-        return queryset.filter(**{self.path(): value}) if _is_id(value) else queryset.none()
+        return queryset.filter(**{self.path(): value}) if is_id(value) else queryset.none()
 
 
 class TaskFilter(_OwnRows):
@@ -62,5 +62,5 @@ class TrackFilter(_OwnRows):
     model = Track
 
 
-def _is_id(text: str) -> bool:
+def is_id(text: str) -> bool:
     return text.isascii() and text.isdecimal() and len(text) < 19

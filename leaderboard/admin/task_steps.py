@@ -25,6 +25,8 @@ class AddPhase(Step[Task]):
     def set_up(self) -> None:
         fields = PhaseForm().fields
         self.fields |= {name: fields[name] for name in PHASE_FIELDS}
+        self.fields["slug"].required = False
+        self.fields["slug"].help_text += " Empty: made from the name."
 
     def perform(self) -> HttpResponseBase:
         phase = tasks.add_phase(Phase(task=self.subject, **self.cleaned_data), actor=self.actor)

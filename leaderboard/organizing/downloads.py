@@ -10,12 +10,12 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.db.models import Max
-from django.utils.text import slugify
 
 from leaderboard import audit, datasets, files
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, Download, Phase
 from leaderboard.organizing.sources import Ready, Source, make_ready
+from leaderboard.validation import unused_slug
 from scoring.files import dataset_name
 
 
@@ -96,7 +96,8 @@ def add_download(
         if earlier and earlier.slug in GENERATED:
             raise Invalid("The site makes that download itself. Choose another title.", field="title")
         last = phase.downloads.aggregate(last=Max("position", default=0))["last"]
-        slug = earlier.slug if earlier else _unused_slug(phase, title)
+        taken = {*GENERATED, *phase.downloads.values_list("slug", flat=True)}
+        slug = earlier.slug if earlier else unused_slug(title, taken, fallback="file")
         position = earlier.position if earlier else max(last + 1, len(KINDS))
         download = datasets.store_download(
             phase, slug, file, title=title, holds_gold=holds_gold, position=position
@@ -111,13 +112,3 @@ def remove_download(download: Download, *, actor: User | None) -> None:
     phase = download.phase
     audit.record(phase.task, actor, "download", f"The download “{download}” of {phase.name} was removed.")
     download.delete()
-
-
-def _unused_slug(phase: Phase, title: str) -> str:
-    taken = {*GENERATED, *phase.downloads.values_list("slug", flat=True)}
-    slug = base = slugify(title)[:40] or "file"
-    number = 1
-    while slug in taken:
-        number += 1
-        slug = f"{base}-{number}"
-    return slug

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
+from django.template.response import TemplateResponse
 
 from leaderboard import results
 from leaderboard.admin.data_steps import GoldStep, UnpublishedStep
@@ -14,6 +15,8 @@ from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Task
 from submissions import baselines, deadlines, intake, overview, quotas, rescoring
 from submissions.models import Job, Rescoring
+
+REFRESH_SECONDS = 3
 
 
 @step_of(Task)
@@ -113,7 +116,7 @@ class Rescore(UnpublishedStep):
         )
 
     def details(self) -> dict[str, Any]:
-        details: dict[str, Any] = {"stale": results.stale_runs(self.subject).count()}
+        details: dict[str, Any] = {"stale": results.stale_runs(self.subject).count(), "waiting": False}
         if current := self._open().first():
             progress = rescoring.progress(current)
             details |= {
@@ -125,6 +128,13 @@ class Rescore(UnpublishedStep):
                 "changes": rescoring.preview(current) if progress.is_complete else [],
             }
         return details
+
+    def show(self, template: str, **context: Any) -> TemplateResponse:
+        response = super().show(template, **context)
+        # Not over a refusal, which must stay to be read.
+        if context["waiting"] and not self.errors:
+            response["Refresh"] = REFRESH_SECONDS
+        return response
 
     def perform(self) -> HttpResponseBase:
         if "start" in self.data:

@@ -30,6 +30,12 @@ def test_teams_are_suspended_and_approved_singly_or_together(cast, desk):
     assert not Team.objects.filter(approved=False).exists()
 
 
+@pytest.mark.parametrize("row", ["x", "9" * 30, "\0"])
+def test_a_damaged_selection_is_refused(cast, desk, row):
+    selection = {"action": "approve", "_selected_action": [row]}
+    assert desk.client.post(reverse("admin:leaderboard_team_changelist"), selection).status_code == 400
+
+
 def test_a_team_and_its_members_can_be_made_without_mail_or_sign_up(cast, desk):
     assert "already in the team" in desk.refused(cast.task, "add-team", name="New", email=cast.bob.email)
     assert LINK in desk.do(cast.task, "add-team", name="New", email="carl@example.org")
@@ -84,6 +90,14 @@ def test_a_team_cannot_be_renamed_to_anothers_name(cast, desk):
     desk.edit(cast.ours, name="<b>Us</b>")
     assert cast.ours.name == "<b>Us</b>"
     assert b"<b>Us" not in desk.client.get(reverse("admin:leaderboard_team_changelist")).content
+
+
+def test_a_system_cannot_be_renamed_so_that_uploads_would_confuse_it_with_another(cast, desk):
+    for name in ("My system", "Other"):
+        system = cast.ours.systems.create(task=cast.task, track=cast.task.tracks.first(), name=name)
+    assert "another system named" in text_of(desk.edit(system, name="my  SYSTEM"))
+    desk.edit(system, name="Our  system")
+    assert system.name == "Our system"
 
 
 def test_a_system_is_moved_described_and_deleted(cast, desk):

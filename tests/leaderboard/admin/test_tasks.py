@@ -50,6 +50,14 @@ def test_a_deadline_is_given_and_shown_in_its_own_zone(cast, desk):
     assert 'value="2030-06-17T23:59:59"' in page and '<option value="AoE" selected>' in page
 
 
+def test_a_phase_without_a_slug_gets_a_free_one_from_its_name(cast, desk):
+    names = {"Évaluation finale": "evaluation-finale", "Dev": "dev-2", "Team": "team-2", "Оценка": "phase"}
+    for name in names:
+        desk.do(cast.task, "add-phase", **PHASE | DATES | {"name": name, "slug": ""})
+    assert dict(cast.task.phases.exclude(slug__in=["dev", "eval"]).values_list("name", "slug")) == names
+    assert desk.edit(cast.blind, slug="").status_code == 200
+
+
 @pytest.mark.parametrize(
     ("wrong", "message"),
     [

@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from leaderboard import ranking
 from leaderboard.access import ORGANIZER
+from leaderboard.admin.steps import page_of
 from leaderboard.organizing import downloads
 from submissions import deadlines, intake, overview
 from submissions.models import Job, Submission
@@ -50,11 +51,14 @@ def test_rescoring_is_previewed_and_changes_nothing_until_the_switch(cast, desk)
     assert "Next:</strong> 2 result(s) are stale" in desk.read(cast.blind)
     assert "0 of 2 runs" in desk.do(cast.blind, "rescore", start="")
     first = cast.blind.rescorings.get().pk
+    assert desk.client.get(page_of(cast.blind, "rescore"))["Refresh"] == "3"
+    assert "Refresh" not in desk.post(cast.blind, "rescore", apply="", rescoring=first)
     assert "Wait for the rest" in desk.refused(cast.blind, "rescore", apply="", rescoring=first)
     desk.do(cast.blind, "rescore", discard="", rescoring=first)
     desk.do(cast.blind, "rescore", start="")
     worker.drain()
     assert desk.read(cast.blind, "rescore").count("rank changes") == 2
+    assert "Refresh" not in desk.client.get(page_of(cast.blind, "rescore"))
     assert "no longer under way" in desk.refused(cast.blind, "rescore", apply="", rescoring=first)
     assert board(cast.blind)[0] == (1, "A", 100)
     desk.do(cast.blind, "rescore", apply="", rescoring=cast.blind.rescorings.first().pk)
