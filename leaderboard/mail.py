@@ -1,10 +1,11 @@
 """Notices by mail. They never hold a score, and failing to send one never fails the act itself."""
 
 import logging
+from smtplib import SMTPRecipientsRefused
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.mail import send_mass_mail
+from django.core.mail import get_connection, send_mail
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -25,15 +26,20 @@ def to_organizers(task: Task, subject: str, body: str, *, path: str = "/admin/")
 def _send(users: QuerySet[User], subject: str, body: str, path: str) -> None:
     if not settings.MAIL_ENABLED:
         return
-    messages = [
-        (f"[{settings.SITE_NAME}] {subject}", f"{body}\n\n{settings.SITE_URL}{path}\n", None, [user.email])
-        for user in users.filter(is_active=True).exclude(email="")
-    ]
+    addresses = [user.email for user in users.filter(is_active=True).exclude(email="")]
+    subject, body = f"[{settings.SITE_NAME}] {subject}", f"{body}\n\n{settings.SITE_URL}{path}\n"
 
     def deliver() -> None:
         try:
-            send_mass_mail(messages)
+            with get_connection() as server:
+                for address in addresses:
+                    # One member's dead address must not cost the others their notice.
+                    try:
+                        send_mail(subject, body, None, [address], connection=server)
+                    except (SMTPRecipientsRefused, ValueError) as error:
+                        logger.error("mail not sent to one address (%s): %r", subject, error)
         except OSError as error:
             logger.error("mail not sent (%s): %r", subject, error)
 
-    transaction.on_commit(deliver)
+    if addresses:
+        transaction.on_commit(deliver)

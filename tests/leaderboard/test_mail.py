@@ -1,0 +1,26 @@
+from smtplib import SMTPRecipientsRefused
+
+import pytest
+from django.core.mail.backends.locmem import EmailBackend
+
+from leaderboard import teams
+
+
+@pytest.mark.parametrize(
+    ("error", "delivered"),
+    [(SMTPRecipientsRefused({}), 1), (ValueError("Invalid address"), 1), (TimeoutError(), 0)],
+)
+def test_a_refused_address_costs_nobody_else_their_notice_and_no_failure_undoes_the_act(
+    cast, settings, monkeypatch, mailoutbox, django_capture_on_commit_callbacks, error, delivered
+):
+    settings.MAIL_ENABLED, errors, send = True, [error], EmailBackend.send_messages
+
+    def fail_once(backend, messages):
+        if errors:
+            raise errors.pop()
+        return send(backend, messages)
+
+    monkeypatch.setattr(EmailBackend, "send_messages", fail_once)
+    with django_capture_on_commit_callbacks(execute=True):
+        teams.set_approved(cast.ours, False, actor=cast.organizer)
+    assert (len(mailoutbox), cast.task.teams.get(approved=False)) == (delivered, cast.ours)
