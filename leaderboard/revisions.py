@@ -8,11 +8,11 @@ from typing import Any
 from django.db.models import Model
 from django.db.models.signals import post_save, pre_delete
 
-from leaderboard.models import Analysis, Dataset, FactField, Phase, Run, System, Task, Team, Track
+from leaderboard.models import Analysis, Dataset, FactField, Page, Phase, Run, System, Task, Team, Track
 
 TASK_OF: dict[type[Model], Callable[[Any], int]] = {
     Task: attrgetter("pk"),
-    **dict.fromkeys((Track, FactField, Phase, Team, System), attrgetter("task_id")),
+    **dict.fromkeys((Track, Page, FactField, Phase, Team, System), attrgetter("task_id")),
     **dict.fromkeys((Dataset, Run), attrgetter("phase.task_id")),
     Analysis: attrgetter("result.run.phase.task_id"),
 }

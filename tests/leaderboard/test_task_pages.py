@@ -80,3 +80,9 @@ def test_too_many_requests_from_one_address_are_turned_away(cast, client, settin
     # Five, so that three fall in one minute wherever the minute turns.
     assert 429 in [client.get("/").status_code for _ in range(5)]
     assert client.get("/", REMOTE_ADDR="127.0.0.2").status_code == 200
+
+
+def test_a_new_page_shows_at_once_above_a_leaderboard_that_was_kept(cast, client):
+    assert "Annotation rules" not in client.get("/tasks/demo/dev/").text
+    cast.task.pages.create(slug="rules", title="Annotation rules", body="Text")
+    assert "Annotation rules" in client.get("/tasks/demo/dev/").text
