@@ -15,6 +15,7 @@ from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, Syste
 from leaderboard.published.shapes import PublishedSystem, loosely, read_published
 from leaderboard.published.sheet import Record
 from leaderboard.runs import lock_unpublished
+from leaderboard.systems import lock_unfrozen
 from leaderboard.validation import save_valid
 
 MAX_SYSTEMS = 500
@@ -94,10 +95,12 @@ def _system(task: Task, published: PublishedSystem) -> System:
     system = teamless.filter(name__iexact=name).first()
     is_new = system is None
     system = system or System(task=task, name=name)
-    if is_new or record.cells.get("track"):
-        system.track = _track(task, record)
-    if is_new or record.cells.get("kind"):
-        system.kind = _kind(task, record)
+    track = _track(task, record) if is_new or record.cells.get("track") else system.track
+    kind = _kind(task, record) if is_new or record.cells.get("kind") else system.kind
+    if not is_new and (track, kind) != (system.track, system.kind):
+        # It may stand in another phase, whose results are frozen.
+        lock_unfrozen(system)
+    system.track, system.kind = track, kind
     try:
         return save_valid(system)
     except Invalid as error:

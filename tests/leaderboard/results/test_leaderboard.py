@@ -98,6 +98,12 @@ def test_the_submit_button_goes_when_the_deadline_passes(cast, monkeypatch):
     assert "Submit" not in get(cast.dev).text
 
 
+def test_a_new_page_of_the_task_shows_above_a_kept_leaderboard(cast):
+    get(cast.dev)
+    cast.task.pages.create(slug="rules", title="House rules", body="None.")
+    assert "House rules" in get(cast.dev).text
+
+
 def test_made_up_query_strings_add_nothing_to_the_cache(cast):
     get(cast.dev)
     size = len(caches["results"]._cache)

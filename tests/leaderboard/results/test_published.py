@@ -4,6 +4,7 @@ from statistics import fmean
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Result, Run
@@ -72,6 +73,15 @@ def test_an_average_is_taken_only_where_none_is_published_and_no_dataset_is_lack
     load(cast.dev, "system,track,head\nA,LLM,35.01")
     load(cast.dev, "system,he_demo\nA,81")
     assert averages()["A"] == 35.01 and rows_of(cast.dev, "main")["A"]["track"] == "llm"
+
+
+def test_an_import_cannot_move_a_system_that_stands_in_frozen_results(cast):
+    load(cast.dev, "system,track,head\nA,llm,50")
+    cast.dev.published_at = timezone.now()
+    cast.dev.save()
+    with pytest.raises(Conflict, match="frozen"):
+        load(cast.blind, "system,track,head\nA,unconstrained,60")
+    assert load(cast.blind, "system,track,head\nA,llm,60") == 1
 
 
 def test_the_sites_own_csv_can_be_imported(cast):
