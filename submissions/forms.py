@@ -6,7 +6,7 @@ from django import forms
 from leaderboard import files
 from leaderboard.forms import Form
 from leaderboard.models import Team
-from submissions.intake import Upload
+from submissions.intake import Upload, times_given_back
 
 
 class UploadForm(Form):
@@ -44,6 +44,7 @@ class UploadForm(Form):
         system = last.system if last else team.systems.first()
         initial = {"system": system.name, "track": system.track.slug} if system else {}
         super().__init__(data, uploaded, initial=initial | {"key": uuid.uuid4().hex})
+        self.team = team
         self.tracks = {track.slug: track for track in team.task.tracks.all()}
         self.fields["track"] = forms.ChoiceField(
             choices=[
@@ -66,7 +67,8 @@ class UploadForm(Form):
         data = self.cleaned_data
         # The Back button brings an old key back, so it stands for this very upload only.
         terms = [self.is_check, *(data[name] for name in ("track", "system", "partial", "move_heads"))]
-        content = uuid.uuid5(uuid.NAMESPACE_OID, ascii([*terms, files.digest_of(data["file"])]))
+        blob = files.digest_of(data["file"])
+        content = uuid.uuid5(uuid.NAMESPACE_OID, ascii([*terms, blob, times_given_back(self.team, blob)]))
         return Upload(
             file=data["file"],
             track=self.tracks[data["track"]],

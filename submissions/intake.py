@@ -79,10 +79,11 @@ def check(phase: Phase, user: User, upload: Upload, *, at: datetime | None = Non
 
 def submit_checked(checked: Submission, user: User, *, system: str, at: datetime | None = None) -> Submission:
     """Submit the file of a check without sending it again. Asking twice makes one submission."""
-    if checked.status != Submission.Status.CHECKED or checked.team != _approved_team(user, checked.phase):
+    team = _approved_team(user, checked.phase)
+    if checked.status != Submission.Status.CHECKED or checked.team != team:
         raise Conflict("Only your own team's successful check can be submitted this way.")
-    key = f"check-{checked.pk}"
-    if earlier := Submission.objects.filter(team=checked.team, idempotency_key=key).first():
+    key = f"check-{checked.pk}-{times_given_back(team, checked.blob)}"
+    if earlier := team.submissions.filter(idempotency_key=key).first():
         if _same_system(earlier, system):
             return earlier
         raise Conflict(
@@ -100,6 +101,12 @@ def submit_checked(checked: Submission, user: User, *, system: str, at: datetime
             idempotency_key=key,
         )
         return submit(checked.phase, user, upload, at=at)
+
+
+def times_given_back(team: Team, blob: str) -> int:
+    """For the site's own keys: sending a file again after it failed is a new try, not a repeat."""
+    given_back = (Submission.Status.FAILED, Submission.Status.REJECTED)
+    return team.submissions.filter(blob=blob, status__in=given_back).count()
 
 
 def submit_baseline(

@@ -154,3 +154,20 @@ def test_a_retry_keeps_to_the_quota_and_tells_the_organizer_how_to_make_room(cas
     quotas.grant(cast.dev, cast.ours, 1, actor=cast.organizer, reason="Our fault")
     intake.retry(failed, actor=cast.organizer)
     assert quotas.quotas(cast.dev, cast.ours)[1].left == 0
+
+
+@pytest.mark.parametrize("ending", ["failed", "rejected"])
+@pytest.mark.parametrize("way", ["page", "checked"])
+def test_a_form_sent_again_is_a_new_try_only_once_the_first_has_come_to_nothing(cast, way, ending):
+    checked = intake.check(cast.dev, cast.alice, upload_of(cast.dev, b"zip"))
+    Submission.objects.update(status="checked")
+    address = "/tasks/demo/dev/submit/" if way == "page" else f"/submissions/{checked.pk}/submit/"
+
+    def send():
+        form = {"file": SimpleUploadedFile("a.zip", b"zip"), "track": "llm"}
+        return client_of(cast.alice).post(address, form | {"system": "Sys", "key": "one"}).url
+
+    first = send()
+    assert send() == first
+    Submission.objects.filter(is_check=False).update(status=ending)
+    assert first != send() == send()
