@@ -80,12 +80,17 @@ def storable(value: Any) -> Any:
 
 
 def _problem(data: dict[str, Any]) -> Problem:
-    return Problem(**data | {"severity": Severity(data["severity"])})
+    return replace(Problem(**data), severity=Severity(data["severity"]))
+
+
+def _repair(data: dict[str, Any]) -> Repair:
+    return replace(Repair(**data), examples=tuple(map(tuple, data["examples"])))
 
 
 def _verdict(data: dict[str, Any]) -> Verdict:
-    repairs = (Repair(**r | {"examples": tuple(map(tuple, r["examples"]))}) for r in data["repairs"])
-    problems = map(_problem, data["problems"])
-    return Verdict(
-        **data | {"state": State(data["state"]), "problems": tuple(problems), "repairs": tuple(repairs)}
+    return replace(
+        Verdict(**data),
+        state=State(data["state"]),
+        problems=tuple(map(_problem, data["problems"])),
+        repairs=tuple(map(_repair, data["repairs"])),
     )

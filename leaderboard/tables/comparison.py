@@ -74,7 +74,11 @@ class Comparison:
 
     def documents(self) -> Table:
         pair = (self.a.result.pk, self.b.result.pk)
+        why_empty = "No document differs." if self._resampling else "There are no counts to compare."
         found = self._resampling.differing_documents(*pair) if self._resampling else ()
+        if not self.board.shows_gold:
+            # Scores this fine would let a team probe the secret gold, document by document.
+            found, why_empty = (), "While gold is secret, single documents' scores wait for publication."
         return Table(
             f"The documents that do most for the difference between {self._names}: "
             "each one's CoNLL F1 alone, and the points of the average that A gains by its answer there.",
@@ -86,7 +90,7 @@ class Comparison:
                 Column("effect", "Effect on the average", digits=3, primary=True),
             ),
             (Section(tuple(map(self._document_row, found))),),
-            why_empty="No document differs." if self._resampling else "There are no counts to compare.",
+            why_empty=why_empty,
             name="documents",
             title="Documents that differ most",
         )

@@ -19,7 +19,9 @@ TITLES = {
 
 def error(request: HttpRequest, status: int, code: str, message: str, field: str = "") -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": message, "code": code} | ({"field": field} if field else {}), status=status)
+        return JsonResponse(
+            {"detail": message, "code": code} | ({"field": field} if field else {}), status=status
+        )
     # With the database away, even asking who is signed in would fail.
     known = status < 500 and hasattr(request, "user")
     context = {"status": status, "title": TITLES[status], "message": message}

@@ -89,3 +89,13 @@ def test_only_the_tasks_organizers_export_outputs_and_the_static_copy(cast, path
 def test_an_unlisted_task_has_no_results_pages(cast):
     change(cast.task, listed=False)
     assert {status for status, _, _ in everything(cast.dev, None, PATHS[:9]).values()} == {404}
+
+
+def test_single_documents_scores_wait_while_gold_is_secret(cast):
+    a, b = (add_run(cast.dev, cast.ours, name, quality) for name, quality in (("A", 0.9), ("B", 0.5)))
+    address = f"/tasks/demo/dev/compare/documents.csv?a={a.pk}&b={b.pk}"
+    assert "_demo" in client_of(cast.alice).get(address).text
+    cast.dev.gold_public = False
+    cast.dev.save()
+    assert "_demo" not in client_of(cast.alice).get(address).text
+    assert "_demo" in client_of(cast.organizer).get(address).text
