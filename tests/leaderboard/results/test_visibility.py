@@ -5,6 +5,7 @@ import pytest
 from django.utils import timezone
 
 from leaderboard.tables.catalog import TABLES
+from tests.cast import client_of
 from tests.leaderboard.results.props import add_run, analyse, get, rows_of
 
 PATHS = [
