@@ -10,15 +10,18 @@ from typing import Any, NoReturn
 
 import waitress
 from django.conf import settings
+from django.utils import timezone
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer
+from waitress.task import WSGITask
 from waitress.utilities import RequestEntityTooLarge
 
 from leaderboard.config.middleware import max_body_bytes
 from leaderboard.config.wsgi import application
 from leaderboard.errors import TooLarge
+from leaderboard.times import RECEIVED_AT
 
 
 def create(host: str, port: int) -> Any:
@@ -98,10 +101,20 @@ class _Parser(HTTPRequestParser):  # type: ignore[misc]
 
     def received(self, data: bytes) -> int:
         consumed: int = super().received(data)
+        self.received_at = timezone.now()
         if isinstance(self.error, RequestEntityTooLarge):
             self.error.body = TooLarge.upload(self.content_length or self.body_bytes_received).message
         return consumed
 
 
+class _Task(WSGITask):  # type: ignore[misc]
+    def get_environment(self) -> dict[str, Any]:
+        environ: dict[str, Any] = super().get_environment()
+        # A deadline is met by the last byte, however long the request then waits for a thread.
+        environ[RECEIVED_AT] = self.request.received_at
+        return environ
+
+
 class _Channel(HTTPChannel):  # type: ignore[misc]
     parser_class = _Parser
+    task_class = _Task
