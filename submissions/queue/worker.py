@@ -45,8 +45,12 @@ def drain() -> None:
 def sweep() -> None:
     """Put back the jobs of workers that died."""
     for lease in leases.take_over_expired():
-        with suppress(LeaseLost):
-            _retry(lease, "The worker stopped responding", delay=0)
+        try:
+            with suppress(LeaseLost):
+                _retry(lease, "The worker stopped responding", delay=0)
+        except Exception:
+            # One job must not hold up the rest. Its new lease runs out, and a later sweep tries again.
+            logger.exception("%s could not be put back", lease.job)
     Heartbeat.objects.filter(seen_at__lt=leases.from_now(-24 * 3600)).delete()
 
 

@@ -12,9 +12,9 @@ from tests.services import wait_for
 def test_a_job_that_hangs_is_ended(stage, gate):
     stage.launch(JOB_SECONDS=5)
     hung, behind = stage.submit(), stage.submit(b"not a zip")
-    stage.assert_failed(hung, "longer than the limit of 5 seconds")
     # A verdict that needs no job process, which on a busy machine might not start within such a limit.
     assert stage.outcome(behind, stage.token)["status"] == "rejected"
+    stage.assert_failed(hung, "longer than the limit of 5 seconds")
     assert stage.tries(hung) == 1
 
 
