@@ -54,6 +54,19 @@ def test_the_phase_says_which_run_counts(cast, rule, expected):
     assert table(cast.dev) == [(1, "s", expected)]
 
 
+def test_of_equal_scores_the_earlier_run_counts_and_stands_first(cast):
+    first, rival, _ = (add_run(cast.dev, cast.ours, name, 70.0) for name in ("z", "a", "z"))
+    assert [row.run for row in ranking.standings(cast.dev, ORGANIZER)] == [first, rival]
+
+
+def test_the_latest_run_is_the_last_received_not_the_last_scored_nor_one_chosen_under_an_old_rule(cast):
+    cast.dev.counted = "latest"
+    last_received, retried = (add_run(cast.dev, cast.ours, "s", score) for score in (50.0, 70.0))
+    retried.submitted_at, retried.chosen = last_received.submitted_at - timedelta(hours=1), True
+    retried.save()
+    assert table(cast.dev) == [(1, "s", 50.0)]
+
+
 def test_another_setting_shows_the_same_run(cast):
     add_run(cast.dev, cast.ours, "s", 70.0, exact=10.0)
     add_run(cast.dev, cast.ours, "s", 60.0, exact=55.0)
@@ -93,6 +106,8 @@ def test_each_visibility_shows_its_rows_and_only_a_whole_table_has_ranks(cast):
     phase.visibility = "own"
     assert seen(cast.ann) == [(None, "ours", 50.0)]
     assert seen(cast.stranger) == []
+    # A baseline has no team, and neither has a stranger.
+    assert not access.sight(cast.stranger, phase).scores_of(None)
     phase.published_at = timezone.now()
     assert seen(cast.stranger) == whole
 

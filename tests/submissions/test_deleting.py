@@ -1,7 +1,4 @@
-from concurrent.futures import ThreadPoolExecutor, wait
-
 import pytest
-from django.db import connection, transaction
 
 from leaderboard import runs, systems, teams
 from leaderboard.errors import Conflict
@@ -9,6 +6,7 @@ from leaderboard.models import Phase, System, Team
 from submissions import deleting, intake
 from submissions.models import Submission
 from tests.cast import client_of, upload_of
+from tests.racing import error_of_waiting
 
 
 def test_leaving_is_no_way_to_a_fresh_quota(cast):
@@ -36,18 +34,11 @@ def test_a_system_goes_only_if_all_its_uploads_were_rejected_and_those_stay(cast
 def test_deleting_a_system_waits_for_an_upload_that_is_arriving(live_cast):
     upload = upload_of(live_cast.dev, b"zip")
     system = systems.get_or_create_system(live_cast.ours, name=upload.system, track=upload.track)
-
-    def delete():
-        try:
-            deleting.delete_system(system, actor=live_cast.ann)
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(1) as pool, transaction.atomic():
-        intake.submit(live_cast.dev, live_cast.alice, upload)
-        deletion = pool.submit(delete)
-        wait([deletion], timeout=0.5)
-    assert isinstance(deletion.exception(), Conflict)
+    error = error_of_waiting(
+        lambda: deleting.delete_system(system, actor=live_cast.ann),
+        behind=lambda: intake.submit(live_cast.dev, live_cast.alice, upload),
+    )
+    assert "so it stays" in str(error)
     assert Submission.objects.get().system == system
 
 

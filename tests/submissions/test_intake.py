@@ -74,6 +74,14 @@ def test_a_retry_gets_the_first_receipt_even_after_the_deadline(cast):
         submit(cast.dev, cast.alice, b"other", idempotency_key="k")
 
 
+def test_no_key_but_the_teams_own_earlier_one_passes_the_deadline(cast):
+    submit(cast.dev, cast.alice, idempotency_key="ours")
+    submit(cast.dev, cast.bob, idempotency_key="theirs")
+    for key in ("new", "theirs"):
+        with pytest.raises(NotAllowed, match="closed at"):
+            submit(cast.dev, cast.alice, idempotency_key=key, at=cast.dev.closes + 60 * SECOND)
+
+
 def test_uploads_past_a_limit_are_refused_with_the_limit(cast, settings):
     settings.MAX_UPLOAD_BYTES, settings.UPLOADS_PER_HOUR = 2**20, 1
     with pytest.raises(TooLarge, match="limit is 1 MB"):

@@ -77,6 +77,14 @@ def test_a_granted_attempt_passes_either_limit_once_and_is_logged(cast):
     assert cast.task.audit_entries.get().reason == "Our cluster was down"
 
 
+def test_attempts_and_grants_stay_with_their_phase_and_team(cast):
+    phase = limited(cast.blind, max_total=1)
+    submit(cast.dev, cast.alice)
+    quotas.grant(phase, cast.theirs, 1, actor=cast.organizer, reason="Another team")
+    quotas.grant(cast.dev, cast.ours, 1, actor=cast.organizer, reason="Another phase")
+    assert quotas.quotas(phase, cast.ours)[1].left == 1
+
+
 def test_checks_cost_no_attempt_but_have_a_limit_of_their_own(cast, settings):
     settings.CHECKS_PER_HOUR = 2
     phase = limited(cast.blind, max_total=1)
