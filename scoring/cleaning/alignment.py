@@ -92,9 +92,9 @@ class _Aligner:
         first = anchors[0]
         before = self._free_before(first.token)
         links = self._edge(before, range(slots.start, first.slot), backwards=True)
-        if not links and before and self._is_doubled(first, before[-1:], range(0)):
+        if before and not self._linked[before[-1]] and self._is_doubled(first, before[-1:], range(0)):
             self._release([first])
-            links = self._between(range(before[-1], first.token_stop), range(first.slot, first.slot_stop))
+            links += self._between(range(before[-1], first.token_stop), range(first.slot, first.slot_stop))
         else:
             links.append(first)
         for anchor in anchors[1:]:
@@ -139,7 +139,7 @@ class _Aligner:
             self._release([last])
             links[-1:] = self._between(range(last.token, tokens.stop), range(last.slot, slots.stop))
         elif not tokens:
-            self._drop_whole_sentences(links, slots)
+            self._slide_gap(links, slots)
         elif slots:
             links += self._between(tokens, slots)
         links.append(anchor)
@@ -151,12 +151,16 @@ class _Aligner:
         (odd,) = [*self._tokens(tokens), *self._words(slots)]
         return odd.key == self._item(self._written.tokens[last.token].form).key
 
-    def _drop_whole_sentences(self, links: list[Link], slots: range) -> None:
-        """When a dropped sentence begins like the next, the words that are there belong to the next."""
+    def _slide_gap(self, links: list[Link], slots: range) -> None:
+        """Where dropped words begin like what follows them, the tokens before the gap may belong after it.
+
+        They do if they are spelt as they are there, or if the gap then is whole sentences.
+        """
         source = self._source
+        exact = False
         for back in range(min(len(slots), len(links), 50)):
             start, stop = source.slots[slots.start - back], source.slots[slots.stop - back]
-            if source.starts_sentence(start) and source.starts_sentence(stop):
+            if exact or (source.starts_sentence(start) and source.starts_sentence(stop)):
                 for i in range(len(links) - back, len(links)):
                     links[i] = Link(
                         *links[i][:2], links[i].slot + len(slots), links[i].slot_stop + len(slots)
@@ -164,7 +168,9 @@ class _Aligner:
                 return
             link = links[-back - 1]
             in_step = link[2:] == (slots.start - back - 1, slots.start - back)
-            if not in_step or source.words[start - 1] != source.words[stop - 1]:
+            here, there = source.words[start - 1], source.words[stop - 1]
+            exact = here != there == self._written.tokens[link.token].form
+            if not in_step or not (exact or here == there):
                 return
 
     def _free_after(self, token: int) -> range:
@@ -212,9 +218,18 @@ class _Aligner:
             links += self._between(tokens, slots)
         elif 0 < min(len(tokens), len(slots)) <= _FEW:
             (token,), (word,) = self._tokens(tokens[nearest]), self._words(slots[nearest])
-            if token.tagged and token.punctuation == word.punctuation:
+            if (
+                token.tagged
+                and token.punctuation == word.punctuation
+                and not self._echoes(tokens[nearest][0])
+            ):
                 links += self._between(tokens[nearest], slots[nearest])
         return sorted(links)
+
+    def _echoes(self, token: int) -> bool:
+        """Whether a token, tags and all, repeats one just before it, as in a loop too short to be cut."""
+        tokens = self._written.tokens
+        return tokens[token] in tokens[max(token - _FEW, 0) : token]
 
     def _extend(self, tokens: range, slots: range, *, backwards: bool = False) -> list[Link]:
         """Links from one end, nearest first, for as long as tokens and words are alike."""

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from scoring.cleaning.json_salvage import KEYS, TooDeep, salvage
 from scoring.cleaning.plaintext_reader import without_reasoning
@@ -35,6 +36,10 @@ def read_json(text: str, source: Source, log: Log, limits: Limits) -> Written:
     # Ids settle the order, which matters for documents with the same words. The words still decide.
     order = {name: index for index, name in enumerate(source.ids)}
     if len(order) == len(source.ids) and all(_name(entry) in order for _, entry in entries):
+        for (_, earlier), (line, later) in pairwise(entries):
+            if order[_name(later)] < order[_name(earlier)]:
+                names = _name(earlier), _name(later)
+                log.add(Kind.REORDERED_DOCUMENT, line, ", ".join(names), ", ".join(names[::-1]))
         entries.sort(key=lambda pair: order[_name(pair[1])])
     written = Written()
     spans: list[Span] = []

@@ -14,7 +14,7 @@ from scoring.cleaning.spelling import SPACELESS, is_punctuation, key
 from scoring.cleaning.tokens import Tag, Token, Written
 from scoring.formats.flat import ZERO
 
-_SELDOM_IN_MENTIONS = frozenset({"ADP", "AUX", "CCONJ", "PART", "SCONJ", "VERB"})
+_SELDOM_IN_MENTIONS = frozenset({"ADP", "AUX", "CCONJ", "PART", "SCONJ", "VERB", "_"})
 _ZERO_FORM = re.compile(r"##[^\s|\[\]\x00-\x1f\x7f-\x9f]{0,100}")
 # An empty node after more added words than this is part of what was added.
 _ADDED_BEFORE_ZERO = 2
@@ -71,9 +71,8 @@ class Placement:
         shares = _shares([token.form for token in written], [source.words[word] for word in words])
         for index, token, share in zip(tokens, written, shares, strict=True):
             own = [words[i] for i in share]
-            others = set(token.tags)
-            for tag in token.tags:
-                self.tags[self._bearer(tag, others, own)].append(tag)
+            for tag, word in zip(token.tags, self._bearers(token.tags, own), strict=True):
+                self.tags[word].append(tag)
             verbs = (w for w in own if own[0] in source.multiword and source.upos(w) in ("VERB", "AUX"))
             self._word_of[index] = next(verbs, own[-1])
             self._report_flaw(token, line, own[0])
@@ -84,6 +83,18 @@ class Placement:
         after = " ".join(str(Token(source.words[w], tuple(self.tags.get(w, ())))) for w in words[:40])
         fused = len(words) > 1 and any(word in source.multiword for word in words[:-1])
         self._log.add(Kind.FUSED_TOKEN if fused else kind, line, self._written.excerpt(tokens), after)
+
+    def _bearers(self, tags: Sequence[Tag], words: Sequence[int]) -> list[int]:
+        """A word for each tag. No word is in two entities, so `dáselo|[e1],[e2]` tags `se` and `lo`."""
+        others = set(tags)
+        bearers = [self._bearer(tag, others, words) for tag in tags]
+        whole = [i for i, tag in enumerate(tags) if tag.opens and tag.closes]
+        if len(whole) > 1 and len(others) == len(tags):
+            pronouns = [word for word in words if self._source.upos(word) == "PRON"]
+            if len(pronouns) == len(whole):
+                for i, word in zip(whole, pronouns, strict=True):
+                    bearers[i] = word
+        return bearers
 
     def _bearer(self, tag: Tag, others: Container[Tag], words: Sequence[int]) -> int:
         """Which of several words written as one a tag is meant for: `el` of `del`, `I` of `I'm`."""

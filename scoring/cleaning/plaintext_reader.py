@@ -75,7 +75,7 @@ class _Reader:
                 f"Expected the input's {len(self._source.words):,} words, found over {len(self._read):,} "
                 "different ones. See that this is the right file.",
             )
-        self._read[piece] = read_piece(piece, self._source.vocabulary)
+        self._read[piece] = read_piece(piece, self._source)
         return self._read[piece]
 
 

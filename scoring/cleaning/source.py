@@ -12,6 +12,7 @@ from scoring.formats.flat import ZERO, written_form
 
 _WORD = re.compile(r"\n[0-9]+\t([^\t]*)")
 _MULTIWORD = re.compile(r"\n([0-9]{1,6})-([0-9]{1,6})\t([^\t]*)")
+_SYMBOLS = frozenset("|],;-")
 
 
 class Source:
@@ -66,7 +67,7 @@ class Source:
 
     @cached_property
     def _before_symbols(self) -> frozenset[tuple[str, str]]:
-        return frozenset(pair for pair in pairwise(self.words) if pair[1] in ("|", "]"))
+        return frozenset(pair for pair in pairwise(self.words) if pair[1] in _SYMBOLS)
 
     def follows(self, form: str, symbol: str) -> bool:
         """Whether the input has this symbol of the tag syntax as a word right after this form."""

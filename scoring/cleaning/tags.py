@@ -32,14 +32,18 @@ _NUMBERED = re.compile(rf"(?:(?:entity|ent|e)[_-]?)?({_NUMBER})", re.I | re.A)
 
 # Stands for a space within a word's tags, which must not end the piece.
 _INNER_SPACE = "\0"
-SPACE_IN_TAGS = re.compile(r" (?:[\[|] ?){0,2}e[0-9]| \|\[|[0-9] \]|\| ?\[ |\| \[|\[e [0-9]", re.I)
+SPACE_IN_TAGS = re.compile(r" (?:[\[|] ?){0,2}e[0-9]| \|\[|[0-9] \]|\| ?\[ |\| \[|[\[|,]e [0-9]", re.I)
 _SPACED_TAG = rf"(?:\[ ?e{_NUMBER}(?: ?\])?|e{_NUMBER} ?\])"
+# Without its `e`, or apart from it, a number is a tag only right after the pipe or another tag's comma.
+_LOOSE_OPENING = rf"\[(?:e )?{_NUMBER}(?: ?\])?"
+_LOOSE_TAG = rf"(?:{_LOOSE_OPENING}|(?:e )?{_NUMBER} ?\])"
 _SPACED_RUN = re.compile(
-    rf"(?: ?\| ?(?:{_SPACED_TAG}|\[(?:e )?{_NUMBER}(?: ?\])?)|\|{_NUMBER} ?\]"
+    rf"(?: ?\| ?(?:{_SPACED_TAG}|{_LOOSE_OPENING})|\|{_LOOSE_TAG}"
     rf"|(?<=\S) (?>{_SPACED_TAG})(?![\w|]))"
-    rf"(?: ?,? ?{_SPACED_TAG})*+",
+    rf"(?: ?,? ?{_SPACED_TAG}|,{_LOOSE_TAG})*+",
     re.I,
 )
+_GLUED_MARK = re.compile(r"(?<=[0-9\]])[,;-](?=\|)")
 
 # Direction marks and zero-width spaces are invisible, and Markdown escapes what looks like its own syntax.
 _NOISE = re.compile(r"[\0\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\\(?=[|\[\]#_])")
@@ -64,22 +68,31 @@ def mark_inner_spaces(line: str, source: Source) -> str:
     return _SPACED_RUN.sub(marked, line)
 
 
-def read_piece(piece: str, vocabulary: Container[str]) -> tuple[Token, ...]:
+def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
     """Usually one token, and more where words are glued together."""
+    vocabulary = source.vocabulary
     if piece in vocabulary or piece == ZERO:
         return (Token(piece),)
     form, _, tags = piece.rpartition("|")
     if (form in vocabulary or form == ZERO) and _WELL_FORMED.fullmatch(tags):
         return (Token(form, tuple(Tag(t.strip("[]"), t[0] == "[", t[-1] == "]") for t in tags.split(","))),)
     if len(parts := piece.split()) != 1 or parts[0] != piece:
-        return tuple(token for part in parts for token in read_piece(part, vocabulary))
+        return tuple(token for part in parts for token in read_piece(part, source))
     text = _NOISE.sub("", piece)
-    tokens = [part for token in _tokens(text, vocabulary) for part in _unglued(token, vocabulary)]
+    found = [token for part in _at_tagged_mark(text, source) for token in _tokens(part, vocabulary)]
+    tokens = [part for token in found for part in _unglued(token, vocabulary)]
     if tokens and not tokens[0].flaw and (len(tokens) > 1 or text != piece):
         kind = Kind.TAG_SPELLING if tokens[0].tags else Kind.CHANGED_WORD
         stood = piece.replace(_INNER_SPACE, " ")
         tokens[0] = tokens[0]._replace(flaw=(Kind.GLUED_WORDS if text == piece else kind, stood))
     return tuple(tokens)
+
+
+def _at_tagged_mark(text: str, source: Source) -> tuple[str, ...]:
+    """In `Madrid|[e2],|e1]` the comma is a word with tags of its own, if the input has it there."""
+    form = text.partition("|")[0]
+    mark = _GLUED_MARK.search(text, len(form) + 1)
+    return (text[: mark.start()], text[mark.start() :]) if mark and source.follows(form, mark[0]) else (text,)
 
 
 def _tokens(text: str, vocabulary: Container[str]) -> Iterator[Token]:
@@ -124,7 +137,7 @@ def _tags(run: str) -> tuple[Tag, ...]:
 def _unglued(token: Token, vocabulary: Container[str]) -> tuple[Token, ...]:
     """Part a `##` from the word before it, and from punctuation after it."""
     before, zero, after = token.form.partition(ZERO)
-    if not zero or token.form in vocabulary or not is_punctuation(after) or after.startswith("#"):
+    if not zero or token.form in vocabulary or not is_punctuation(after) or after.startswith(("#", "_")):
         return (token,)
     parts = (Token(before), token._replace(form=ZERO), Token(after))
     return tuple(part for part in parts if part.form)

@@ -19,6 +19,9 @@ TEXT = "\n".join(ANSWER)
         ("the|[e4 boy", "the the|[e4 boy", "added-word"),
         ("the|[e4 boy", "the|[e4 the boy", "added-word"),
         ("Zoë|[e1]", "Zoë|[e1] Zoë", "added-word"),
+        ("la|[e2 panadería", "la|[e2 la panadería", "added-word"),
+        ("a|[e2 long", "a|[e2 a long", "added-word"),
+        ("into the terminal . It", "into It", "dropped-word"),
         ("Zoë|[e1]", "Here : Anna|[e1]", "changed-word"),
         ("Zoë|[e1]", "<answer>Zoë|[e1]", "changed-word"),
         ("painter|e3] .", "painter.|e3]", "glued-words"),
@@ -98,6 +101,20 @@ def test_a_dropped_sentence_does_not_take_the_tags_of_one_that_begins_alike():
     assert cleaned(kept.replace("The keeper read a book . ", ""), input_of(blind(kept)))[0] == [kept]
 
 
+def test_a_capital_tells_which_of_two_like_words_was_dropped():
+    reference = input_of("They scraped it for a week . A letter came today .")
+    assert cleaned("They scraped it for A|[e1 letter|e1] came today .", reference) == (
+        ["They scraped it for a week . A|[e1 letter|e1] came today ."],
+        {"dropped-word"},
+    )
+
+
+def test_a_short_loop_at_a_cut_does_not_tag_the_next_word():
+    reference = input_of("The old dog always meets her at the door of the bakery .")
+    lines, _ = cleaned("The old dog always meets her|[e1] her|[e1] her|[e1]", reference)
+    assert lines == ["The old dog always meets her|[e1] at the door of the bakery ."]
+
+
 def test_swapped_sentences_keep_their_tags():
     sentences = [f"w{n}|[e{n}] " + " ".join(f"v{n}x{i}" for i in range(40)) + " ." for n in range(1, 5)]
     answer = " ".join(sentences)
@@ -116,6 +133,8 @@ def test_a_mention_that_loses_one_end_keeps_the_other_as_one_word():
         ("I'm=I/PRON+'m/AUX here", "I'm|[e1] here", "I|[e1] 'm here"),
         ("Mom's=Mom/PROPN+'s/PART car", "Mom's|[e1,e1] car", "Mom|[e1 's|e1] car"),
         ("verlo=ver/VERB+lo/PRON", "verlo|[e1] ##|[e2]", "ver ##|[e2] lo|[e1]"),
+        ("del=de/_+el/_ barrio", "del|[e1 barrio|e1]", "de el|[e1 barrio|e1]"),
+        ("dáselo=da/VERB+se/PRON+lo/PRON", "dáselo|[e1],[e2]", "da se|[e1] lo|[e2]"),
         ("בבית=ב/ADP+ה/DET+בית/NOUN", "בבית|[e1]", "ב ה בית|[e1]"),
     ],
 )

@@ -26,14 +26,17 @@ def with_clusters(clusters):
     [
         TEXT,
         json.dumps(ENTRIES, indent=2),
-        ENTRIES[::-1],
         [{**entry, "doc_id": "other"} for entry in ENTRIES],
         [{**entry, "clusters_text_mentions": [["nonsense"]]} for entry in ENTRIES],
     ],
-    ids=["as written", "indented", "reordered", "other ids", "wrong texts"],
+    ids=["as written", "indented", "other ids", "wrong texts"],
 )
 def test_well_formed_json_reads_like_the_plaintext_and_has_no_warning(value):
     assert read(value) == (ANSWER, set())
+
+
+def test_documents_in_another_order_are_put_back_with_a_warning():
+    assert read(ENTRIES[::-1]) == (ANSWER, {"reordered-document"})
 
 
 BROKEN = {

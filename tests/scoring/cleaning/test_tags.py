@@ -25,7 +25,19 @@ def test_a_tag_in_another_spelling_is_read(written):
 
 
 @pytest.mark.parametrize(
-    "written", ["e1]e2]", "e1], e2]", "e1] , e2]", "e1];e2]", "e1]|e2]", "e1 ],e2 ]", "e1,e2"]
+    "written",
+    [
+        "e1]e2]",
+        "e1], e2]",
+        "e1] , e2]",
+        "e1];e2]",
+        "e1]|e2]",
+        "e1],|e2]",
+        "e1 ],e2 ]",
+        "e1,e2",
+        "1 ],2 ]",
+        "e 1],e 2]",
+    ],
 )
 def test_several_tags_are_read_however_they_are_separated(written):
     assert cleaned(TEXT.replace("e1],e2]", written)) == (ANSWER, {"tag-spelling"})
@@ -77,6 +89,17 @@ def test_the_input_decides_what_is_a_word(form, place, tags):
     result = clean(line, "answer.txt", Format.TEXT, corpus_of([[forms]]))
     assert (result.problems, result.documents[0].zeros) == ((), frozenset())
     assert cleaned(line, corpus_of([[forms]]))[0] == [line]
+
+
+@pytest.mark.parametrize("mark", ",;-.")
+def test_glued_punctuation_keeps_tags_of_its_own(mark):
+    reference = corpus_of([[["in", "old", "Madrid", mark, "they", "say"]]])
+    lines, _ = cleaned(f"in old|[e1 Madrid|[e3]{mark}|e1] they say", reference)
+    assert lines == [f"in old|[e1 Madrid|[e3] {mark}|e1] they say"]
+
+
+def test_a_zero_may_have_the_blank_form():
+    assert cleaned("a ##_|[e1] ##_ b", input_of("a b")) == (["a ##|[e1] ## b"], set())
 
 
 def test_a_zero_beside_the_word_of_two_hashes_is_the_one_with_tags():
