@@ -48,7 +48,7 @@ def check_answer(
     format = None
     try:
         check_size(data, name, limits)
-        text = decode(data, name, allow_cut=not name.lower().endswith(Format.CONLLU.extension))
+        text = decode(data, name, lenient=not name.lower().endswith(Format.CONLLU.extension))
         format = recognize_format(text, name, [Format(accepted) for accepted in formats], findings)
         findings.refuse_on_error()
         with collector_paused():

@@ -85,7 +85,7 @@ def rewrite_all(
 def _rewrite(source: Source, work: Callable[[Text], Outcome]) -> Outcome:
     data, findings = source.read(), Findings(source.name)
     check_size(data, source.name, DEFAULT_LIMITS)
-    content = decode(data, source.name, allow_cut=not source.name.lower().endswith(Format.CONLLU.extension))
+    content = decode(data, source.name, lenient=not source.name.lower().endswith(Format.CONLLU.extension))
     outcome = work(Text(source.name, content, recognize_format(content, source.name, list(Format), findings)))
     return Outcome(outcome.text, findings.problems() + outcome.problems, outcome.repairs, outcome.touched)
 

@@ -19,6 +19,11 @@ _GLOBAL_ENTITY = re.compile(r"^# global\.Entity[ \t]*=[ \t]*(\S+)", re.M)
 _RANGE = re.compile(r"[0-9]{1,6}-[0-9]{1,6}")
 _ENTITY_LOOKALIKE = re.compile(r"[Ee]ntit(?:y|ies) ?[=:] ?[\"']?(?:[(\[]|[^\s|()]{1,40}\))")
 _BARE_BRACKET = re.compile(r"(?<=[\t|])\([A-Za-z]{0,20}[0-9]")
+_BARE_START = re.compile(r"\n\n[0-9]")
+# Blank lines before an ID that cannot begin a sentence, and after one that cannot end it.
+_GAP = re.compile(r"(\n)(?<!\n\n)(\n++)(?=(?:[2-9]|1[0-9.])[0-9.-]*\t)")
+_GAP_AT_START = re.compile(r"(\n(?:1-|0\.)[0-9]+\t.*\n)(\n+)(?=[01])")
+_UNFINISHED = re.compile(r"(?:^|\|)(?:E|En|Ent|Enti|Entit|Entity=?|Entity=[^|]*[^|)\s])$")
 _WORD = 1 << WORD_SHIFT
 _USUAL_WORDS = 1000
 _IDS = [f"\n{number}" for number in range(1, _USUAL_WORDS + 1)]
@@ -36,8 +41,11 @@ class Block(NamedTuple):
 
 def read_blocks(text: str, findings: Findings, limits: Limits) -> list[Block]:
     """Raises Refused unless the text is a sequence of well-formed sentences."""
+    _check_last_line(text, findings)
     if _TRAILING_SPACE.search(text) or text.endswith((" ", "\t")):
         text = "\n".join(map(_trimmed, text.split("\n")))
+    if _BARE_START.search(text):
+        text = _GAP_AT_START.sub(_filled, _GAP.sub(_filled, text))
     blocks = []
     comments: list[str] = []
     line = 1
@@ -73,6 +81,24 @@ def _trimmed(line: str) -> str:
     if trimmed.count("\t") == 8 and line.count("\t") > 8 and trimmed[0] != "#":
         return trimmed + "\t_"
     return trimmed
+
+
+def _filled(gap: re.Match[str]) -> str:
+    """Blank lines within a sentence become empty comments, so that line numbers hold."""
+    return gap[1] + "#\n" * len(gap[2])
+
+
+def _check_last_line(text: str, findings: Findings) -> None:
+    """A cut within the last column leaves every word and column in place, but may lose a mention."""
+    columns = text[text.rfind("\n") + 1 :].split("\t")
+    if len(columns) != 10 or not columns[0][:1].isdigit():
+        return
+    # An empty tenth column is a habit, not a cut, where other lines have one too.
+    if _UNFINISHED.search(columns[9]) or (not columns[9] and "\t\n" not in text):
+        message = (
+            f"The file ends within the tenth column, at {quote(columns[9])}. It is cut off: write it again."
+        )
+        findings.error("cut-off", text.count("\n") + 1, message)
 
 
 def _check_end(blocks: list[Block], comments: list[str], text: str, findings: Findings) -> None:

@@ -33,7 +33,7 @@ def _conllu(corpus: Corpus, blind: bool, zeros: bool) -> str:
         return "".join(f"{line}\n" for document in corpus.documents for line in _blind_lines(document, zeros))
     sentences = [sentence for document in corpus.documents for sentence in document.sentences]
     if zeros or not any(sentence.empty_nodes for sentence in sentences):
-        return "".join("\n".join([*sentence.comments, sentence.body, "\n"]) for sentence in sentences)
+        return "".join("\n".join([*s.comments, *map("\t".join, s.rows()), "\n"]) for s in sentences)
     return write_conllu(_without_zeros(document) for document in corpus.documents)
 
 

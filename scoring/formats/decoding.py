@@ -20,19 +20,22 @@ _SIGNATURES = {
     b"{\\rtf": "a rich-text (RTF) document",
     b"version https://git-lfs": "a Git LFS pointer",
 }
+# With a larger share of characters lost, too few words would be recognizable.
+_MOST_UNDECODABLE = 0.05
 
 
-def decode(data: bytes, name: str, *, allow_cut: bool = False) -> str:
+def decode(data: bytes, name: str, *, lenient: bool = False) -> str:
     """The text of a UTF-8, UTF-16 or UTF-32 file. Line numbers are kept. Raises Refused.
 
-    With `allow_cut`, a file may end in the middle of a character, as an LLM's output can.
+    `lenient` is for text that the cleaner will repair: it may end in the middle of a character, as an LLM's
+    output can, and a few undecodable bytes become U+FFFD, which makes their words changed words.
     """
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise refusal("not-text", name, f"Expected a text file, found {kind}. Send the text file itself.")
     encoding = _encoding(data)
     try:
-        text = codecs.getincrementaldecoder(encoding)().decode(data, final=not allow_cut)
+        text = _lenient_text(data, encoding) if lenient else data.decode(encoding)
     except UnicodeDecodeError as error:
         raise refusal(
             "encoding",
@@ -57,6 +60,17 @@ def decode(data: bytes, name: str, *, allow_cut: bool = False) -> str:
             "not-text", name, "Expected text, found a NUL byte. Write the file again as UTF-8.", line
         )
     return text.removesuffix("\x1a")
+
+
+def _lenient_text(data: bytes, encoding: str) -> str:
+    decoder = codecs.getincrementaldecoder(encoding)
+    try:
+        return decoder().decode(data)
+    except UnicodeDecodeError:
+        text = decoder("replace").decode(data)
+        if text.count("\ufffd") > _MOST_UNDECODABLE * len(text):
+            raise
+        return text
 
 
 def _encoding(data: bytes) -> str:

@@ -38,6 +38,9 @@ def rewritten(old, new):
         (GOOD.replace("\n", "\t\n"), None),
         (GOOD.replace("\t_\n", "\t\n"), None),
         (GOOD.replace("s1\n", "s1\n\n"), None),
+        (GOOD.replace(SLEPT, f" \n\n{SLEPT}"), None),
+        (GOOD.replace("\n", "\n\n"), None),
+        (GOOD.replace("\t_\n", "\t\n").rstrip("\n"), None),
         (GOOD.replace(SLEPT, f"# a remark\n{SLEPT}") + "# the end\n", None),
         (f"\ufeff{FIRST}{SECOND}\ufeff{THIRD}{FOURTH}", None),
         (GOOD.replace("Entity=(e1--1)", "A=b|Entity=(e1--1)|NamedEntity=Yes|Bridge=e9<e1"), None),
@@ -102,6 +105,8 @@ def test_what_may_cost_points_is_scored_with_a_warning(text, warning):
         (FIRST + SECOND + THIRD, "cut-off", 20),
         (GOOD[: GOOD.index("2\twon")], "cut-off", 23),
         (GOOD[: GOOD.index("1\tHe")], "cut-off", 22),
+        *((GOOD.rstrip("_\n") + end, "cut-off", 24) for end in ("", "Ent", "A=b|Entity=", "Entity=(e2-")),
+        (GOOD.replace(SLEPT, "\n" + SLEPT.replace("slept", "sleeps")), "changed-word", 7),
         (conllu("Quite another text / in full"), "wrong-text", None),
         (GOOD.replace(SLEPT, ""), "node-id", 6),
         (GOOD.replace(SLEPT, SLEPT * 2), "node-id", 7),
@@ -185,6 +190,14 @@ def test_moving_heads_restores_the_score(name):
     )
     assert checked.problems == ()
     assert count(gold, checked.corpus).scores()["head"].conll == pytest.approx(75.53142221)
+
+
+def test_plaintext_in_a_western_code_page_keeps_its_mentions():
+    reference = read_corpus((MISTAKES / "input.conllu").read_bytes(), "input.conllu")
+    text = (MISTAKES / "answers" / "txt_clean.txt").read_text("utf-8")
+    checked = check(text.encode("cp1252"), "answer.txt", reference)
+    assert checked.restored == check(text, "answer.txt", reference).restored
+    assert codes(checked) == ["changed-word"]
 
 
 def test_a_format_that_the_track_does_not_take_is_named():

@@ -110,7 +110,14 @@ def test_a_legacy_encoding_is_refused_at_its_line():
         decode("a\ncafé\n".encode("cp1252"), "file")
 
 
+def test_an_llm_output_may_have_a_few_undecodable_bytes_but_not_many():
+    line = "They met in the old café by the river"
+    assert decode(line.encode("cp1252"), "file", lenient=True) == line.replace("é", "\ufffd")
+    with pytest.raises(Refused, match="Save the file as UTF-8"):
+        decode("Они встретились у реки .".encode("cp1251"), "file", lenient=True)
+
+
 def test_only_an_llm_output_may_stop_inside_a_character():
-    assert decode("až".encode()[:-1], "file", allow_cut=True) == "a"
+    assert decode("až".encode()[:-1], "file", lenient=True) == "a"
     with pytest.raises(Refused, match="cut off"):
         decode("až".encode()[:-1], "file")
