@@ -1,12 +1,10 @@
 """Slow analyses: asked for here, made once by a worker, and kept."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.db import transaction
 from django.dispatch import Signal
 
-from leaderboard import corpora
 from leaderboard.models import Analysis, Result
 
 # Sent with `analysis=`. The queue lives a layer above, and listens.
@@ -24,11 +22,3 @@ def request(results: Iterable[Result]) -> dict[int, Analysis]:
                 if created:
                     wanted.send(Analysis, analysis=analyses[result.pk])
     return analyses
-
-
-def analyse_dataset(gold: str, input_digest: str, answer: str, move_heads: bool) -> dict[str, Any]:
-    """Runs in a job process."""
-    from scoring.analysis import analyse
-
-    predicted = corpora.load_answer(answer, input_digest=input_digest, move_heads=move_heads)
-    return analyse(corpora.load(gold), predicted).as_dict()

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from django.db.models import QuerySet
 
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run
+from leaderboard.scored import Scored
 from scoring.counts import Counts, macro_average
 from scoring.settings import SCORER_VERSION, SETTINGS, ZeroMatch
 
@@ -37,15 +38,6 @@ class Signature:
     @property
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]
-
-
-@dataclass(frozen=True, slots=True)
-class Scored:
-    """One dataset of an answer, counted. The other fields are DatasetResult's."""
-
-    counts: bytes
-    answer: str
-    fingerprint: str
 
 
 def add_result(

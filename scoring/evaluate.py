@@ -1,6 +1,7 @@
 """From gold and a checked answer to counts."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -55,6 +56,18 @@ def count(
                     recall, precision = _MEASURES[part](comparison)
                     counts[:, index] = np.transpose([*recall, *precision])
     return Counts(tuple(document.id for document in gold.documents), tuple(settings), array)
+
+
+def for_counting(gold: Corpus) -> Corpus:
+    """Gold without its lines, in under half the memory. It serves `count` alone."""
+    mention_table(gold, [document.id for document in gold.documents])
+    documents = tuple(
+        replace(document, sentences=tuple(replace(s, comments=(), body="") for s in document.sentences))
+        for document in gold.documents
+    )
+    lean = replace(gold, documents=documents)
+    lean.cache.update(gold.cache)
+    return lean
 
 
 def matched_mentions(

@@ -7,7 +7,7 @@ from functools import partial
 from django.conf import settings
 
 from leaderboard import corpora, files
-from leaderboard.results import Scored
+from leaderboard.scored import Scored, annotation_digest
 from scoring.answers import check_answer
 from scoring.evaluate import count
 from scoring.formats import Format
@@ -73,5 +73,8 @@ def examine(assignment: Assignment, data: bytes, fingerprint: str) -> Examined:
     )
     if checked.corpus is None or not assignment.gold:
         return Examined(verdict)
-    counts = count(corpora.load(assignment.gold), checked.corpus)
-    return Examined(verdict, Scored(counts.to_bytes(), verdict.restored or files.put_text(data), fingerprint))
+    counts = count(corpora.load_for_counting(assignment.gold), checked.corpus)
+    answer = verdict.restored or files.put_text(data)
+    return Examined(
+        verdict, Scored(counts.to_bytes(), answer, fingerprint, annotation_digest(checked.corpus))
+    )

@@ -5,7 +5,7 @@ import logging
 from django.db import transaction
 from django.utils import timezone
 
-from leaderboard import analyses, audit, mail, results
+from leaderboard import audit, corpora, mail, results
 from leaderboard.models import Analysis, Result, Run
 from submissions import pipeline
 from submissions.models import Job, Submission
@@ -127,7 +127,7 @@ def _analyse(lease: Lease) -> None:
         if name in answers:
             child = processes.child(number)
             arguments = (gold[name], inputs[name], answers[name], result.heads_moved)
-            pending[name] = child.later(child.call, analyses.analyse_dataset, *arguments)
+            pending[name] = child.later(child.call, corpora.analyse_dataset, *arguments)
     list(lease.wait(pending.values()))
     with lease.held(status=Job.Status.DONE):
         _finish_analysis(

@@ -27,7 +27,7 @@ class Refusal:
 
 @dataclass(frozen=True, slots=True)
 class Twins:
-    """Owners whose answers to these datasets are the same, byte for byte."""
+    """Owners whose answers to these datasets have the same spans in the same entities."""
 
     phase: Phase
     owners: tuple[str, ...]
@@ -97,16 +97,16 @@ def _failed_jobs(task: Task) -> list[Job]:
 
 def _twins(phase: Phase) -> list[Twins]:
     current = DatasetResult.objects.filter(result__run__phase=phase, result__run__result=F("result"))
-    rows = current.exclude(answer="").values_list(
-        "dataset", "answer", "result__run__system__team__name", "result__run__system__name"
+    rows = current.exclude(annotation="").values_list(
+        "dataset", "annotation", "result__run__system__team__name", "result__run__system__name"
     )
     teams: dict[tuple[str, str], set[str]] = defaultdict(set)
     baselines: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for dataset, answer, team, system in rows:
+    for dataset, annotation, team, system in rows:
         if team is None:
-            baselines[dataset, answer].add(f"the baseline “{system}”")
+            baselines[dataset, annotation].add(f"the baseline “{system}”")
         else:
-            teams[dataset, answer].add(team)
+            teams[dataset, annotation].add(team)
     for key in downloads.baseline_digests(phase) if teams else ():
         baselines.setdefault(key, {STARTING_POINT})
     datasets: dict[tuple[str, ...], set[str]] = defaultdict(set)

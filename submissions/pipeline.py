@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from leaderboard import files
 from leaderboard.models import Dataset, DatasetResult
-from leaderboard.results import Scored, Signature
+from leaderboard.results import Signature
+from leaderboard.scored import Scored
 from scoring.archives import Archive, open_archive
 from scoring.files import find_answers
 from scoring.problems import Refused
@@ -133,7 +134,7 @@ def _reusable(submission: Submission) -> dict[str, Examined]:
     verdicts = {verdict.dataset: verdict for verdict in last.report.verdicts}
     return {
         row.fingerprint: Examined(
-            verdicts[row.dataset], Scored(bytes(row.counts), row.answer, row.fingerprint)
+            verdicts[row.dataset], Scored(bytes(row.counts), row.answer, row.fingerprint, row.annotation)
         )
         for row in DatasetResult.objects.filter(result=last.run.result_id).defer("scores")
         if row.dataset in verdicts

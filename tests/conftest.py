@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+pytest.register_assert_rewrite("tests.faults.stage")
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):

@@ -1,8 +1,11 @@
 """import-linter sees imports. A reverse relation reaches a layer above without one."""
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
+import pytest
 from django.apps import apps
 
 import leaderboard
@@ -23,3 +26,16 @@ def test_the_leaderboard_follows_no_relation_into_submissions():
         if isinstance(node, ast.Attribute) and node.attr in upward
     ]
     assert uses == []
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import django; django.setup(); import leaderboard.config.urls", "scipy"),
+        ("import submissions.queue.child, submissions.examining", "leaderboard.models"),
+    ],
+)
+def test_long_lived_processes_load_no_large_package_that_they_may_never_use(code, unwanted):
+    program = f"{code}; import sys; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert unwanted not in loaded.stdout.split()

@@ -765,6 +765,7 @@ class Migration(migrations.Migration):
                 ("counts", models.BinaryField(default=b"")),
                 ("answer", models.CharField(blank=True, max_length=64)),
                 ("fingerprint", models.CharField(blank=True, max_length=64)),
+                ("annotation", models.CharField(blank=True, max_length=64)),
                 (
                     "result",
                     models.ForeignKey(

@@ -68,6 +68,8 @@ class DatasetResult(models.Model):
     answer = models.CharField(max_length=64, blank=True)
     # A digest of everything that decided these scores, for reusing them.
     fingerprint = models.CharField(max_length=64, blank=True)
+    # A digest of the entities alone, for finding identical answers.
+    annotation = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ["dataset"]

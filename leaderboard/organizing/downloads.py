@@ -1,10 +1,11 @@
 """The zips that a phase offers: made from its data, or added by an organizer."""
 
-import hashlib
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -15,8 +16,10 @@ from leaderboard import audit, datasets, files
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, Download, Phase
 from leaderboard.organizing.sources import Ready, Source, make_ready
+from leaderboard.scored import annotation_digest
 from leaderboard.validation import unused_slug
 from scoring.files import dataset_name
+from scoring.formats.conllu import read_corpus
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +81,16 @@ def as_offered(phase: Phase, dataset: Dataset) -> Ready:
 
 
 def baseline_digests(phase: Phase) -> list[tuple[str, str]]:
-    """Each dataset with the digest that its starting point would have as a scored answer."""
+    """Each dataset with the digest of its starting point's annotation."""
     download = phase.downloads.filter(slug=BASELINE.slug).first()
-    if download is None:
-        return []
-    with files.open_blob(download.blob) as file, zipfile.ZipFile(file) as archive:
-        return [(dataset_name(n), hashlib.sha256(archive.read(n)).hexdigest()) for n in archive.namelist()]
+    return _annotation_digests(download.blob) if download else []
+
+
+@lru_cache(maxsize=16)
+def _annotation_digests(blob: str) -> list[tuple[str, str]]:
+    with files.open_blob(blob) as file, zipfile.ZipFile(file) as archive:
+        read = (read_corpus(archive.read(n), n, limits=settings.FILE_LIMITS) for n in archive.namelist())
+        return [(dataset_name(corpus.name), annotation_digest(corpus)) for corpus in read]
 
 
 def add_download(

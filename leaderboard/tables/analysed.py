@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from leaderboard import analyses, models
+from leaderboard import analyses, corpora, models
 from leaderboard.ranking import Standing
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Mark
@@ -57,7 +57,7 @@ def make_now(board: Board, progress: Callable[[str], object] = lambda name: None
         progress(board.label(standing))
         gold, inputs = result.signed["gold"], result.signed["input"]
         datasets = {
-            name: analyses.analyse_dataset(gold[name], inputs[name], answer, result.heads_moved)
+            name: corpora.analyse_dataset(gold[name], inputs[name], answer, result.heads_moved)
             for name, answer in result.datasets.values_list("dataset", "answer")
         }
         values = {"status": Status.READY, "datasets": datasets}

@@ -5,8 +5,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from scoring.corpus import Corpus, Row
 
@@ -81,6 +79,9 @@ def _most_pairs(expected: Sequence[_Node], predicted: Sequence[_Node], claims: _
     }
     if not edges:
         return 0
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
     rows, columns = np.array(list(edges), dtype=np.int32).T
     graph = csr_array((np.ones(len(edges)), (rows, columns)))
     return int((maximum_bipartite_matching(graph) >= 0).sum())

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from scoring.corpus import Document, Mention, Row, is_empty, sentence_of
 from scoring.evaluate import matched_mentions
@@ -129,6 +128,8 @@ def compare_document(gold: Document, answer: Document, setting: Setting = _PRIMA
 
 def _counterparts(links: Iterable[tuple[int, int]]) -> dict[int, int]:
     """The gold entity that each predicted one stands for, given the (gold, predicted) of each match."""
+    from scipy.optimize import linear_sum_assignment
+
     pairs = np.array(list(links), dtype=np.intp).reshape(-1, 2)
     gold, rows = np.unique(pairs[:, 0], return_inverse=True)
     predicted, columns = np.unique(pairs[:, 1], return_inverse=True)

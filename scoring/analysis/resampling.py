@@ -14,7 +14,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
 from scoring.counts import Counts, conll_f1
 from scoring.settings import Setting
@@ -75,10 +74,14 @@ class _Estimate(NamedTuple):
     freedom: float
 
     def bounds(self, lowest: float) -> tuple[float, float]:
+        from scipy.special import stdtrit
+
         margin = float(stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
         return max(lowest, self.value - margin), min(100.0, self.value + margin)
 
     def p_value(self) -> float:
+        from scipy.special import stdtr
+
         if abs(self.value) < _NOISE:
             return 1.0
         return 2 * float(stdtr(self.freedom, -abs(self.value) / max(self.error, _NOISE)))

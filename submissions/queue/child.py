@@ -1,5 +1,6 @@
 """The program that a job process runs: it calls the functions that its worker sends. See processes.py."""
 
+import logging.config
 import os
 import resource
 import signal
@@ -11,7 +12,6 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
-import django
 from django.conf import settings
 
 from leaderboard.errors import Unavailable
@@ -23,7 +23,8 @@ def serve(connection: Connection, worker: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     end_with(worker, signal.SIGKILL)
-    django.setup()
+    # Not django.setup(): the apps would take 40 MB, and a job process uses no model.
+    logging.config.dictConfig(settings.LOGGING)
     import_module("submissions.examining")
     # macOS does not enforce this limit, and may refuse to set it.
     with suppress(ValueError, OSError):

@@ -4,11 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.faults.stage import Gate, Stage
 from tests.services import Postgres, Redis, Site
-
-pytest.register_assert_rewrite("tests.faults.stage")
-
-from tests.faults.stage import Gate, Stage  # noqa: E402
 
 
 @pytest.fixture(scope="package")

@@ -7,6 +7,7 @@ import pytest
 
 from scoring import SETTINGS, Refused, Severity, check_answer, count, read_corpus
 from scoring.counts import PARTS
+from scoring.evaluate import for_counting
 from scoring.settings import METRICS
 from tests.scoring.naive_scorer import document_counts
 from tests.scoring.random_corpora import conllu, random_pair
@@ -55,6 +56,13 @@ def test_a_document_counts_the_same_alone_and_among_others():
     gold, answer = many_documents(range(8), shared_spans=0)
     alone = [counted(conllu([g]), conllu([a])).array for g, a in zip(gold, answer, strict=True)]
     np.testing.assert_allclose(np.concatenate(alone, axis=1), counted(conllu(gold), conllu(answer)).array)
+
+
+def test_gold_without_its_lines_counts_the_same():
+    gold, answer = map(conllu, many_documents(range(30)))
+    lean = for_counting(read_corpus(gold, "gold"))
+    assert not any(sentence.body for document in lean.documents for sentence in document.sentences)
+    assert count(lean, read_corpus(answer, "answer")).to_bytes() == counted(gold, answer).to_bytes()
 
 
 def awkward_pair(kind):

@@ -8,6 +8,7 @@ from leaderboard.exports.findings import findings_zip
 from leaderboard.exports.outputs import write_outputs
 from leaderboard.exports.static_copy import static_zip
 from leaderboard.management.base import SiteCommand, find_phase
+from leaderboard.storage import replacing
 from leaderboard.tables.analysed import make_now
 from leaderboard.tables.board import Board
 
@@ -40,15 +41,9 @@ class Command(SiteCommand):
             raise CommandError(f"There is no folder {target.parent}.")
         if kind != "outputs":
             make_now(board, progress=lambda name: self.stdout.write(f"Analysing {name}"))
-        # An earlier export stays whole if this one fails.
-        draft = target.with_name(f".{target.name}.draft")
-        try:
-            with draft.open("wb") as file:
-                if kind == "outputs":
-                    write_outputs(board, file)
-                else:
-                    file.write(static_zip(board) if kind else findings_zip(board))
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(target) as file:
+            if kind == "outputs":
+                write_outputs(board, file)
+            else:
+                file.write(static_zip(board) if kind else findings_zip(board))
         self.stdout.write(str(target))

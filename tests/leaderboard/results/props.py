@@ -8,6 +8,7 @@ from django.utils import timezone
 from leaderboard import files, results
 from leaderboard.access import ORGANIZER
 from leaderboard.models import System
+from leaderboard.scored import Scored
 from leaderboard.tables.analysed import make_now
 from leaderboard.tables.board import Board
 from scoring.evaluate import count
@@ -41,7 +42,7 @@ def add_run(phase, team, name, quality, *, track="unconstrained", seed=1, withou
     system, _ = System.objects.get_or_create(task=phase.task, team=team, name=name, defaults=defaults)
     run = phase.runs.create(system=system, submitted_at=timezone.now() - timedelta(days=days_ago))
     scored = {
-        dataset_name(file): results.Scored(_counts(file, quality, seed), files.put_text(data), "")
+        dataset_name(file): Scored(_counts(file, quality, seed), files.put_text(data), "", "")
         for file, data in answers(quality, seed).items()
         if dataset_name(file) not in without
     }

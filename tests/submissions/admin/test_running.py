@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 from django.urls import reverse
@@ -92,9 +93,11 @@ def test_the_overview_shows_what_needs_an_organizer(cast, desk):
     desk.do(cast.dev, "prepare")
     starting_point = downloads.as_offered(cast.dev, cast.dev.datasets.get(name="es_demo")).baseline
     en = "en_demo-corefud-dev.conllu"
+    disguised = re.sub(rb"(?<=[(=)])e(?=[0-9])", b"c", answers()[en]).replace(b"\n", b"\r\n")
+    assert b"Entity=(c" in disguised
     scored(cast.dev, cast.alice, answers() | {ES: starting_point}, system="A")
     scored(cast.dev, cast.ann, answers() | {ES: starting_point}, system="A2")
-    scored(cast.dev, cast.bob, GOLD | {en: answers()[en]}, system="B")
+    scored(cast.dev, cast.bob, GOLD | {en: disguised}, system="B")
     for user, content in ((cast.alice, {ES: GOLD[ES]}), (cast.bob, {ES: GOLD[ES]}), (cast.bob, b"no zip")):
         scored(cast.blind, user, content, system="B")
     cast.task.systems.exclude(name="A2").update(facts={"model": "x"})
