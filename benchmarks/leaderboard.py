@@ -72,13 +72,28 @@ def change(slug: str) -> None:
     revisions.touch(Task.objects.get(slug=slug).pk)
 
 
-def count_queries(path: str) -> int:
+def signed_in() -> dict[str, str]:
+    """The headers of a participant's browser."""
+    from django.test import Client
+
+    from leaderboard import accounts, teams
+    from leaderboard.models import Task
+
+    user, _ = accounts.get_or_create_account("reader@example.org")
+    for task in Task.objects.all():
+        teams.add_member(task.teams.earliest("pk"), user)
+    client = Client()
+    client.force_login(user)
+    return {"Cookie": f"sessionid={client.session.session_key}; csrftoken={'x' * 32}"}
+
+
+def count_queries(path: str, headers: Mapping[str, str]) -> int:
     from django.db import connection
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
     with CaptureQueriesContext(connection) as queries:
-        Client().get(path, headers={"Host": "127.0.0.1"})
+        Client().get(path, headers={"Host": "127.0.0.1", **headers})
     return len(queries)
 
 
@@ -105,7 +120,7 @@ def is_up(port: int) -> bool:
 
 def read(port: int, path: str, times: int, headers: Mapping[str, str]) -> tuple[list[float], str]:
     """The milliseconds that each request took, and the ETag."""
-    took, expected = [], 304 if headers else 200
+    took, expected = [], 304 if "If-None-Match" in headers else 200
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
         for _ in range(times):
             start = time.perf_counter()
@@ -126,19 +141,20 @@ def percentiles(port: int, path: str, times: int, headers: Mapping[str, str]) ->
     return statistics.median(took), statistics.quantiles(took, n=20)[-1]
 
 
-def measure(port: int, name: str, times: int) -> None:
+def measure(port: int, name: str, times: int, headers: Mapping[str, str]) -> None:
+    label = name + ", signed in" * bool(headers)
     slowest = []
     for slug, systems in SYSTEMS.items():
         path = PATHS[name].format(slug)
-        read(port, path, 1, {})
+        read(port, path, 1, headers)
         change(slug)
-        queries = f"{count_queries(path)} / {count_queries(path)}"
-        [first], etag = read(port, path, 1, {})
-        median, high = percentiles(port, path, times, {})
-        _, unchanged = percentiles(port, path, times, {"If-None-Match": etag})
-        print(f"{name:6}{systems:8}{queries:>10}{first:10.0f}{median:9.0f}{high:7.0f}{unchanged:13.0f}")
+        queries = f"{count_queries(path, headers)} / {count_queries(path, headers)}"
+        [first], etag = read(port, path, 1, headers)
+        median, high = percentiles(port, path, times, headers)
+        _, unchanged = percentiles(port, path, times, {**headers, "If-None-Match": etag})
+        print(f"{label:16}{systems:8}{queries:>10}{first:10.0f}{median:9.0f}{high:7.0f}{unchanged:13.0f}")
         slowest.append(high)
-    print(f"{name}: {slowest[1] / slowest[0]:.1f}× the small task's time at the 95th percentile")
+    print(f"{label}: {slowest[1] / slowest[0]:.1f}× the small task's time at the 95th percentile")
 
 
 def main() -> None:
@@ -166,10 +182,11 @@ def main() -> None:
             fill(slug, systems)
         print(f"{DATASETS} datasets, {RUNS_A_SYSTEM} runs a system, {READERS} readers; times in ms.")
         print("Queries: after a change / from then on. First: the one request after a change.")
-        print(f"{'':6}{'systems':>8}{'queries':>10}{'first':>10}{'median':>9}{'p95':>7}{'p95 of 304':>13}")
+        print(f"{'':16}{'systems':>8}{'queries':>10}{'first':>10}{'median':>9}{'p95':>7}{'p95 of 304':>13}")
         with served() as port:
-            for name in PATHS:
-                measure(port, name, times)
+            for headers in ({}, signed_in()):
+                for name in PATHS:
+                    measure(port, name, times, headers)
 
 
 if __name__ == "__main__":

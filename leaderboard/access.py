@@ -19,7 +19,7 @@ def managed_tasks(user: Reader) -> QuerySet[Task]:
 
 
 def manages(user: Reader, task: Task) -> bool:
-    return managed_tasks(user).filter(pk=task.pk).exists()
+    return user.is_authenticated and managed_tasks(user).filter(pk=task.pk).exists()
 
 
 def team_of(user: Reader, task: Task) -> Team | None:
@@ -35,9 +35,11 @@ def get_task(user: Reader, slug: str) -> Task:
 
 
 def get_phase(user: Reader, task: str, slug: str) -> Phase:
-    return get_object_or_404(
-        Phase.objects.select_related("task"), task__in=visible_tasks(user), task__slug=task, slug=slug
-    )
+    phase = get_object_or_404(Phase.objects.select_related("task"), task__slug=task, slug=slug)
+    # Every page of results starts here, and a subquery would double its time.
+    if not phase.task.listed:
+        get_task(user, task)
+    return phase
 
 
 def get_own_system(user: User, task: str, pk: int) -> System:

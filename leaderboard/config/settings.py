@@ -30,7 +30,7 @@ if SITE_URL and (_site.scheme not in ("http", "https") or not _site.hostname or 
     raise ImproperlyConfigured("COREFBOARD_URL must look like https://coref.example.org, with no path.")
 HTTPS = _site.scheme == "https"
 PROXIES = env.number("COREFBOARD_PROXIES", 1 if HTTPS else 0, least=0)
-WEB_THREADS = env.number("COREFBOARD_WEB_THREADS", 8)
+WEB_THREADS = env.number("COREFBOARD_WEB_THREADS", 4)
 
 SECRET_KEY = env.text("COREFBOARD_SECRET_KEY") or env.stored_secret(DATA_FOLDER)
 DEBUG = False

@@ -53,7 +53,7 @@ def page(request: HttpRequest, board: Board, tab: str, context: Mapping[str, obj
 def render_page(
     request: HttpRequest, board: Board, tab: str, context: Mapping[str, object], *, status: int = 200
 ) -> HttpResponse:
-    """The frame names the reader, so it is rendered anew around whatever was remembered."""
+    """The frame depends on the reader, so it is rendered around whatever was remembered."""
     frame = {
         "task": board.phase.task,
         "phase": board.phase,

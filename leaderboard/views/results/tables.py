@@ -4,7 +4,7 @@ from django.contrib.messages import get_messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from leaderboard import caching
+from leaderboard import access, caching
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import GROUPS, TABLES, Entry
@@ -31,10 +31,12 @@ def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
             request, board, "leaderboard", _context(board, entry) | {"html": _html(board, entry)}
         )
 
-    if request.user.is_authenticated or get_messages(request):
+    if get_messages(request):
         return caching.conditional(request, build())
-    # The busiest page, and the same for all who are signed out. The clock alone can change a phase's state.
-    return caching.cached(request, board.phase, board.sight, board.key("page", board.phase.state), build)
+    # The busiest page, so it is kept whole, by all that its frame shows of the reader and of the clock.
+    user, team = request.user, access.team_of(request.user, board.phase.task)
+    frame = (user.is_authenticated, user.is_staff, team and team.pk, board.phase.state)
+    return caching.cached(request, board.phase, board.sight, (frame, board.key("page")), build)
 
 
 @require_safe

@@ -92,6 +92,17 @@ def test_a_message_for_one_signed_out_reader_reaches_nobody_else(cast):
     assert "signed out" not in get(cast.dev).text
 
 
+def test_a_kept_page_is_the_one_that_its_reader_would_get_afresh(cast):
+    add_run(cast.dev, cast.ours, "First", 0.8)
+    readers = [None, cast.alice, cast.ann, cast.bob, cast.stranger, cast.other_organizer, cast.organizer]
+    clients, address = [client_of(reader) for reader in readers], cast.dev.get_absolute_url()
+    kept = [client.get(address).text for client in clients]
+    assert len(set(kept)) == 5
+    for client, page in zip(clients, kept, strict=True):
+        caches["results"].clear()
+        assert client.get(address).text == page
+
+
 def test_the_submit_button_goes_when_the_deadline_passes(cast, monkeypatch):
     assert "Submit" in get(cast.dev).text
     monkeypatch.setattr(timezone, "now", lambda: cast.dev.closes + timedelta(seconds=1))
