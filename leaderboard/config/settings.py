@@ -205,6 +205,7 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "corefboard API",
+    "DESCRIPTION": "Make a token under [your account](/account/), then press Authorize. [All tasks](/)",
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,

@@ -37,6 +37,14 @@ function addCopyButtons() {
   }
 }
 
+// Where scroll bars hide until used, nothing else tells that a table goes on.
+function markCutTables() {
+  for (const box of document.querySelectorAll(".table-scroll")) {
+    box.classList.toggle("cut", box.scrollWidth - box.clientWidth - box.scrollLeft > 2);
+  }
+}
+
+for (const type of ["load", "resize", "scroll", "toggle", "refreshed"]) addEventListener(type, markCutTables, true);
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

@@ -1,4 +1,4 @@
-// Sorting by any column, and lists that apply as they change. The pages work without either.
+// Sorting by any column, copying LaTeX, and lists that apply as they change. The pages work without these.
 "use strict";
 
 function sortKey(cell) {
@@ -30,6 +30,22 @@ for (const heading of document.querySelectorAll(".results th[scope=col]:not(.dif
   button.append(...heading.childNodes);
   button.addEventListener("click", () => sortBy(heading.closest("table"), heading));
   heading.append(button);
+}
+
+async function fetchText(address) {
+  const response = await fetch(address);
+  if (response.status !== 200) throw new Error(response.statusText);
+  return new Blob([await response.text()], { type: "text/plain" });
+}
+
+for (const link of window.ClipboardItem ? document.querySelectorAll("a[data-copy-file]") : []) {
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "quiet", textContent: "Copy LaTeX" });
+  button.addEventListener("click", () => {
+    // Safari allows the write only within the click, so it gets a promise of the text.
+    navigator.clipboard.write([new ClipboardItem({ "text/plain": fetchText(link.href) })])
+      .then(() => { button.textContent = "Copied"; }, () => link.click());
+  });
+  link.parentElement.append(button);
 }
 
 for (const form of document.querySelectorAll("form[data-live]")) {

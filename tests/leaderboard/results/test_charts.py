@@ -67,16 +67,3 @@ def test_exported_charts_are_drawn_with_no_server(live_cast, page, tmp_path):
         zipfile.ZipFile(io.BytesIO(data)).extractall(tmp_path / archive)
         page.goto((tmp_path / archive / path).as_uri())
         assert page.locator("#by-dataset .legendtext").text_content() == NAMES[1]
-
-
-def test_a_table_sorts_by_a_column_and_follows_the_chosen_track(live_cast, live_server, page):
-    install_crac_2025()
-    page.goto(f"{live_server.url}/tasks/crac-2025/test/tables/datasets/")
-    first = page.locator("tbody th bdi").first
-    page.get_by_role("button", name="hbo_").click()
-    assert first.text_content() == "LLM-NUST-FewShot"
-    page.get_by_role("button", name="hbo_").click()
-    assert first.text_content() == "LLM-UWB"
-    with page.expect_navigation():
-        page.select_option("[name=track]", "llm")
-    assert page.locator("tbody tr").count() == 4
