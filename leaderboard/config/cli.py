@@ -64,8 +64,10 @@ def main() -> int:
 
 
 def _is_djangos_check(name: str, arguments: list[str]) -> bool:
-    """Both programs have a `check`; ours always names files."""
-    return name == "check" and (not arguments or any(a.startswith(DJANGO_CHECK_FLAGS) for a in arguments))
+    """Both programs have a `check`. Away from a site, "no issues" would pass for a verdict on answers."""
+    at_a_site = any(os.environ.get(variable) for variable in ("COREFBOARD_DATA", "DATABASE_URL"))
+    has_its_flags = any(argument.startswith(DJANGO_CHECK_FLAGS) for argument in arguments)
+    return name == "check" and (has_its_flags or (at_a_site and not arguments))
 
 
 def manage(arguments: list[str]) -> int:

@@ -32,9 +32,13 @@ def test_an_unknown_command_is_one_line(monkeypatch, capsys):
     assert capsys.readouterr().err == "corefboard: no command 'scoer'. `corefboard --help` lists them.\n"
 
 
-def test_check_without_files_is_djangos(db, monkeypatch, capsys):
+def test_check_without_files_is_djangos_only_at_a_site(db, monkeypatch, capsys):
     assert run(monkeypatch, "check") == 0
     assert "no issues" in capsys.readouterr().out
+    monkeypatch.delenv("COREFBOARD_DATA")
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    assert run(monkeypatch, "check") == 2
+    assert "required" in capsys.readouterr().err
 
 
 def test_the_commands_for_files_and_the_client_import_no_django():
