@@ -22,6 +22,9 @@ form.elements.system.addEventListener("input", (event) => {
   if (known) form.elements.track.value = known.dataset.track;
 });
 
+// A check needs no name. A submission should ask for it before the file travels.
+for (const button of buttons) button.addEventListener("click", () => { form.elements.system.required = button.name === "send"; });
+
 function setBusy(busy) {
   bar.hidden = !busy;
   for (const button of buttons) button.disabled = busy;
