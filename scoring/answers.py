@@ -91,7 +91,9 @@ def _read(
 def _check_annotation(corpus: Corpus, findings: Findings) -> None:
     annotation.check_copies(corpus, findings)
     annotation.check_empty_nodes(corpus, findings)
+    annotation.check_zero_parents(corpus, findings)
     annotation.check_coverage(corpus, findings)
+    annotation.check_entity_ids(corpus, findings)
     annotation.check_each_document_is_annotated(corpus, findings)
     findings.refuse_on_error()
 
@@ -116,6 +118,7 @@ def _check_restored(
         corpus = _read(restored.conllu, reference, reading, limits, {}, any_head=False)
         annotation.check_empty_nodes(corpus, reading)
         annotation.check_coverage(corpus, reading)
+        annotation.check_entity_ids(corpus, reading)
     except Refused:
         pass
     # These lines would be those of the restored file, which its author has not seen.

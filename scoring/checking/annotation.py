@@ -13,6 +13,10 @@ MAX_COPY_SHARE = 0.02
 _HEADS_SAMPLED = 32
 # A document without mentions is suspect when the rest of the file would give it this many.
 _EXPECTED_MENTIONS = 15
+# Even a first-person narrator is absent from more sentences than this leaves.
+_EVERYWHERE = 0.98
+_ENOUGH_SENTENCES = 50
+_ENOUGH_ZEROS = 10
 
 
 def check_copies(answer: Corpus, findings: Findings) -> None:
@@ -62,6 +66,42 @@ def check_coverage(answer: Corpus, findings: Findings) -> None:
             None,
             "Every entity has one mention, so the score without singletons is 0. Give the mentions of one "
             "entity the same id.",
+        )
+
+
+def check_entity_ids(answer: Corpus, findings: Findings) -> None:
+    """Ids that start again in each sentence make one entity of every sentence's first."""
+    sentences = reached = 0
+    for document in answer.documents:
+        if document.entities:
+            # Each document's first sentence is no evidence.
+            sentences += len({mention.sentence for mention in document.mentions()}) - 1
+            reached += max(len({m.sentence for m in entity.mentions}) for entity in document.entities) - 1
+    if sentences >= _ENOUGH_SENTENCES and reached >= _EVERYWHERE * sentences:
+        findings.warn(
+            "restarted-ids",
+            None,
+            "In each document, one entity is in nearly every sentence that has a mention, as if ids started "
+            "again in each sentence. An id names one entity through the whole document.",
+        )
+
+
+def check_zero_parents(answer: Corpus, findings: Findings) -> None:
+    """Zeros are matched by their parents, so a placeholder in DEPS loses them."""
+    parents, line = [], 0
+    for document in answer.documents:
+        for mention in document.mentions():
+            if mention.is_zero:
+                index, line = mention.sentence, line or mention.line
+                rows = document.sentences[index].empty_nodes
+                head = (row for row in rows if position_of(index, row.id) == mention.head)
+                parents += [parent for row in head for parent, _ in row.dependencies]
+    if len(parents) >= _ENOUGH_ZEROS and set(parents) == {"0"}:
+        findings.warn(
+            "zeros-on-root",
+            line,
+            "Every zero has the parent 0 in DEPS. Zeros are matched by their parents, so this costs points. "
+            "Write the word that each depends on in the ninth column, as in 3:nsubj.",
         )
 
 

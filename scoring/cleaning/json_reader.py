@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from scoring.cleaning.json_salvage import KEYS, TooDeep, salvage
+from scoring.cleaning.offsets import OffsetCensus
 from scoring.cleaning.plaintext_reader import without_reasoning
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
@@ -19,8 +20,6 @@ Entry = Mapping[str, object]
 
 _TOKENS_KEY = re.compile(r'"tokens"\s{0,100}:')
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# With so many mentions and none of one word, the ends are probably exclusive.
-_SUSPICIOUS = 20
 
 
 def read_json(text: str, source: Source, log: Log, limits: Limits) -> Written:
@@ -42,17 +41,13 @@ def read_json(text: str, source: Source, log: Log, limits: Limits) -> Written:
                 log.add(Kind.REORDERED_DOCUMENT, line, ", ".join(names), ", ".join(names[::-1]))
         entries.sort(key=lambda pair: order[_name(pair[1])])
     written = Written()
-    spans: list[Span] = []
+    census = OffsetCensus()
     for line, entry in entries:
         forms = _forms(entry, order.get(_name(entry)), source, line, log)
         clusters = list(_clusters(entry, len(forms), line, log))
         written.add_line(line, _tagged(forms, clusters))
-        spans += [span for cluster in clusters for span in cluster]
-    if len(spans) >= _SUSPICIOUS and all(first < last for first, last in spans):
-        message = (
-            f"None of the {len(spans):,} mentions has one word. Offsets are inclusive: token 3 is [3, 3]."
-        )
-        log.findings.warn("exclusive-offsets", None, message)
+        census.add(forms, [span for cluster in clusters for span in cluster], line)
+    census.report(log.findings)
     return written
 
 
@@ -104,6 +99,9 @@ def _objects(value: object, depth: int, *, wanted: bool = True) -> Iterator[Entr
 def _forms(entry: Entry, document: int | None, source: Source, line: int, log: Log) -> list[str]:
     tokens = entry.get("tokens")
     if isinstance(tokens, list):
+        if tokens and all(isinstance(sentence, list) for sentence in tokens):
+            log.add(Kind.JSON_SHAPE, line, "tokens by sentence", "one list of tokens")
+            return [_form(token) for sentence in tokens for token in sentence]
         return [_form(token) for token in tokens]
     if isinstance(tokens, str):
         log.add(Kind.JSON_SHAPE, line, f'"tokens": "{tokens[:100]}"', "a list of tokens")
@@ -128,9 +126,11 @@ def _clusters(entry: Entry, length: int, line: int, log: Log) -> Iterator[list[S
     if isinstance(clusters, dict):
         log.add(Kind.JSON_SHAPE, line, "clusters by name", "a list of clusters")
         clusters = list(clusters.values())
-    if not isinstance(clusters, list):
+    only_texts = not clusters and entry.get("clusters_text_mentions")
+    if only_texts or not isinstance(clusters, list):
         log.add(Kind.NO_CLUSTERS, line, _name(entry) or "a document without an id")
-        finding = f"The document {quote(_name(entry))} has no list of clusters, and counts as unannotated."
+        lack = "only `clusters_text_mentions`, which is not read" if only_texts else "no list of clusters"
+        finding = f"The document {quote(_name(entry))} has {lack}, and counts as unannotated."
         log.warn(Kind.NO_CLUSTERS, line, finding)
         return
     for cluster in clusters:

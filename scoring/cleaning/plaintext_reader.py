@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
-from scoring.cleaning.tags import SPACE_IN_TAGS, mark_inner_spaces, read_piece
+from scoring.cleaning.tags import SPACE_IN_TAGS, mark_inner_spaces, read_piece, without_habitual_mark
 from scoring.cleaning.tokens import Token, Written
 from scoring.problems import refusal
 
 _REASONING = re.compile(r"<(/?)(think|thinking|thought|reasoning|reflection|scratchpad)>", re.I)
 _REASONING_END = "</think>"
+_ESCAPED_NEWLINE = re.compile(r"(?:\\r)?\\n")
 _CHUNK = 1 << 16
 # Each distinct piece costs memory, and an answer has few more than the input has words.
 _SPARE_PIECES = 500_000
@@ -24,9 +25,20 @@ def read_plaintext(text: str, source: Source, log: Log) -> Written:
         if _REASONING_END in line and _REASONING_END not in source.vocabulary:
             written.reasoning_ends.append(number)
             line = line.replace(_REASONING_END, f" {_REASONING_END} ")
-        if line:
-            written.add_line(number, reader.tokens(line))
+        for part in _at_escaped_newlines(line, number, source, log):
+            if part:
+                written.add_line(number, reader.tokens(without_habitual_mark(part, number, log)))
     return written
+
+
+def _at_escaped_newlines(line: str, number: int, source: Source, log: Log) -> list[str]:
+    """The lines of an answer that was saved as a JSON or Python string."""
+    at = line.find("\\n")
+    if at < 0 or source.has_escaped_newline:
+        return [line]
+    parts = _ESCAPED_NEWLINE.split(line)
+    log.add(Kind.ESCAPED_NEWLINE, number, line[max(at - 20, 0) : at + 22], count=len(parts) - 1)
+    return parts
 
 
 def without_reasoning(text: str, source: Source, log: Log) -> str:

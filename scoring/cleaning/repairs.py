@@ -23,6 +23,7 @@ class Kind(Enum):
     REPEATED_DOCUMENT = "Further copies of a document were left out", _ONE_LINE
     WRAPPED_DOCUMENT = "Documents spread over several lines were joined", _ONE_LINE
     JOINED_DOCUMENTS = "Documents that share a line were separated", _ONE_LINE
+    ESCAPED_NEWLINE = "A backslash and `n` were read as a line end", "Save the text itself, not its `repr`."
     REORDERED_DOCUMENT = "Documents were put in the input's order", _ONE_LINE
     ABSENT_DOCUMENT = "Absent documents were left unannotated", "Annotate it, and keep its words."
     INCOMPLETE_DOCUMENT = "Long missing passages were left unannotated", "See whether the output was cut off."

@@ -12,7 +12,7 @@ from scoring.formats.flat import ZERO, written_form
 
 _WORD = re.compile(r"\n[0-9]+\t([^\t]*)")
 _MULTIWORD = re.compile(r"\n([0-9]{1,6})-([0-9]{1,6})\t([^\t]*)")
-_SYMBOLS = frozenset("|],;-")
+_SYMBOLS = frozenset("|],;-*`")
 
 
 class Source:
@@ -67,11 +67,21 @@ class Source:
 
     @cached_property
     def _before_symbols(self) -> frozenset[tuple[str, str]]:
-        return frozenset(pair for pair in pairwise(self.words) if pair[1] in _SYMBOLS)
+        return frozenset((form, after[0]) for form, after in pairwise(self.words) if after[:1] in _SYMBOLS)
 
     def follows(self, form: str, symbol: str) -> bool:
-        """Whether the input has this symbol of the tag syntax as a word right after this form."""
+        """Whether the input has a word that starts with this symbol of markup right after this form."""
         return (form, symbol) in self._before_symbols
+
+    @cached_property
+    def seams(self) -> dict[str, tuple[str, str]]:
+        """A document's last word and the next one's first, by what they give with nothing between them."""
+        pairs = ((self.words[words.start - 1], self.words[words.start]) for words in self.documents[1:])
+        return {last + first: (last, first) for last, first in pairs if last + first not in self.vocabulary}
+
+    @cached_property
+    def has_escaped_newline(self) -> bool:
+        return any("\\n" in word for word in self.vocabulary)
 
     @cached_property
     def _texts(self) -> frozenset[str]:

@@ -1,9 +1,9 @@
 """Reading the pieces that spaces separate in plaintext: words, and tags in any recognizable spelling."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
-from scoring.cleaning.repairs import Kind
+from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import is_punctuation
 from scoring.cleaning.tokens import Tag, Token
@@ -44,6 +44,12 @@ _SPACED_RUN = re.compile(
     re.I,
 )
 _GLUED_MARK = re.compile(r"(?<=[0-9\]])[,;-](?=\|)")
+# A separator with no tag after it, or the end of Markdown's emphasis.
+_AFTER_TAGS = re.compile(r"[,;|]|[*`]{1,4}")
+_LAST_TAG = re.compile(rf"([|,]{_EXACT})({_AFTER_TAGS.pattern}|)(?!\S)")
+# Real punctuation, glued on, follows far fewer of a line's tags.
+_HABIT = 0.8
+_ENOUGH_FOR_HABIT = 10
 
 # Direction marks and zero-width spaces are invisible, and Markdown escapes what looks like its own syntax.
 _NOISE = re.compile(r"[\0\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\\(?=[|\[\]#_])")
@@ -68,6 +74,17 @@ def mark_inner_spaces(line: str, source: Source) -> str:
     return _SPACED_RUN.sub(marked, line)
 
 
+def without_habitual_mark(line: str, number: int, log: Log) -> str:
+    """A mark after nearly all of a line's tags belongs to them, whatever the input has there."""
+    ends = _LAST_TAG.findall(line)
+    marked = [end for end in ends if end[1]]
+    if len(marked) < max(_ENOUGH_FOR_HABIT, _HABIT * len(ends)):
+        return line
+    tag, mark = marked[0]
+    log.add(Kind.TAG_SPELLING, number, f"|{tag[1:]}{mark}", f"|{tag[1:]}", len(marked))
+    return _LAST_TAG.sub(r"\1", line)
+
+
 def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
     """Usually one token, and more where words are glued together."""
     vocabulary = source.vocabulary
@@ -79,8 +96,8 @@ def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
     if len(parts := piece.split()) != 1 or parts[0] != piece:
         return tuple(token for part in parts for token in read_piece(part, source))
     text = _NOISE.sub("", piece)
-    found = [token for part in _at_tagged_mark(text, source) for token in _tokens(part, vocabulary)]
-    tokens = [part for token in found for part in _unglued(token, vocabulary)]
+    found = [token for part in _at_tagged_mark(text, source) for token in _tokens(part, source)]
+    tokens = [part for token in found for part in _unglued(token, source)]
     if tokens and not tokens[0].flaw and (len(tokens) > 1 or text != piece):
         kind = Kind.TAG_SPELLING if tokens[0].tags else Kind.CHANGED_WORD
         stood = piece.replace(_INNER_SPACE, " ")
@@ -95,7 +112,8 @@ def _at_tagged_mark(text: str, source: Source) -> tuple[str, ...]:
     return (text[: mark.start()], text[mark.start() :]) if mark and source.follows(form, mark[0]) else (text,)
 
 
-def _tokens(text: str, vocabulary: Container[str]) -> Iterator[Token]:
+def _tokens(text: str, source: Source) -> Iterator[Token]:
+    vocabulary = source.vocabulary
     runs = list(_RUN.finditer(text.translate(_FULL_WIDTH)))
     if len(runs) == 1 and text[0] == "[" and runs[0].start() == 0:
         word = text[runs[0].end() :].lstrip("|")
@@ -108,9 +126,12 @@ def _tokens(text: str, vocabulary: Container[str]) -> Iterator[Token]:
         if not form and done == 0 and run[0][0] == "|":
             form = "|"
         token = Token(form, _tags(run[0]))
-        stood = text[done : run.end()]
+        end = run.end()
+        if (mark := _AFTER_TAGS.match(text, end)) and _is_markup(mark, form, source):
+            end = mark.end()
+        stood = text[done:end]
         yield token if form and str(token) == stood else token._replace(flaw=(Kind.TAG_SPELLING, stood))
-        done = run.end()
+        done = end
     if rest := text[done:]:
         form, pipe, junk = rest.partition("|")
         if (
@@ -124,6 +145,12 @@ def _tokens(text: str, vocabulary: Container[str]) -> Iterator[Token]:
             yield Token(rest)
 
 
+def _is_markup(mark: re.Match[str], form: str, source: Source) -> bool:
+    """A mark that ends the piece is a word only where the input has one. Spare words mislead alignment."""
+    is_last = mark.end() == len(mark.string)
+    return is_last and form in source.vocabulary and not source.follows(form, mark[0][0])
+
+
 def _tags(run: str) -> tuple[Tag, ...]:
     tags = []
     for found in _TAG.finditer(run):
@@ -134,10 +161,13 @@ def _tags(run: str) -> tuple[Tag, ...]:
     return tuple(tags)
 
 
-def _unglued(token: Token, vocabulary: Container[str]) -> tuple[Token, ...]:
-    """Part a `##` from the word before it, and from punctuation after it."""
+def _unglued(token: Token, source: Source) -> tuple[Token, ...]:
+    """Part two documents, or a `##` from the word before it and from punctuation after it."""
+    if seam := source.seams.get(token.form):
+        return Token(seam[0]), token._replace(form=seam[1])
     before, zero, after = token.form.partition(ZERO)
-    if not zero or token.form in vocabulary or not is_punctuation(after) or after.startswith(("#", "_")):
+    is_word = not zero or token.form in source.vocabulary
+    if is_word or not is_punctuation(after) or after.startswith(("#", "_")):
         return (token,)
     parts = (Token(before), token._replace(form=ZERO), Token(after))
     return tuple(part for part in parts if part.form)

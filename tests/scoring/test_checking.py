@@ -240,3 +240,19 @@ def test_gold_as_the_reference_gives_the_very_messages_that_the_input_gives():
             check(path.read_bytes(), reference=gold).problems
             == check(path.read_bytes(), reference=input).problems
         )
+
+
+@pytest.mark.parametrize(("entities", "expected"), [(1, ["restarted-ids"]), (2, [])])
+@pytest.mark.parametrize("name", ["answer.conllu", "answer.txt"])
+def test_ids_that_start_again_in_each_sentence_give_a_warning(entities, expected, name):
+    text = " / ".join(f"w{n}|(e{n % entities + 1}--1) left" for n in range(60))
+    plaintext = " ".join(f"w{n}|[e{n % entities + 1}] left" for n in range(60))
+    assert (
+        codes(check(conllu(text) if name.endswith("conllu") else plaintext, name, corpus(text))) == expected
+    )
+
+
+@pytest.mark.parametrize(("last_parent", "expected"), [(0, ["zeros-on-root"]), (1, [])])
+def test_zeros_that_all_hang_on_the_root_give_a_warning(last_parent, expected):
+    text = " / ".join(f"left {parent}:dep|(e1--1)" for parent in [0] * 10 + [last_parent])
+    assert codes(check(conllu(text), reference=corpus(text))) == expected

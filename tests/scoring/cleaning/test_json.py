@@ -113,6 +113,32 @@ def test_offsets_that_look_exclusive_give_a_warning():
     assert read([entry], input_of(" ".join(words)))[1] == {"exclusive-offsets"}
 
 
+def test_exclusive_offsets_are_noticed_though_the_last_is_out_of_range():
+    words = [f"w{n}" for n in range(60)]
+    entry = {"tokens": words, "clusters_token_offsets": [[[n, n + 1]] for n in range(60)]}
+    assert read([entry], input_of(" ".join(words)))[1] == {"exclusive-offsets", "bad-offsets"}
+
+
+@pytest.mark.parametrize(("origin", "codes"), [(0, set()), (1, {"shifted-offsets"})])
+def test_offsets_counted_from_one_give_a_warning(origin, codes):
+    words = [word for n in range(20) for word in (f"w{n}", "saw", "her", ".")]
+    mentions = [[n + origin, n + origin] for n in range(0, 80, 2)]
+    entry = {"tokens": words, "clusters_token_offsets": [mentions]}
+    assert read([entry], input_of(" ".join(words)))[1] == codes
+
+
+def test_tokens_by_sentence_are_counted_through_the_document():
+    entry = {"tokens": [list("abc."), list("de.")], "clusters_token_offsets": [[[0, 0], [4, 5]]]}
+    assert read([entry], SHORT) == (["a|[e1] b c . d|[e1 e|e1] ."], {"json-shape"})
+
+
+def test_mentions_given_only_as_text_are_said_to_be_unread():
+    entry = {**with_clusters([])[0], "clusters_text_mentions": [["a", "d"]]}
+    (problem,) = clean(json.dumps([entry]), "answer.json", Format.JSON, SHORT).problems
+    assert problem.code == "no-clusters"
+    assert "only `clusters_text_mentions`, which is not read" in problem.message
+
+
 def test_ids_tell_documents_with_the_same_words_apart():
     entries = [{**with_clusters([[[n, n]]])[0], "doc_id": f"d{n}"} for n in (2, 1)]
     assert read(entries, input_of(*[blind("a b c . d e .")] * 2))[0] == [

@@ -137,3 +137,35 @@ def test_a_file_beyond_a_limit_is_refused(text, limits, code, line):
     with pytest.raises(Refused) as refused:
         clean(text, "answer.txt", Format.TEXT, INPUT, limits=limits)
     assert [(problem.code, problem.line) for problem in refused.value.problems] == [(code, line)]
+
+
+@pytest.mark.parametrize("mark", [",", ";", "|", "**", "`"])
+def test_a_mark_after_the_last_tag_is_no_word(mark):
+    assert cleaned(TEXT.replace("She|[e3]", f"She|[e3]{mark}")) == (ANSWER, {"tag-spelling"})
+
+
+def test_a_comma_after_every_tag_is_no_word_even_before_a_real_comma():
+    line = " ".join(f"w{n}|[e1] ##|[e2] , ##|[e3] left|[e4] , ." for n in range(5))
+    assert cleaned(line.replace("]", "],"), input_of(blind(line))) == ([line], {"tag-spelling"})
+
+
+def test_a_mark_after_the_last_tag_is_a_word_where_the_input_has_it():
+    reference = input_of("a , b c .")
+    assert cleaned("a|[e1], b|[e1], c .", reference) == (
+        ["a|[e1] , b|[e1] c ."],
+        {"glued-words", "tag-spelling"},
+    )
+
+
+def test_documents_with_nothing_between_them_keep_their_first_tags():
+    assert cleaned("".join(ANSWER)) == (ANSWER, {"glued-words", "joined-documents"})
+
+
+@pytest.mark.parametrize("escape", [r"\n", r"\r\n", r"\n\n", r" \n "])
+def test_an_escaped_newline_ends_a_document(escape):
+    assert cleaned(escape.join(ANSWER) + escape) == (ANSWER, {"escaped-newline"})
+
+
+def test_a_backslash_and_n_stay_in_a_word_of_the_input():
+    line = r"Open C:\new|[e1] and empty it|[e1] ."
+    assert cleaned(line, input_of(blind(line))) == ([line], set())
