@@ -10,7 +10,9 @@ from scoring.corpus import Corpus
 from scoring.files import ARCHIVE_EXTENSIONS, dataset_name, find_answers, is_data_file
 from scoring.formats import Format
 from scoring.formats.conllu import read_corpus
-from scoring.problems import Problem, refusal
+from scoring.problems import Problem, quote, refusal
+
+_FLAT = (Format.TEXT.extension, Format.JSON.extension)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,13 +45,25 @@ def datasets_in(path: Path) -> dict[str, Source]:
     """The CoNLL-U files of gold or input, by dataset. Raises Refused."""
     if not is_collection(path):
         return {dataset_name(path.name): Source(path)}
-    names = [name for name in _conllu_only(_names(path)) if is_data_file(name)]
-    if not names:
-        raise refusal("no-datasets", str(path), "Expected .conllu files here, found none. Check the path.")
+    names = names_in(path, [Format.CONLLU])
     found = find_answers(names, sorted({dataset_name(name) for name in names}))
     for problem in found.problems.values():
         raise refusal("ambiguous-dataset", str(path), problem.message)
     return {dataset: Source(path, name) for dataset, name in found.files.items()}
+
+
+def names_in(path: Path, formats: Sequence[Format]) -> list[str]:
+    """A folder's or a zip's files of these formats, at any depth. Raises Refused if it has none."""
+    extensions = tuple(format.extension for format in formats)
+    everything = [name for name in _names(path) if is_data_file(name)]
+    if names := [name for name in everything if name.lower().endswith(extensions)]:
+        return names
+    found = f"only files such as {quote(everything[0])}" if everything else "none"
+    remedy = "Check the path."
+    if Format.TEXT not in formats and any(name.lower().endswith(_FLAT) for name in everything):
+        remedy = "Gold and input are needed in CoNLL-U, even for answers in plaintext or JSON."
+    message = f"Expected {' or '.join(extensions)} files here, found {found}. {remedy}"
+    raise refusal("no-datasets", str(path), message)
 
 
 def files_for(

@@ -14,6 +14,7 @@ from scoring.formats import Format
 from scoring.formats.json_format import write_json
 from scoring.formats.plaintext import write_plaintext
 from scoring.problems import Refused, refusal
+from scoring.sources import is_collection
 
 _EXAMPLES = """examples:
   corefboard clean answer.txt --input input.conllu > cleaned.txt
@@ -32,9 +33,13 @@ def main(argv: Sequence[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     path = reporting.existing_path
-    parser.add_argument("answer", type=path, metavar="ANSWER", help="a file or a folder")
+    parser.add_argument("answer", type=path, metavar="ANSWER", help="a file, a folder or a zip")
     parser.add_argument(
-        "--input", type=path, required=True, metavar="PATH", help="the CoNLL-U file or folder that it answers"
+        "--input",
+        type=path,
+        required=True,
+        metavar="PATH",
+        help="the CoNLL-U file, folder or zip that it answers",
     )
     parser.add_argument(
         "-o", "--output", type=Path, metavar="PATH", help="a file or a folder (default: standard output)"
@@ -43,8 +48,8 @@ def main(argv: Sequence[str]) -> int:
         "--json", action="store_true", help="print a report in JSON; the cleaned text then goes only to -o"
     )
     options = parser.parse_args(argv)
-    if options.answer.is_dir() and not options.output and not options.json:
-        parser.error(f"{options.answer} is a folder: name a folder to write to with -o")
+    if is_collection(options.answer) and not options.output and not options.json:
+        parser.error(f"{options.answer} is a folder or a zip: name a folder to write to with -o")
     return reporting.run(partial(_clean_all, options))
 
 
@@ -59,7 +64,7 @@ def _clean_all(options: argparse.Namespace) -> int:
         reports = {name: _report(outcome) for name, outcome in outcomes.items()}
         problems = [asdict(problem) for outcome in outcomes.values() for problem in outcome.problems]
         for_folder = {"problems": problems, "files": reports}
-        reporting.print_json(for_folder if options.answer.is_dir() else reports[str(options.answer)])
+        reporting.print_json(for_folder if is_collection(options.answer) else reports[str(options.answer)])
     else:
         for name, outcome in outcomes.items():
             _describe(name, outcome)

@@ -12,6 +12,7 @@ from scoring.formats.conllu import read_corpus
 from scoring.formats.convert import write
 from scoring.formats.restore import restore
 from scoring.problems import Refused
+from scoring.sources import is_collection
 
 _EXAMPLES = """examples:
   corefboard convert train/ --to text -o train-text/
@@ -30,7 +31,7 @@ def main(argv: Sequence[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     path = reporting.existing_path
-    parser.add_argument("source", type=path, metavar="SOURCE", help="a file or a folder")
+    parser.add_argument("source", type=path, metavar="SOURCE", help="a file, a folder or a zip")
     parser.add_argument(
         "--to",
         type=lambda name: "text" if name in ("txt", "plaintext") else name,
@@ -41,7 +42,10 @@ def main(argv: Sequence[str]) -> int:
         "-o", "--output", type=Path, metavar="PATH", help="a file or a folder (default: standard output)"
     )
     parser.add_argument(
-        "--input", type=path, metavar="PATH", help="the CoNLL-U file or folder that plaintext or JSON answers"
+        "--input",
+        type=path,
+        metavar="PATH",
+        help="the CoNLL-U file, folder or zip that plaintext or JSON answers",
     )
     parser.add_argument("--blind", action="store_true", help="write no coreference")
     parser.add_argument("--no-zeros", action="store_true", help="write no empty nodes")
@@ -51,8 +55,8 @@ def main(argv: Sequence[str]) -> int:
         parser.error("name the format to write with --to")
     if options.to and named and options.to != named:
         parser.error(f"--to {options.to} does not fit the extension of {options.output}")
-    if options.source.is_dir() and (named or not options.output):
-        parser.error(f"{options.source} is a folder: name a folder to write to with -o")
+    if is_collection(options.source) and (named or not options.output):
+        parser.error(f"{options.source} is a folder or a zip: name a folder to write to with -o")
     return reporting.run(partial(_convert_all, options, named or Format(options.to), parser))
 
 

@@ -5,17 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scoring.archives import open_folder
 from scoring.checking.recognition import recognize_format
 from scoring.commands import deriving
 from scoring.corpus import Corpus
-from scoring.files import dataset_name, is_data_file
+from scoring.files import dataset_name
 from scoring.formats import Format
 from scoring.formats.conllu import check_size
 from scoring.formats.decoding import decode
 from scoring.limits import DEFAULT_LIMITS
 from scoring.problems import Findings, Problem, Refused, Repair, refusal
-from scoring.sources import Source, files_for
+from scoring.sources import Source, files_for, is_collection, names_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +35,10 @@ class Outcome:
 
 
 def files_in(path: Path, formats: Sequence[Format]) -> list[Source]:
-    """A file, or a folder's files of these formats at any depth. Raises Refused."""
-    if not path.is_dir():
+    """A file, or a folder's or a zip's files of these formats. Raises Refused."""
+    if not is_collection(path):
         return [Source(path)]
-    extensions = tuple(format.extension for format in formats)
-    names = [n for n in open_folder(path).names if is_data_file(n) and n.lower().endswith(extensions)]
-    if not names:
-        message = f"Expected {' or '.join(extensions)} files here, found none. Check the path."
-        raise refusal("no-datasets", str(path), message)
-    return [Source(path, name) for name in sorted(names)]
+    return [Source(path, name) for name in sorted(names_in(path, formats))]
 
 
 def input_for(name: str, inputs: Path) -> Corpus:
@@ -64,7 +58,7 @@ def rewrite_all(
     """Each file's outcome, by its name. A refused file does not stop the others."""
     protected = list(sources)
     if inputs:
-        protected += files_in(inputs, [Format.CONLLU]) if inputs.is_dir() else [Source(inputs)]
+        protected += files_in(inputs, [Format.CONLLU])
     outcomes: dict[str, Outcome] = {}
     written: dict[Path, str] = {}
     for source in sources:
@@ -94,7 +88,10 @@ def _target(source: Source, output: Path, format: Format) -> Path:
     """One file goes to the very path, unless that is a folder or has no extension."""
     if source.member is None and not output.is_dir() and (output.suffix or output.exists()):
         return output
-    return output / Path(source.member or source.path.name).with_suffix(format.extension)
+    # A name in a zip may be absolute or climb upwards, and must still land within the folder.
+    name = Path(source.member or source.path.name)
+    parts = [part for part in name.parts if part not in ("..", name.anchor)]
+    return output.joinpath(*parts).with_suffix(format.extension)
 
 
 def print_texts(outcomes: dict[str, Outcome]) -> None:

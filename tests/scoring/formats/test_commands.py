@@ -1,4 +1,6 @@
 import json
+import shutil
+import zipfile
 
 import pytest
 
@@ -126,3 +128,27 @@ def test_a_refused_file_does_not_stop_the_rest_of_a_folder(folder, capsys):
 def test_clean_refuses_conllu(capsys):
     assert clean.main(["input/aa-corefud-dev.conllu", "--input", "input"]) == 1
     assert "found CoNLL-U" in capsys.readouterr().err
+
+
+def test_convert_and_clean_read_zips_as_the_site_gives_them(folder):
+    for name in ("input", "answers"):
+        shutil.make_archive(name, "zip", name)
+    assert convert.main(["input.zip", "--to", "text", "-o", "text"]) == 0
+    assert (folder / "text/aa-corefud-dev.txt").read_text("utf-8").splitlines() == list(map(blind, ANSWER))
+    assert clean.main(["answers.zip", "--input", "input.zip", "-o", "cleaned"]) == 0
+    assert (folder / "cleaned/aa.txt").read_text("utf-8") == TEXT
+
+
+def test_an_input_in_plaintext_is_refused_once_with_the_reason(capsys):
+    shutil.make_archive("input-text", "zip", "answers")
+    assert clean.main(["answers", "--input", "input-text.zip", "-o", "cleaned"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "needed in CoNLL-U, even for answers in plaintext or JSON" in line
+
+
+def test_a_zip_s_files_are_written_within_the_folder(folder):
+    with zipfile.ZipFile("up.zip", "w") as archive:
+        archive.writestr("../run/aa.txt", TEXT)
+        archive.writestr(f"{folder}/bb.txt", TEXT)
+    assert clean.main(["up.zip", "--input", "input", "-o", "cleaned"]) == 0
+    assert sorted(path.name for path in (folder / "cleaned").rglob("*.txt")) == ["aa.txt", "bb.txt"]
