@@ -90,12 +90,11 @@ def check_zero_parents(answer: Corpus, findings: Findings) -> None:
     """Zeros are matched by their parents, so a placeholder in DEPS loses them."""
     parents, line = [], 0
     for document in answer.documents:
-        for mention in document.mentions():
-            if mention.is_zero:
-                index, line = mention.sentence, line or mention.line
-                rows = document.sentences[index].empty_nodes
-                head = (row for row in rows if position_of(index, row.id) == mention.head)
-                parents += [parent for row in head for parent, _ in row.dependencies]
+        zeros = {mention.head: mention.line for mention in document.mentions() if mention.is_zero}
+        line = line or min(zeros.values(), default=0)
+        for index, sentence in enumerate(document.sentences):
+            heads = (row for row in sentence.empty_nodes if position_of(index, row.id) in zeros)
+            parents += [parent for row in heads for parent, _ in row.dependencies]
     if len(parents) >= _ENOUGH_ZEROS and set(parents) == {"0"}:
         findings.warn(
             "zeros-on-root",

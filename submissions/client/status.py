@@ -102,7 +102,8 @@ def _print_attempts(phase: Json) -> None:
     say()
     say(f"{phase['task']}/{phase['phase']} is open {until}.")
     for quota in phase["quotas"]:
-        left = "no limit on attempts" if quota["left"] is None else f"{quota['left']} attempt(s) left now"
+        count = quota["left"]
+        left = "no limit on attempts" if count is None else f"{count} attempt{'s' * (count != 1)} left now"
         total = (
             ""
             if quota["left_in_total"] is None

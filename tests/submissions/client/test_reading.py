@@ -67,7 +67,7 @@ def test_status_lists_submissions_and_attempts_without_hidden_scores(run, live_c
     lines = run("status").out.splitlines()
     assert lines[1].split()[-4:] == ["demo/eval", "Sys", "scored", "hidden"]
     assert lines[2].split()[-2:] == [f"{public.run.result.scores['head']['conll']:.2f}", "yes"]
-    assert lines[-1] == "  unconstrained: 2 attempt(s) left now, 2 in all"
+    assert lines[-1] == "  unconstrained: 2 attempts left now, 2 in all"
     overview = json.loads(run("status", "--phase", "eval", "--all", "--json").out)
     assert [row["id"] for row in overview["submissions"]] == [hidden.pk]
     assert [quota["left"] for quota in overview["open_phases"][0]["quotas"]] == [3, 2]
