@@ -7,29 +7,35 @@ from django.utils import timezone
 from leaderboard import audit, results
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase
+from leaderboard.organizing.wording import counted
 from leaderboard.runs import lock_phase, lock_unpublished
 from leaderboard.times import exact
 from submissions.models import Submission
 
 
-@transaction.atomic
-def publish(phase: Phase, *, actor: User | None) -> None:
-    phase = lock_unpublished(phase)
+def obstacle(phase: Phase) -> str:
+    """Why the phase cannot be published now, or empty."""
     now = timezone.now()
     if phase.closes and phase.closes > now:
-        raise Conflict(
-            f"{phase.name} takes uploads until {exact(phase.closes)}. Publish then, or close it earlier."
-        )
+        return f"{phase.name} takes uploads until {exact(phase.closes)}. Publish then, or close it earlier."
     if phase.closes and (extension := phase.extensions.filter(closes__gt=now).order_by("closes").last()):
-        raise Conflict(
+        return (
             f"{phase.name} takes uploads until {exact(extension.closes)} from “{extension.team}”. Publish "
             "after that, or give that team an earlier time with “Extend the deadline”."
         )
     if waiting := phase.submissions.filter(status__in=Submission.PENDING, is_check=False).count():
-        raise Conflict(f"{waiting} submission(s) are still being scored. Publish when they are done.")
+        return f"{phase.name} has {counted(waiting, 'submission')} still being scored. Publish after that."
     if stale := results.stale_runs(phase).count():
-        raise Conflict(f"{stale} result(s) are stale. Rescore the phase first.")
-    phase.published_at = now
+        return f"{phase.name} has {counted(stale, 'stale result')}. Rescore the phase first."
+    return ""
+
+
+@transaction.atomic
+def publish(phase: Phase, *, actor: User | None) -> None:
+    phase = lock_unpublished(phase)
+    if reason := obstacle(phase):
+        raise Conflict(reason)
+    phase.published_at = timezone.now()
     phase.save(update_fields=["published_at"])
     audit.record(phase.task, actor, "publish", f"The results of {phase.name} were published and frozen.")
 

@@ -9,6 +9,7 @@ from leaderboard import audit, ranking, results
 from leaderboard.access import ORGANIZER
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Result
+from leaderboard.organizing.wording import counted
 from leaderboard.runs import lock_unpublished
 from submissions.models import Job, Rescoring, Submission
 from submissions.queue import jobs
@@ -45,7 +46,9 @@ def start(phase: Phase, *, actor: User | None) -> Rescoring:
     rescoring = phase.rescorings.create(signature=results.Signature.of(phase.datasets.all()).digest)
     for submission in stale:
         jobs.enqueue_rescore(submission, rescoring)
-    audit.record(phase.task, actor, "rescore", f"Rescoring of {len(stale)} run(s) in {phase.name} began.")
+    audit.record(
+        phase.task, actor, "rescore", f"Rescoring of {counted(len(stale), 'run')} in {phase.name} began."
+    )
     return rescoring
 
 
@@ -78,7 +81,9 @@ def apply(rescoring: Rescoring, *, actor: User | None) -> None:
         raise Conflict("The phase's data or runs changed during the rescoring. Start it again.")
     rescoring.status = Rescoring.Status.APPLIED
     rescoring.save()
-    audit.record(phase.task, actor, "rescored", f"{phase.name} switched to {state.total} rescored result(s).")
+    audit.record(
+        phase.task, actor, "rescored", f"{phase.name} switched to {counted(state.total, 'rescored result')}."
+    )
 
 
 @transaction.atomic

@@ -1,5 +1,6 @@
 """What every admin page has: only the reader's own tasks, steps as buttons, and edits in the audit log."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -99,7 +100,9 @@ class SteppedAdmin(admin.ModelAdmin[M]):
                 raise
             except Declined as refusal:
                 field = refusal.field if refusal.field in form.fields else None
-                form.add_error(field, refusal.message.splitlines())
+                # Beside its field, a message need not start with the field's name.
+                message = re.sub(rf"^\w+ {field}: ", "", refusal.message) if field else refusal.message
+                form.add_error(field, message.splitlines())
         return form.show(step.page, form=form, intro=step.intro, subject=subject, **form.details())
 
     def crumbs(self, row: M) -> list[Link]:
@@ -126,6 +129,8 @@ class SteppedAdmin(admin.ModelAdmin[M]):
                 "links": self.links(row),
                 "summary": self.summary_template,
             }
+        else:
+            context["title"] = f"Create a {self.opts.verbose_name}"
         return super().render_change_form(request, context, *args, **kwargs)
 
     def changelist_view(
@@ -177,6 +182,15 @@ class TaskPartAdmin(SteppedAdmin[M]):
     def crumbs(self, row: M) -> list[Link]:
         task = self.task_of(row)
         return [Link(task.title, page_of(task)), Link(getattr(row, "name", None) or str(row), page_of(row))]
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        """A list of one task's rows leads back to that task."""
+        chosen = request.GET.get("task", "")
+        tasks = access.managed_tasks(request.user).filter(pk=chosen) if is_id(chosen) else []
+        crumbs = [Link(task.title, page_of(task)) for task in tasks]
+        return super().changelist_view(request, {"crumbs": crumbs} | (extra_context or {}))
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         task = self.task_of(self.get_object(request, object_id))

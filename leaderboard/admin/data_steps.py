@@ -32,6 +32,7 @@ class GoldStep(Step[Phase]):
 
 
 class _Deriving(Step[Phase]):
+    duration = "Each dataset takes a few seconds, so twenty take about a minute."
     reparsed = file_field(
         "Reparsed input (optional)",
         "A zip of the same words with a parser's tags and trees, and no coreference or empty nodes. "
@@ -139,7 +140,10 @@ class ImportPublished(UnpublishedStep):
     slug, label = "import-published", "Import published figures"
     intro = "Scores from a paper appear beside the runs as reference rows, with their source."
     file = file_field(
-        "CSV file", "A row for each system, shaped like a leaderboard's CSV.", accept=".csv,.tsv,.txt"
+        "CSV file",
+        "A “system” column, then percentages under settings (head, partial, exact) or under datasets' names, "
+        "as in a leaderboard's own CSV. Add a “track” column, or all new systems go to one track.",
+        accept=".csv,.tsv,.txt",
     )
     citation = forms.CharField(max_length=300, help_text="Where the figures were published.")
 

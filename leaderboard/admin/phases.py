@@ -62,6 +62,10 @@ class PhaseAdmin(TaskPartAdmin[Phase]):
     def is_editable(self, row: Phase) -> bool:
         return not row.is_published
 
+    def get_fieldsets(self, request: HttpRequest, obj: Phase | None = None) -> Any:
+        # Frozen rules are no form: the summary states them.
+        return [] if obj and obj.is_published else super().get_fieldsets(request, obj)
+
     def links(self, row: Phase) -> list[Link]:
         board = row.get_absolute_url()
         links = [

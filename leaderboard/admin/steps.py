@@ -44,6 +44,12 @@ class Step(Form, Generic[M]):
     page: ClassVar[str] = "admin/steps/form.html"
     # A step that only shows something has no form.
     shows_only: ClassVar[bool] = False
+    # It answers with a download, so the browser stays on the form.
+    gives_file: ClassVar[bool] = False
+    # The form's button, where the label would not do.
+    button: ClassVar[str] = ""
+    # Shown while a slow step works.
+    duration: ClassVar[str] = ""
 
     def __init__(self, request: SignedInRequest, subject: M, frame: dict[str, Any]) -> None:
         posted = request.method == "POST"

@@ -41,14 +41,18 @@ class SystemAdmin(TaskPartAdmin[System]):
     def get_readonly_fields(self, request: HttpRequest, obj: System | None = None) -> list[str]:
         return ["name"] if obj and systems.is_frozen(obj) else []
 
-    @admin.display(description="Fact sheet", boolean=True)
-    def has_facts(self, system: System) -> bool:
-        return bool(system.facts)
+    @admin.display(description="Fact sheet")
+    def has_facts(self, system: System) -> str | None:
+        if system.facts:
+            return "filled in"
+        # Baselines and published figures owe none.
+        return "missing" if system.team_id else None
 
 
 @step_of(System)
 class EditFacts(Step[System]):
     slug, label, group = "facts", "Edit the fact sheet", Group.RUN
+    button = "Save"
 
     def set_up(self) -> None:
         for question in self.subject.task.fact_fields.all():

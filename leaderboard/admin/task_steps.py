@@ -125,6 +125,7 @@ class Clone(Step[Task]):
 @step_of(Task)
 class Export(Step[Task]):
     slug, label = "export", "Export as a zip"
+    gives_file = True
     intro = (
         "The zip holds a task.toml folder that another site can import. It has all gold, so keep it private. "
         "It has no teams or results."

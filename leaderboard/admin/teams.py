@@ -13,6 +13,7 @@ from leaderboard.admin.site import site
 from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.models import Team
 from leaderboard.organizing import entrants
+from leaderboard.organizing.wording import counted
 
 
 @admin.register(Team, site=site)
@@ -42,7 +43,7 @@ class TeamAdmin(TaskPartAdmin[Team]):
         waiting = list(queryset.filter(approved=False))
         for team in waiting:
             teams.set_approved(team, True, actor=actor_of(request))
-        self.message_user(request, f"{len(waiting)} team(s) approved.", "success")
+        self.message_user(request, f"{counted(len(waiting), 'team')} approved.", "success")
 
 
 @step_of(Team)

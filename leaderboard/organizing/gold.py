@@ -9,7 +9,7 @@ from django.core.files import File
 from django.db import transaction
 
 from leaderboard import audit, corpora, datasets, files, results
-from leaderboard.errors import Conflict
+from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Dataset, Phase
 from leaderboard.organizing import downloads, labels
 from leaderboard.organizing.sources import (
@@ -43,7 +43,7 @@ class Outcome:
     @property
     def summary(self) -> str:
         groups = {"Added": self.added, "Replaced": self.changed, "Unchanged": self.unchanged}
-        return " ".join(f"{verb}: {', '.join(names)}." for verb, names in groups.items() if names)
+        return " ".join(f"{verb}: {', '.join(sorted(names))}." for verb, names in groups.items() if names)
 
 
 def upload_gold(
@@ -128,6 +128,10 @@ def _open(file: "File[bytes]", field: str) -> Archive:
             return _Single(name, file)
         return open_archive(file.open("rb"), name, limits=settings.FILE_LIMITS)  # type: ignore[arg-type]
     except Refused as refused:
+        if refused.problems[0].code == "not-a-zip":
+            # The reader's own advice is about answers.
+            message = f"{name} is not a zip. Choose a zip of CoNLL-U files, or one .conllu file."
+            raise Invalid(message, field=field) from None
         raise BadFiles(refused.problems, field=field) from None
 
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from leaderboard import corpora, files, results
 from leaderboard.models import Dataset, Phase, System
+from leaderboard.organizing.wording import counted
 from leaderboard.times import AOE, exact
 from scoring.answers import check_answer
 from scoring.evaluate import count
@@ -80,14 +81,17 @@ def _data(phase: Phase) -> Iterator[Finding]:
     if not datasets:
         yield Finding(Level.ERROR, "Data", "There is no gold yet. Upload it.")
         return
-    for dataset in datasets:
-        fault = _fault(dataset.gold, dataset.input, phase.task.primary)
-        passed = "Gold scores 100 against itself. The input has its words, and no annotation."
-        yield Finding(Level.ERROR if fault else Level.PASSED, dataset.name, fault or passed)
+    faults = {dataset.name: _fault(dataset.gold, dataset.input, phase.task.primary) for dataset in datasets}
+    yield from (Finding(Level.ERROR, name, fault) for name, fault in faults.items() if fault)
+    if sound := [name for name, fault in faults.items() if not fault]:
+        passed = "Gold scores 100 against itself, and the input has its words and no annotation"
+        yield Finding(Level.PASSED, counted(len(sound), "dataset"), f"{passed}: {', '.join(sound)}.")
     if not phase.downloads.filter(holds_gold=False).exists():
         yield Finding(Level.ERROR, "Downloads", "Participants have no input to download. Prepare the data.")
     if stale := results.stale_runs(phase).count():
-        yield Finding(Level.WARNING, "Results", f"{stale} result(s) are stale. Rescore the phase.")
+        yield Finding(
+            Level.WARNING, "Results", f"Rescore the phase: it has {counted(stale, 'stale result')}."
+        )
     if not phase.runs.filter(system__kind=System.Kind.BASELINE).exists():
         yield Finding(Level.WARNING, "Baseline", "None is scored yet. Running one also tries the workers.")
 

@@ -8,9 +8,10 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from leaderboard import accounts, audit, systems
-from leaderboard.errors import Conflict
+from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Phase, Task
 from leaderboard.models.phases import RESERVED_SLUGS
+from leaderboard.organizing.wording import slug_taken
 from leaderboard.runs import lock_phase
 from leaderboard.validation import save_valid, unused_slug
 from scoring.formats import Format
@@ -70,6 +71,7 @@ def open_post_evaluation(phase: Phase, *, slug: str, name: str, actor: User | No
     later = Phase(task=phase.task, slug=slug, name=name, opens=timezone.now().replace(microsecond=0))
     later.visibility, later.gold_public = Phase.Visibility.PUBLIC, phase.gold_public
     later.max_daily, later.quota_scope = phase.max_daily, phase.quota_scope
+    _check_slug_is_free(slug, phase.task.phases.all())
     save_valid(later)
     for row in [*phase.datasets.all(), *phase.downloads.all()]:
         _copy(row, phase=later).save()
@@ -80,6 +82,7 @@ def open_post_evaluation(phase: Phase, *, slug: str, name: str, actor: User | No
 @transaction.atomic
 def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: User) -> Task:
     """An unlisted copy whose dates are a year later. Teams and results stay behind."""
+    _check_slug_is_free(slug, Task.objects.all())
     clone = save_valid(_copy(task, slug=slug, title=title, listed=False, archived=False))
     clone.organizers.set([*task.organizers.all(), actor])
     for part in [*task.pages.all(), *task.tracks.all(), *task.fact_fields.all()]:
@@ -92,6 +95,11 @@ def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: Use
     audit.record(task, actor, "clone", f"The task was cloned as “{slug}”.")
     audit.record(clone, actor, "create", f"The task was cloned from “{task.slug}”.")
     return clone
+
+
+def _check_slug_is_free(slug: str, others: models.QuerySet[Any]) -> None:
+    if others.filter(slug=slug).exists():
+        raise Invalid(slug_taken(slug, others.model._meta.verbose_name), field="slug")
 
 
 def _next_year(instant: datetime) -> datetime:
@@ -108,6 +116,7 @@ def add_phase(phase: Phase, *, actor: User | None) -> Phase:
     """A phase without a slug gets one from its name."""
     taken = {*RESERVED_SLUGS, *phase.task.phases.values_list("slug", flat=True)}
     phase.slug = phase.slug or unused_slug(phase.name, taken, fallback="phase")
+    _check_slug_is_free(phase.slug, phase.task.phases.all())
     save_valid(phase)
     audit.record(phase.task, actor, "add-phase", f"The phase {phase.name} was added.")
     return phase

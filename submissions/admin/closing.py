@@ -29,11 +29,17 @@ class Publish(UnpublishedStep):
 
     @classmethod
     def advice(cls, subject: Phase) -> str:
-        return "The phase has closed. Review its runs, then publish." if subject.state == "closed" else ""
+        if subject.state != "closed":
+            return ""
+        return publishing.obstacle(subject) or "The phase has closed. Review its runs, then publish."
 
     def details(self) -> dict[str, Any]:
         failed = self.subject.submissions.filter(status=Submission.Status.FAILED, is_check=False)
-        return {"standings": ranking.standings(self.subject, ORGANIZER), "failed": failed.count()}
+        return {
+            "standings": ranking.standings(self.subject, ORGANIZER),
+            "failed": failed.count(),
+            "obstacle": publishing.obstacle(self.subject),
+        }
 
     def perform(self) -> HttpResponseBase:
         publishing.publish(self.subject, actor=self.actor)

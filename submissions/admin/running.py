@@ -13,6 +13,8 @@ from leaderboard.admin.fields import INSTANT_HELP, InstantField, file_field, one
 from leaderboard.admin.steps import Group, Step, page_of, step_of
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Task
+from leaderboard.organizing.wording import counted
+from leaderboard.times import AOE, exact
 from submissions import baselines, deadlines, intake, overview, quotas, rescoring
 from submissions.models import Job, Rescoring
 
@@ -27,7 +29,8 @@ class Overview(Step[Task]):
     @classmethod
     def advice(cls, subject: Task) -> str:
         waiting = subject.teams.filter(approved=False).count()
-        return f"{waiting} team(s) cannot upload until approved. The overview lists them." if waiting else ""
+        advice = f"{counted(waiting, 'team')} cannot upload until approved. See the overview."
+        return advice if waiting else ""
 
     def details(self) -> dict[str, Any]:
         return {"overview": overview.overview(self.subject), "states": overview.STATES}
@@ -66,6 +69,7 @@ class UploadBaseline(GoldStep):
 @step_of(Phase)
 class Extend(Step[Phase]):
     slug, label, group = "extend", "Extend the deadline", Group.RUN
+    intro = "A team's new deadline replaces any that you gave it before. Nobody is notified, so tell them."
     closes = InstantField(label="New deadline", help_text=INSTANT_HELP)
     reason = reason_field()
 
@@ -80,7 +84,8 @@ class Extend(Step[Phase]):
 
     def perform(self) -> HttpResponseBase:
         deadlines.extend(self.subject, **self.cleaned_data, actor=self.actor)
-        return self.done(f"The deadline was extended for {self.cleaned_data['team'] or 'all teams'}.")
+        closes, whom = self.cleaned_data["closes"], self.cleaned_data["team"] or "all teams"
+        return self.done(f"The deadline for {whom} is now {exact(closes, AOE)} ({exact(closes)}).")
 
 
 @step_of(Phase)
@@ -100,7 +105,7 @@ class Grant(Step[Phase]):
 
     def perform(self) -> HttpResponseBase:
         granted = quotas.grant(self.subject, **self.cleaned_data, actor=self.actor)
-        return self.done(f"{granted.team} has {granted.attempts} more attempt(s).")
+        return self.done(f"{granted.team} has {counted(granted.attempts, 'more attempt')}.")
 
 
 @step_of(Phase)
@@ -111,21 +116,22 @@ class Rescore(UnpublishedStep):
     @classmethod
     def advice(cls, subject: Phase) -> str:
         stale = results.stale_runs(subject).count()
-        return (
-            f"{stale} result(s) are stale: the data or the scorer has changed. Rescore them." if stale else ""
-        )
+        advice = f"Rescore {counted(stale, 'stale result')}: the data or the scorer has changed."
+        return advice if stale else ""
 
     def details(self) -> dict[str, Any]:
         details: dict[str, Any] = {"stale": results.stale_runs(self.subject).count(), "waiting": False}
         if current := self._open().first():
             progress = rescoring.progress(current)
+            changes = rescoring.preview(current) if progress.is_complete else []
             details |= {
                 "rescoring": current,
                 "progress": progress,
                 "waiting": progress.done + progress.failed < progress.total,
                 "outdated": current.signature != results.Signature.of(self.subject.datasets.all()).digest,
                 "failed": current.jobs.filter(status=Job.Status.FAILED).select_related("submission"),
-                "changes": rescoring.preview(current) if progress.is_complete else [],
+                # Figures from a paper are never rescored.
+                "changes": [change for change in changes if not change.after.result.citation],
             }
         return details
 

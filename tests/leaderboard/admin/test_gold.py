@@ -66,7 +66,8 @@ def test_all_problems_are_listed_and_no_file_is_taken(desk, phase):
     for part in (f"{EN}, line", "Is this the blind input?", "b/TWO.conllu too", "“<b>” cannot name"):
         assert part in errors
     assert "Expected gold files" in desk.refused(phase, "gold", file=zip_of({"notes.txt": b"x"}))
-    assert desk.refused(phase, "gold", file=SimpleUploadedFile("g.zip", b"not a zip")).startswith("file: ")
+    errors = desk.refused(phase, "gold", file=SimpleUploadedFile("g.txt", b"not a zip"))
+    assert errors == "file: g.txt is not a zip. Choose a zip of CoNLL-U files, or one .conllu file."
     assert not phase.datasets.exists() and not phase.downloads.exists()
 
 
@@ -76,7 +77,7 @@ def test_a_corrected_subset_replaces_only_those_and_points_out_stale_results(cas
     scored(cast.dev, cast.alice)
     before, baseline = stored(cast.dev), offered(cast.dev, "baseline")
     page = desk.do(cast.dev, "gold", file=SimpleUploadedFile("ES_Demo.conllu", CORRECTED[ES]))
-    assert "Replaced: es_demo." in page and re.search(r"1 result\(s\) are (now )?stale", page)
+    assert "Replaced: es_demo." in page and re.search("1 result is now stale|Rescore 1 stale result:", page)
     assert [name for name, digests in stored(cast.dev).items() if digests != before[name]] == ["es_demo"]
     assert cast.dev.datasets.get(name="es_demo").label == "Mine"
     assert offered(cast.dev, "gold") == GOLD | {ES: CORRECTED[ES]}
@@ -150,7 +151,9 @@ def test_readiness_passes_good_data_and_warns_of_gold_that_another_phase_gives_a
     assert "no input to download" in desk.read(cast.blind, "readiness")
     desk.do(cast.blind, "prepare")
     page = desk.read(cast.blind, "readiness")
-    assert "Ready to open." in page and page.count("Gold scores 100 against itself") == len(GOLD)
+    assert (
+        "Ready to open." in page and f"{len(GOLD)} datasets.</strong> Gold scores 100 against itself" in page
+    )
     assert "Dev has the same data, and offers its gold for download" in page
 
 

@@ -1,12 +1,19 @@
-"""What needs the admin's scripts, at the width of a phone."""
+"""What needs the admin's scripts."""
+
+import pytest
+from playwright.sync_api import expect
 
 from leaderboard.admin.steps import page_of
 from tests.cast import GOLD, client_of, zipped
 
 
-def test_inlines_actions_and_uploads_work_on_a_phone(live_cast, live_server, page):
+@pytest.fixture(autouse=True)
+def _signed_in(live_cast, live_server, page):
     session = client_of(live_cast.organizer).cookies["sessionid"].value
     page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+
+
+def test_inlines_actions_and_uploads_work_on_a_phone(live_cast, live_server, page):
     page.set_viewport_size({"width": 375, "height": 700})
     live_cast.task.teams.update(approved=False)
 
@@ -34,4 +41,32 @@ def test_inlines_actions_and_uploads_work_on_a_phone(live_cast, live_server, pag
     page.check("#action-toggle")
     page.select_option("[name=action]", "approve")
     press("button", "Go")
-    assert "2 team(s) approved" in page.get_by_role("status").inner_text()
+    assert "2 teams approved" in page.get_by_role("status").inner_text()
+
+
+def test_a_slow_step_shows_signs_of_life_and_ignores_a_second_click(live_cast, live_server, page):
+    posts = []
+
+    def leave_unanswered(route):
+        if route.request.method == "GET":
+            return route.continue_()
+        posts.append(route.request.url)
+        # With no content to show, the browser stays on the form as it does while it waits.
+        return route.fulfill(status=204)
+
+    page.route("**/grant/", leave_unanswered)
+    page.goto(live_server.url + page_of(live_cast.blind, "grant"))
+    page.select_option("#id_team", index=1)
+    page.fill("#id_reason", "Outage")
+    for _ in range(2):
+        page.get_by_role("button", name="Grant attempts").click(force=True)
+        expect(page.get_by_role("timer")).to_contain_text(" s")
+    assert len(posts) == 1
+
+
+def test_an_export_can_be_downloaded_twice(live_cast, live_server, page):
+    page.goto(live_server.url + page_of(live_cast.task, "export"))
+    for _ in range(2):
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Export as a zip").click()
+        assert download.value.suggested_filename == "demo.zip"

@@ -30,7 +30,7 @@ def desk(cast):
 def test_a_new_task_is_its_creators_and_hidden_until_listed(cast, desk):
     form = {"title": "Mine", "slug": "mine", "primary": "head", "approval": "manual", "max_systems": 5}
     add = reverse("admin:leaderboard_task_add")
-    assert "already exists" in text_of(desk.client.post(add, form | {"slug": "other"}))
+    assert "Another task has the slug “other”" in text_of(desk.client.post(add, form | {"slug": "other"}))
     response = desk.client.post(add, form | {"listed": "on"})
     task = Task.objects.get(slug="mine")
     assert "Next:</strong> Add the first phase" in desk.read(response.url)
@@ -61,11 +61,11 @@ def test_a_phase_without_a_slug_gets_a_free_one_from_its_name(cast, desk):
 @pytest.mark.parametrize(
     ("wrong", "message"),
     [
-        ({"slug": "dev"}, "already exists"),
+        ({"slug": "dev"}, "slug: Another phase has the slug “dev”"),
         ({"slug": "team"}, "slug: "),
         ({"opens_0": ""}, "opens: Give a date and a time"),
         ({"closes_0": "9999-12-31T23:00"}, "closes: Check the year"),
-        ({"closes_0": "2029-01-01T00:00"}, "must close after it opens"),
+        ({"closes_0": "2029-01-01T00:00"}, "closes: The phase must close after it opens"),
     ],
 )
 def test_a_wrong_phase_is_refused_whether_added_or_edited(cast, desk, wrong, message):
@@ -146,3 +146,17 @@ def test_the_exported_zip_is_a_folder_that_imports(cast, desk, tmp_path):
     desk.edit(cast.task, slug="earlier")
     copy = import_task(tmp_path / "demo").phases.get(slug="eval")
     assert list(copy.datasets.values("gold", "input")) == list(cast.blind.datasets.values("gold", "input"))
+
+
+def test_a_clone_with_a_taken_slug_is_refused_beside_the_slug(cast, desk):
+    errors = desk.refused(cast.task, "clone", title="Next", slug="other")
+    assert errors == "slug: Another task has the slug “other”. Choose a different one."
+
+
+def test_a_list_of_one_tasks_rows_leads_back_to_it_and_names_no_other_task(cast, desk):
+    def crumbs(task):
+        teams = reverse("admin:leaderboard_team_changelist")
+        return [crumb.label for crumb in desk.client.get(teams, {"task": task.pk}).context["crumbs"]]
+
+    assert crumbs(cast.task) == [cast.task.title]
+    assert crumbs(Task.objects.get(slug="other")) == []

@@ -7,6 +7,7 @@ from leaderboard import ranking
 from leaderboard.access import ORGANIZER
 from leaderboard.admin.steps import page_of
 from leaderboard.organizing import downloads
+from leaderboard.published import import_published
 from submissions import deadlines, intake, overview
 from submissions.models import Job, Submission
 from submissions.queue import worker
@@ -37,7 +38,8 @@ def test_a_deadline_is_extended_for_one_team_or_all_and_attempts_are_granted(cas
     assert "Ours has until" in desk.do(cast.blind, "extend", team=cast.ours.pk, **later)
     assert deadlines.deadline(cast.blind, cast.theirs) < deadlines.deadline(cast.blind, cast.ours) == instant
     assert "closes: The new" in desk.refused(cast.blind, "extend", **later | {"closes_0": "2001-01-01T00:00"})
-    desk.do(cast.blind, "extend", **later)
+    told = "for all teams is now 2098-01-01 23:59:59 AoE (2098-01-02 11:59:59 UTC)"
+    assert told in desk.do(cast.blind, "extend", **later)
     cast.blind.refresh_from_db()
     assert (cast.blind.closes, last_act(cast.task).reason) == (instant, "Outage")
     assert "Ours was granted 2" in desk.do(cast.blind, "grant", team=cast.ours.pk, attempts=2, reason="Bug")
@@ -49,7 +51,7 @@ def test_rescoring_is_previewed_and_changes_nothing_until_the_switch(cast, desk)
     scored(cast.blind, cast.bob, corrected, system="B")
     assert "No result is stale" in desk.read(cast.blind, "rescore")
     desk.do(cast.blind, "gold", file=zip_of(corrected))
-    assert "Next:</strong> 2 result(s) are stale" in desk.read(cast.blind)
+    assert "Next:</strong> Rescore 2 stale results:" in desk.read(cast.blind)
     assert "0 of 2 runs" in desk.do(cast.blind, "rescore", start="")
     first = cast.blind.rescorings.get().pk
     assert desk.client.get(page_of(cast.blind, "rescore"))["Refresh"] == "3"
@@ -116,3 +118,13 @@ def test_the_overview_shows_what_needs_an_organizer(cast, desk):
     desk.do(cast.dev, "run-baseline")
     worker.drain()
     assert "Ours = the baseline “Rule-based baseline”" in desk.read(cast.task, "overview")
+
+
+def test_the_preview_of_a_rescoring_leaves_out_published_figures(cast, desk):
+    scored(cast.blind, cast.alice, GOLD, system="Scored here")
+    import_published(cast.blind, b"system,head\nFamous,75.84", "t.csv", citation="A paper", actor=None)
+    desk.do(cast.blind, "gold", file=zip_of(answers(0.6)))
+    desk.do(cast.blind, "rescore", start="")
+    worker.drain()
+    page = desk.read(cast.blind, "rescore")
+    assert "Scored here" in page and "Famous" not in page
