@@ -12,6 +12,7 @@ from django.utils import timezone
 from leaderboard import audit, results
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, System, Task, Track
+from leaderboard.organizing.wording import counted
 from leaderboard.published.shapes import PublishedSystem, loosely, read_published
 from leaderboard.published.sheet import Record
 from leaderboard.runs import lock_unpublished
@@ -32,7 +33,7 @@ class Imported(NamedTuple):
 
     def __str__(self) -> str:
         left_out = f"; left out, as the phase has no such dataset: {', '.join(self.datasets_left_out)}"
-        return f"figures of {self.systems} system(s){left_out if self.datasets_left_out else ''}"
+        return f"figures of {counted(self.systems, 'system')}{left_out if self.datasets_left_out else ''}"
 
 
 def import_published(phase: Phase, data: bytes, name: str, *, citation: str, actor: User | None) -> int:
@@ -111,9 +112,10 @@ def _track(task: Task, record: Record) -> Track:
     wanted = record.cells.get("track", "").casefold()
     # Where none is named, the first that is not drawn as an LLM track.
     tracks = sorted(task.tracks.all(), key=lambda track: track.dashed)
-    for track in tracks:
-        if wanted in ("", track.slug.casefold(), track.name.casefold()):
-            return track
+    for spelled in (str.casefold, loosely):
+        for track in tracks:
+            if spelled(wanted) in ("", spelled(track.slug), spelled(track.name)):
+                return track
     known = ", ".join(track.slug for track in tracks) or "none yet"
     raise record.invalid(f"the task has no track “{wanted[:40]}”. Its tracks: {known}.")
 

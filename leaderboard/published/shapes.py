@@ -52,7 +52,7 @@ def read_published(data: bytes, name: str, *, primary: str) -> list[PublishedSys
             continue
         if not called:
             raise record.invalid("the row names no system.")
-        system = systems.setdefault(called.casefold(), PublishedSystem(called, record))
+        system = systems.setdefault(_system_key(called), PublishedSystem(called, record))
         for heading, address in _addresses(record, headings, primary):
             figure = record.figure(heading)
             if figure is not None and system.figures.setdefault(address, figure) != figure:
@@ -63,6 +63,11 @@ def read_published(data: bytes, name: str, *, primary: str) -> list[PublishedSys
     if 0 < max(figure for system in found for figure in system.figures.values()) <= 1:
         raise Invalid(f"{name}: no figure is above 1. Give percentages: 75.84, not 0.7584.", field="file")
     return found
+
+
+def _system_key(name: str) -> str:
+    """Stricter than `loosely`: “GPT” and “GPT+” are two systems."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _figure_headings(sheet: Sheet, name: str) -> dict[str, str]:

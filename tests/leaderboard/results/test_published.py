@@ -147,4 +147,20 @@ def test_the_command_imports_all_its_files_or_none(cast, tmp_path):
     (tmp_path / "more.csv").write_text("system,es_demo,es_dmeo\nStanza,50,60")
     call_command(*arguments, str(tmp_path / "more.csv"), stdout=(output := io.StringIO()))
     assert "no such dataset: es_dmeo" in output.getvalue()
-    assert "main.csv: figures of 15 system(s)" in output.getvalue() and Run.objects.count() == 15
+    assert "main.csv: figures of 15 systems" in output.getvalue() and Run.objects.count() == 15
+
+
+def test_slips_in_a_name_neither_split_a_system_nor_hide_its_track(cast):
+    rows = [
+        "GPT,ＬＬＭ,MUC,1,2,50",
+        "gpt.,llm,B3,1,2,60",
+        "ＧＰＴ,llm,LEA,1,2,70",
+        "GPT+,Unconstrained.,MUC,1,2,80",
+    ]
+    assert load(cast.dev, "\n".join(["system,track,metric,recall,precision,f1", *rows])) == 2
+    assert dict(cast.task.systems.values_list("name", "track__slug")) == {
+        "GPT": "llm",
+        "GPT+": "unconstrained",
+    }
+    scores = cast.dev.runs.get(system__name="GPT").result.scores["head"]
+    assert {metric: figures["f1"] for metric, figures in scores.items()} == {"muc": 50, "bcub": 60, "lea": 70}

@@ -99,7 +99,20 @@ def test_an_unused_phase_or_team_can_be_deleted(cast, desk):
 
 
 def test_published_figures_are_imported_and_can_be_taken_out_again(cast, desk):
-    assert "of 1 system(s)" in desk.do(cast.dev, "import-published", file=figures(), citation="A paper")
+    assert "of 1 system." in desk.do(cast.dev, "import-published", file=figures(), citation="A paper")
     assert cast.dev.runs.get().result.scores["head"]["conll"] == 75.84
     desk.do(System.objects.get(name="Famous"), "discard")
     assert not Run.objects.exists()
+
+
+def test_publishing_is_not_advised_while_a_team_has_more_time(cast, desk):
+    close(cast.blind)
+    desk.do(cast.blind, "extend", team=cast.ours.pk, closes_0="2098-01-01T00:00", reason="Outage")
+    obstacle = "Eval takes uploads until 2098-01-01 00:00:00 UTC from “Ours”"
+    assert f"Next:</strong> {obstacle}" in desk.read(cast.blind)
+    assert f"Not yet: {obstacle}" in desk.read(cast.blind, "publish")
+
+
+def test_a_published_phase_states_its_rules_in_words(cast, desk, published):
+    page = desk.read(cast.blind)
+    assert "<dt>Gold</dt><dd>For organizers only</dd>" in page and "Empty: no limit" not in page
