@@ -70,10 +70,6 @@ class Row(NamedTuple):
         return "." in self.id
 
     @property
-    def is_multiword(self) -> bool:
-        return "-" in self.id
-
-    @property
     def dependencies(self) -> list[tuple[str, str]]:
         """DEPS as (parent's ID, relation) pairs."""
         if self.deps in ("_", ""):

@@ -55,6 +55,7 @@ def submit(phase: Phase, user: User, upload: Upload, *, at: datetime | None = No
         if earlier := _earlier(submission, upload.system):
             return earlier
         lock_unpublished(phase)
+        _correct_track(team, upload)
         submission.system = systems.get_or_create_system(team, name=upload.system, track=upload.track)
         submission.uses_grant = quotas.reserve(phase, team, submission.system, at=at)
         return _enqueue(submission)
@@ -154,6 +155,15 @@ def _approved_team(user: User, phase: Phase) -> Team:
     return team
 
 
+def _correct_track(team: Team, upload: Upload) -> None:
+    """A system that has only had rejections may have had them for naming the wrong track."""
+    for system in team.systems.filter(runs=None).exclude(track=upload.track):
+        statuses = set(system.submissions.values_list("status", flat=True))
+        if _is_named(system, upload.system) and statuses == {Submission.Status.REJECTED}:
+            system.track = upload.track
+            system.save(update_fields=["track"])
+
+
 def _check_rate(team: Team, *, is_check: bool, at: datetime) -> None:
     """Checks and rejected uploads cost no attempt, so they need a limit of their own."""
     limit = settings.CHECKS_PER_HOUR if is_check else settings.UPLOADS_PER_HOUR
@@ -210,7 +220,11 @@ def _earlier(new: Submission, system: str) -> Submission | None:
 
 
 def _same_system(earlier: Submission, name: str) -> bool:
-    return earlier.system is None or earlier.system.name.casefold().split() == name.casefold().split()
+    return earlier.system is None or _is_named(earlier.system, name)
+
+
+def _is_named(system: System, name: str) -> bool:
+    return system.name.casefold().split() == name.casefold().split()
 
 
 def _enqueue(submission: Submission) -> Submission:

@@ -8,6 +8,7 @@ from leaderboard.ranking import Standing
 from leaderboard.tables import rows, significance
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Cell, Column, Row, Section, Style, Table
+from leaderboard.times import exact
 from scoring.analysis.resampling import ALPHA, Difference, DocumentDifference, Resampling
 
 
@@ -109,6 +110,7 @@ class Comparison:
     @property
     def _names(self) -> str:
         a, b = (
-            self.board.label(s) + ("" if s.result.citation else f", run {s.run.pk}") for s in (self.a, self.b)
+            self.board.label(s) + ("" if s.result.citation else f", {exact(s.run.submitted_at)}")
+            for s in (self.a, self.b)
         )
         return f"A ({a}) and B ({b})"

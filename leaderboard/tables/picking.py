@@ -5,6 +5,7 @@ from django.http import Http404
 from leaderboard import access, ranking
 from leaderboard.ranking import Standing
 from leaderboard.tables.board import Board
+from leaderboard.times import exact
 
 
 def get_run(board: Board, number: str) -> Standing:
@@ -42,5 +43,5 @@ def run_options(board: Board, counted: list[Standing], *chosen: Standing) -> dic
     labels = {standing.system.pk: board.label(standing) for standing in chosen}
     runs = access.visible_runs(board.phase, board.sight).filter(system__in=labels).reverse()
     for pk, system, submitted_at in runs.values_list("pk", "system_id", "submitted_at"):
-        options.setdefault(str(pk), f"{labels[system]}, run {pk} of {submitted_at:%Y-%m-%d %H:%M} UTC")
+        options.setdefault(str(pk), f"{labels[system]}, {exact(submitted_at)}")
     return options

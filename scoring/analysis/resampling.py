@@ -122,10 +122,6 @@ class Resampling(Generic[K]):
             found[first, second] = found[second, first] = self.difference(first, second).p_value
         return found
 
-    def indistinguishable_from(self, leader: K) -> frozenset[K]:
-        """The systems whose difference from this one is not significant, itself included."""
-        return frozenset(system for system in self._runs if self.difference(leader, system).p_value >= ALPHA)
-
     def differing_documents(self, first: K, second: K, limit: int = 10) -> tuple[DocumentDifference, ...]:
         """By their effect on the macro-average, so that tiny documents do not crowd the list."""
         found = []

@@ -1,5 +1,7 @@
 """The upload page."""
 
+from urllib.parse import urlencode
+
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -21,7 +23,10 @@ def upload(request: SignedInRequest, task: str, phase: str) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             take = intake.check if form.is_check else intake.submit
-            return redirect(take(found, request.user, form.upload(), at=received_at(request)))
+            page = take(found, request.user, form.upload(), at=received_at(request)).get_absolute_url()
+            # A check belongs to no system, but its page offers to submit it for the one that was typed.
+            typed = form.cleaned_data["system"] if form.is_check else ""
+            return redirect(f"{page}?{urlencode({'system': typed})}" if typed else page)
     sight = access.sight(request.user, found)
     context = {
         "task": found.task,

@@ -1,5 +1,6 @@
 import re
 from io import StringIO
+from urllib.parse import unquote
 
 import pytest
 from allauth.account.models import EmailAddress
@@ -169,3 +170,9 @@ def test_orcid_and_github_are_offered_only_when_configured(db, client, tmp_path)
         for provider in ("github", "orcid"):
             assert f"/accounts/{provider}/login/" in page
             assert site.http.get(f"/accounts/{provider}/login/").status_code == 200
+
+
+def test_every_way_from_signing_in_to_signing_up_keeps_the_destination(cast):
+    page = client_of(None).get("/tasks/demo/team/create/", follow=True).text
+    links = re.findall(r'href="(/accounts/signup/[^"]*)"', page)
+    assert [unquote(link) for link in links] == ["/accounts/signup/?next=/tasks/demo/team/create/"] * 2

@@ -2,9 +2,10 @@
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from scoring.formats import Format
 from submissions.models import Submission
 from submissions.queue import worker
-from tests.cast import GOLD, client_of, zipped
+from tests.cast import GOLD, answers, client_of, zipped
 
 URL = "/tasks/demo/dev/submit/"
 
@@ -55,9 +56,28 @@ def test_names_stay_text_in_the_page_and_in_headers(cast):
     assert client.get(f"{page}upload.zip")["Content-Disposition"].endswith("%3Ci%3E%C5%BElu%C5%A5%3B.zip")
 
 
+def test_a_check_is_offered_for_the_system_that_was_typed_and_no_other(cast):
+    client = client_of(cast.alice)
+    client.post(URL, form(system="Older"))
+    typed, untyped = (client.post(URL, form(zipped(GOLD), check="", system=s)).url for s in ("A & B", ""))
+    worker.drain()
+    assert 'required value="A &amp; B"' in client.get(typed).text
+    assert 'required value=""' in client.get(untyped).text
+
+
+def test_a_system_rejected_in_the_wrong_track_can_be_sent_to_the_right_one(cast):
+    client, text = client_of(cast.alice), zipped(answers(format=Format.TEXT))
+    for track in ("unconstrained", "llm"):
+        client.post(URL, form(text, track=track))
+        worker.drain()
+    assert [s.status for s in Submission.objects.all()] == ["scored", "rejected"]
+    assert cast.ours.systems.get().track.slug == "llm"
+    assert "is in the LLM track" in client.post(URL, form(zipped(GOLD), track="unconstrained")).text
+
+
 def test_a_check_that_passed_is_submitted_from_its_page_once(cast):
     client = client_of(cast.alice)
-    check = client.post(URL, form(zipped(GOLD), check="", move_heads="on")).url
+    check = client.post(URL, form(zipped(GOLD), check="", system="", move_heads="on")).url
     assert "Only your own" in client.post(f"{check}submit/", {"system": "Sys"}, follow=True).text
     worker.drain()
     assert "Submit this upload" in client.get(check).text

@@ -40,7 +40,7 @@ def test_identical_answers_give_p_1_and_a_poor_system_is_told_apart(systems):
     result = resample(systems, list(gold_files()))
     assert result.difference("good", "copy") == Difference(0, 0, 0, 1)
     assert result.differing_documents("good", "copy") == ()
-    assert result.indistinguishable_from("good") == {"good", "copy", "alike"}
+    assert result.difference("good", "alike").p_value > 0.05
     p_values = result.p_values()
     assert len(p_values) == 12
     assert p_values["poor", "good"] == p_values["good", "poor"] < 0.01
@@ -82,7 +82,7 @@ def test_three_documents_cannot_be_significant_however_steady_the_lead():
 def test_leaving_out_a_dataset_is_a_significant_loss():
     scored = counts(np.linspace(0.5, 0.7, 12))
     result = resample({"whole": {"x": scored, "y": scored}, "partial": {"x": scored}}, ["x", "y"])
-    assert result.indistinguishable_from("whole") == {"whole"}
+    assert result.difference("whole", "partial").p_value < 0.05
 
 
 def test_one_document_supports_no_claim_and_small_datasets_are_flagged():
