@@ -18,6 +18,10 @@ def to_team(team: Team, subject: str, body: str, *, path: str = "") -> None:
     _send(User.objects.filter(memberships__team=team), subject, body, path or team.task.get_absolute_url())
 
 
+def to_all_teams(task: Task, subject: str, body: str) -> None:
+    _send(User.objects.filter(memberships__task=task), subject, body, task.get_absolute_url())
+
+
 def to_organizers(task: Task, subject: str, body: str, *, path: str = "/admin/") -> None:
     organizers = task.organizers.all()
     _send(organizers if organizers.exists() else User.objects.filter(is_superuser=True), subject, body, path)

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from leaderboard import audit
+from leaderboard import audit, mail
 from leaderboard.errors import Invalid, NotAllowed
 from leaderboard.models import Phase, Team
 from leaderboard.runs import lock_unpublished
@@ -62,3 +62,8 @@ def extend(
     audit.record(
         phase.task, actor, "extend", f"{phase.name} closes at {exact(closes)} for {whom}.", reason=reason
     )
+    notice = f"{phase} now closes at {exact(closes, AOE)} ({exact(closes)}) for {whom}."
+    if team:
+        mail.to_team(team, "A new deadline", notice)
+    else:
+        mail.to_all_teams(phase.task, "A new deadline", notice)

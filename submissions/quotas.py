@@ -8,14 +8,16 @@ from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from leaderboard import audit
+from leaderboard import audit, teams
 from leaderboard.errors import Invalid, OverLimit
 from leaderboard.models import Phase, System, Team, Track
+from leaderboard.organizing.wording import counted
 from leaderboard.times import exact
 from leaderboard.validation import save_valid
 from submissions.models import Grant, Submission
 
 DAY = timedelta(hours=24)
+_DOUBLE_CLICK = timedelta(seconds=5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +91,11 @@ def reserve(phase: Phase, team: Team, system: System, *, at: datetime) -> bool:
 def grant(phase: Phase, team: Team, attempts: int, *, actor: User | None, reason: str) -> Grant:
     if team.task_id != phase.task_id:
         raise Invalid("That team is in another task.", field="team")
+    teams.lock(team)
+    same = phase.grants.filter(team=team, attempts=attempts, reason=reason)
+    if repeated := same.filter(created_at__gt=timezone.now() - _DOUBLE_CLICK).first():
+        return repeated
     granted = save_valid(Grant(phase=phase, team=team, attempts=attempts, reason=reason))
-    summary = f"“{team.name}” was granted {attempts} more attempt(s) in {phase.name}."
+    summary = f"“{team.name}” was granted {counted(attempts, 'more attempt')} in {phase.name}."
     audit.record(phase.task, actor, "grant", summary, reason=reason)
     return granted

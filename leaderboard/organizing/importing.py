@@ -1,9 +1,6 @@
-"""Creating a task from a task.toml folder or its zip. Everything is checked before anything is saved."""
+"""Creating a task from a task.toml folder. Everything is checked before anything is saved."""
 
 import re
-import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -59,10 +56,7 @@ def import_task(
 ) -> Task:
     """`actor` and the accounts of the addresses in `organizers` will manage the task."""
     if folder.is_file() and folder.suffix.lower() == ".zip":
-        with tempfile.TemporaryDirectory() as scratch:
-            return import_task(
-                _unpacked(folder, Path(scratch)), actor=actor, organizers=organizers, warn=warn
-            )
+        raise Invalid(f"{folder.name} is a zip. Unpack it, and name the folder that holds {task_file.NAME}.")
     path = folder if folder.is_file() else folder / task_file.NAME
     top = _read(path)
     task = top.build(Task)
@@ -89,19 +83,6 @@ def import_task(
             accounts.make_organizer(actor, task)
         audit.record(task, actor, "import", f"The task was imported from a {task_file.NAME}.")
     return task
-
-
-def _unpacked(zipped: Path, scratch: Path) -> Path:
-    """The task.toml of a zipped folder, such as the admin exports."""
-    try:
-        with zipfile.ZipFile(zipped) as archive:
-            archive.extractall(scratch)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise Invalid(f"{zipped.name} cannot be unpacked: {error}.") from None
-    found = [path for path in scratch.rglob(task_file.NAME) if path.is_file()]
-    if len(found) != 1:
-        raise Invalid(f"Expected one {task_file.NAME} in {zipped.name}, found {len(found) or 'none'}.")
-    return found[0]
 
 
 def _read(path: Path) -> Table:

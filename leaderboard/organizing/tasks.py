@@ -87,7 +87,8 @@ def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: Use
     clone.organizers.set([*task.organizers.all(), actor])
     for part in [*task.pages.all(), *task.tracks.all(), *task.fact_fields.all()]:
         _copy(part, task=clone).save()
-    for phase in task.phases.all():
+    # Copied, it would open by the calendar, and could show scores before next year's are published.
+    for phase in (phase for phase in task.phases.all() if not _is_post_evaluation(phase)):
         dates = {"opens": _next_year(phase.opens), "closes": phase.closes and _next_year(phase.closes)}
         later = save_valid(_copy(phase, task=clone, published_at=None, **dates))
         for row in [*phase.datasets.exclude(gold=""), *phase.downloads.all()] if with_data else []:
@@ -95,6 +96,14 @@ def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: Use
     audit.record(task, actor, "clone", f"The task was cloned as “{slug}”.")
     audit.record(clone, actor, "create", f"The task was cloned from “{task.slug}”.")
     return clone
+
+
+def _is_post_evaluation(phase: Phase) -> bool:
+    # It opens at a whole second.
+    earlier = phase.task.phases.filter(published_at__lt=phase.opens + timedelta(seconds=1)).exclude(
+        pk=phase.pk
+    )
+    return earlier.filter(datasets__gold__in=phase.datasets.exclude(gold="").values("gold")).exists()
 
 
 def _check_slug_is_free(slug: str, others: models.QuerySet[Any]) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.template.response import TemplateResponse
@@ -69,7 +70,7 @@ class UploadBaseline(GoldStep):
 @step_of(Phase)
 class Extend(Step[Phase]):
     slug, label, group = "extend", "Extend the deadline", Group.RUN
-    intro = "A team's new deadline replaces any that you gave it before. Nobody is notified, so tell them."
+    intro = "A team's new deadline replaces any that you gave it before."
     closes = InstantField(label="New deadline", help_text=INSTANT_HELP)
     reason = reason_field()
 
@@ -85,7 +86,8 @@ class Extend(Step[Phase]):
     def perform(self) -> HttpResponseBase:
         deadlines.extend(self.subject, **self.cleaned_data, actor=self.actor)
         closes, whom = self.cleaned_data["closes"], self.cleaned_data["team"] or "all teams"
-        return self.done(f"The deadline for {whom} is now {exact(closes, AOE)} ({exact(closes)}).")
+        told = "They are told by mail." if settings.MAIL_ENABLED else "This site sends no mail, so tell them."
+        return self.done(f"The deadline for {whom} is now {exact(closes, AOE)} ({exact(closes)}). {told}")
 
 
 @step_of(Phase)

@@ -121,3 +121,9 @@ def test_racing_uploads_never_pass_a_quota(live_cast):
 def test_racing_retries_of_one_upload_make_one_submission(live_cast):
     receipts = race(8, lambda _: submit(live_cast.blind, live_cast.alice, idempotency_key="once"))
     assert set(receipts) == {Submission.objects.get().pk}
+
+
+def test_a_grant_sent_twice_by_a_double_click_counts_once(cast):
+    for reason in ("An outage", "An outage", "Another outage"):
+        quotas.grant(cast.dev, cast.ours, 1, actor=cast.organizer, reason=reason)
+    assert cast.dev.grants.count() == 2

@@ -5,6 +5,7 @@ from django.core.management import CommandError, CommandParser
 
 from leaderboard import backups
 from leaderboard.management.base import SiteCommand
+from leaderboard.organizing.wording import counted
 
 
 class Command(SiteCommand):
@@ -23,6 +24,6 @@ class Command(SiteCommand):
         )
         if saved.lost:
             raise CommandError(
-                f"The backup is incomplete: {len(saved.lost)} file(s), such as {saved.lost[0]}, are missing "
-                "or damaged in the site's storage. Check COREFBOARD_DATA and COREFBOARD_S3_BUCKET."
+                f"The backup is incomplete: {counted(len(saved.lost), 'file')} missing or damaged in storage, "
+                f"such as {saved.lost[0]}. Check COREFBOARD_DATA and COREFBOARD_S3_BUCKET."
             )

@@ -25,6 +25,8 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if self.stderr.isatty():
+            self.stderr.write("Checking and preparing the data, a few seconds a dataset…", str)
         task = import_task(
             options["folder"],
             organizers=options["organizer"],

@@ -12,7 +12,7 @@ from leaderboard import files
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Dataset, Task
 from leaderboard.organizing import sources, task_file
-from leaderboard.organizing.exporting import export_task, export_zip
+from leaderboard.organizing.exporting import export_task
 from leaderboard.organizing.importing import import_task
 from tests.cast import GOLD, converted, zipped
 
@@ -195,25 +195,7 @@ def test_the_command_appoints_organizers_or_imports_nothing(folder, django_user_
         call_command("import_task", str(folder / "data"))
 
 
-def test_the_zip_that_the_admin_exports_is_imported_as_it_is(folder, tmp_path):
-    task = import_task(folder)
-    before, exported = snapshot(task), tmp_path / "export.zip"
-    with export_zip(task, actor=None) as file:
-        exported.write_bytes(file.read())
-    Task.objects.update(slug="earlier")
-    assert snapshot(import_task(exported)) == before
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (zipped({ES: b"gold"}), "one task.toml in t.zip, found none"),
-        (zipped({"a/task.toml": b"", "b/task.toml": b""}), "found 2"),
-        (zipped({"task.toml": LEAST.encode()})[:-30], "t.zip cannot be unpacked"),
-    ],
-    ids=["none", "two", "cut off"],
-)
-def test_a_zip_that_is_not_one_task_is_refused(tmp_path, content, message):
-    (tmp_path / "t.zip").write_bytes(content)
-    with pytest.raises(Invalid, match=message):
-        import_task(tmp_path / "t.zip")
+def test_a_zipped_task_is_to_be_unpacked_first(tmp_path):
+    (tmp_path / "task.zip").write_bytes(zipped({"task.toml": LEAST}))
+    with pytest.raises(Invalid, match="Unpack it"):
+        import_task(tmp_path / "task.zip")

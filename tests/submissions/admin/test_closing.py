@@ -40,6 +40,8 @@ def test_a_post_evaluation_phase_follows_publication_only(cast, desk):
     assert access.sight(cast.stranger, post) == access.Sight(all_scores=True, data=True, gold=False)
     assert scored(post, cast.bob, GOLD).run.result.scores["head"]["conll"] == pytest.approx(100)
     assert cast.blind.runs.count() == 1
+    desk.do(cast.task, "clone", title="Next", slug="next", with_data="on")
+    assert {phase.slug for phase in Phase.objects.filter(task__slug="next")} == {"dev", "eval"}
 
 
 def test_nothing_in_the_admin_changes_published_results(cast, operator, published):
