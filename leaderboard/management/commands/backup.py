@@ -24,6 +24,6 @@ class Command(SiteCommand):
         )
         if saved.lost:
             raise CommandError(
-                f"The backup is incomplete: {counted(len(saved.lost), 'file')} missing or damaged in storage, "
-                f"such as {saved.lost[0]}. Check COREFBOARD_DATA and COREFBOARD_S3_BUCKET."
+                f"The backup is incomplete: {counted(len(saved.lost), 'file')} missing or damaged in "
+                f"storage, such as {saved.lost[0]}. Check COREFBOARD_DATA and COREFBOARD_S3_BUCKET."
             )
