@@ -65,9 +65,14 @@ def main() -> int:
 
 def _is_djangos_check(name: str, arguments: list[str]) -> bool:
     """Both programs have a `check`. Away from a site, "no issues" would pass for a verdict on answers."""
-    at_a_site = any(os.environ.get(variable) for variable in ("COREFBOARD_DATA", "DATABASE_URL"))
-    has_its_flags = any(argument.startswith(DJANGO_CHECK_FLAGS) for argument in arguments)
-    return name == "check" and (has_its_flags or (at_a_site and not arguments))
+    if name != "check":
+        return False
+    if arguments:
+        return any(argument.startswith(DJANGO_CHECK_FLAGS) for argument in arguments)
+    # Imported late, since it loads Django and the tools must start quickly.
+    from leaderboard.config import environment
+
+    return bool(environment.text("COREFBOARD_DATA") or environment.text("DATABASE_URL"))
 
 
 def manage(arguments: list[str]) -> int:
