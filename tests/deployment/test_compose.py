@@ -26,19 +26,25 @@ def filled(**values):
     )
 
 
-def compose_config(folder, values):
-    """With the example's variables, and these filled in."""
+def compose(env):
     try:
-        command = [program("docker-compose")]
+        return [program("docker-compose")]
     except Missing:
         command = [program("docker"), "compose"]
+    if subprocess.run([*command, "version"], env=env, capture_output=True).returncode:
+        raise Missing("Docker's Compose plugin is not installed.")
+    return command
+
+
+def compose_config(folder, values):
+    """With the example's variables, and these filled in."""
     shutil.copy(ROOT / "docker/compose.yaml", folder)
     lines = (ROOT / "docker/example.env").read_text().splitlines()
     (folder / ".env").write_text("\n".join([*lines, *(f"{name}={value}" for name, value in values.items())]))
     # Reading the file needs no engine, so none is named.
     env = {"HOME": str(folder), "DOCKER_HOST": f"unix://{folder}/none"}
     arguments = ["--profile", "tls", "config", "--format", "json"]
-    return subprocess.run([*command, *arguments], cwd=folder, env=env, capture_output=True, text=True)
+    return subprocess.run([*compose(env), *arguments], cwd=folder, env=env, capture_output=True, text=True)
 
 
 def services_of(folder, values):
