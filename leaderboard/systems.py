@@ -40,6 +40,11 @@ def get_track(task: Task, slug: str) -> Track:
     return tracks[slug]
 
 
+def is_named(system: System, name: str) -> bool:
+    """An upload finds its system in any letter case and spacing."""
+    return system.name.casefold() == " ".join(name.split()).casefold()
+
+
 @transaction.atomic
 def get_or_create_system(team: Team, *, name: str, track: Track) -> System:
     """The team's system of that name, created on first use."""
@@ -47,7 +52,7 @@ def get_or_create_system(team: Team, *, name: str, track: Track) -> System:
     name = " ".join(name.split())
     systems = list(team.systems.select_related("track"))
     for system in systems:
-        if system.name.casefold() != name.casefold():
+        if not is_named(system, name):
             continue
         if system.track != track:
             message = f"“{system.name}” is in the {system.track} track. Use that track, or another name."
@@ -85,9 +90,8 @@ def lock_unfrozen(system: System) -> None:
 
 
 def check_name_is_free(system: System, name: str) -> None:
-    """An upload finds its system in any letter case."""
     siblings = system.task.systems.filter(team=system.team).exclude(pk=system.pk)
-    if name.casefold() in (other.name.casefold() for other in siblings):
+    if any(is_named(other, name) for other in siblings):
         raise Invalid(f"There is another system named “{name}”. Choose another name.", field="name")
 
 

@@ -158,8 +158,8 @@ def _approved_team(user: User, phase: Phase) -> Team:
 def _correct_track(team: Team, upload: Upload) -> None:
     """A system that has only had rejections may have had them for naming the wrong track."""
     for system in team.systems.filter(runs=None).exclude(track=upload.track):
-        statuses = set(system.submissions.values_list("status", flat=True))
-        if _is_named(system, upload.system) and statuses == {Submission.Status.REJECTED}:
+        statuses = system.submissions.values_list("status", flat=True)
+        if systems.is_named(system, upload.system) and set(statuses) == {Submission.Status.REJECTED}:
             system.track = upload.track
             system.save(update_fields=["track"])
 
@@ -220,11 +220,7 @@ def _earlier(new: Submission, system: str) -> Submission | None:
 
 
 def _same_system(earlier: Submission, name: str) -> bool:
-    return earlier.system is None or _is_named(earlier.system, name)
-
-
-def _is_named(system: System, name: str) -> bool:
-    return system.name.casefold().split() == name.casefold().split()
+    return earlier.system is None or systems.is_named(earlier.system, name)
 
 
 def _enqueue(submission: Submission) -> Submission:
