@@ -17,3 +17,7 @@ def received_at(request: HttpRequest) -> datetime:
 
 def exact(instant: datetime, zone: timezone = UTC) -> str:
     return instant.astimezone(zone).strftime("%Y-%m-%d %H:%M:%S %Z")
+
+
+def in_both_zones(deadline: datetime) -> str:
+    return f"{exact(deadline, AOE)} ({exact(deadline)})"

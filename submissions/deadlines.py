@@ -10,7 +10,7 @@ from leaderboard import audit, mail
 from leaderboard.errors import Invalid, NotAllowed
 from leaderboard.models import Phase, Team
 from leaderboard.runs import lock_unpublished
-from leaderboard.times import AOE, exact
+from leaderboard.times import exact, in_both_zones
 from leaderboard.validation import save_valid
 from submissions.models import Extension
 
@@ -28,7 +28,7 @@ def check_open(phase: Phase, team: Team, *, at: datetime) -> None:
     closes = deadline(phase, team)
     # A deadline of 23:59:59 includes the whole of that second.
     if closes and at.replace(microsecond=0) > closes:
-        raise NotAllowed(f"{phase.name} closed at {exact(closes, AOE)} ({exact(closes)}).", code="closed")
+        raise NotAllowed(f"{phase.name} closed at {in_both_zones(closes)}.", code="closed")
 
 
 def why_closed(phase: Phase, team: Team) -> str:
@@ -62,7 +62,7 @@ def extend(
     audit.record(
         phase.task, actor, "extend", f"{phase.name} closes at {exact(closes)} for {whom}.", reason=reason
     )
-    notice = f"{phase} now closes at {exact(closes, AOE)} ({exact(closes)}) for {whom}."
+    notice = f"{phase} now closes at {in_both_zones(closes)} for {whom}."
     if team:
         mail.to_team(team, "A new deadline", notice)
     else:

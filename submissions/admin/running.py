@@ -15,7 +15,7 @@ from leaderboard.admin.steps import Group, Step, page_of, step_of
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Task
 from leaderboard.organizing.wording import counted
-from leaderboard.times import AOE, exact
+from leaderboard.times import in_both_zones
 from submissions import baselines, deadlines, intake, overview, quotas, rescoring
 from submissions.models import Job, Rescoring
 
@@ -87,7 +87,7 @@ class Extend(Step[Phase]):
         deadlines.extend(self.subject, **self.cleaned_data, actor=self.actor)
         closes, whom = self.cleaned_data["closes"], self.cleaned_data["team"] or "all teams"
         told = "They are told by mail." if settings.MAIL_ENABLED else "This site sends no mail, so tell them."
-        return self.done(f"The deadline for {whom} is now {exact(closes, AOE)} ({exact(closes)}). {told}")
+        return self.done(f"The deadline for {whom} is now {in_both_zones(closes)}. {told}")
 
 
 @step_of(Phase)
