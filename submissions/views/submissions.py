@@ -22,7 +22,11 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
     (seen,) = selectors.seen_by(request.user, [submission])
     team = access.team_of(request.user, submission.phase.task)
     is_member = team is not None and team == submission.team
-    is_open = team is not None and not deadlines.why_closed(submission.phase, team)
+    can_choose = (
+        team is not None
+        and choosing.is_choosable(submission)
+        and not deadlines.why_closed(submission.phase, team)
+    )
     names = [setting.name for setting in SETTINGS]
     context = {
         "task": submission.phase.task,
@@ -32,7 +36,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "seen": seen,
         "systems": submission.track.systems.filter(team=submission.team),
         "is_member": is_member,
-        "can_choose": is_open and choosing.is_choosable(submission),
+        "can_choose": can_choose,
     }
     if result := seen.result:
         # A result from an earlier release lacks the metrics added since.
