@@ -74,6 +74,12 @@ def make_team(task, name, *members):
     return team
 
 
+def sign_in(page, live_server, user):
+    """Give a browser the user's session."""
+    cookies = client_of(user).cookies.values()
+    page.context.add_cookies([{"name": c.key, "value": c.value, "url": live_server.url} for c in cookies])
+
+
 def client_of(user: User | None):
     client = Client()
     if user:

@@ -9,7 +9,7 @@ from leaderboard import analyses
 from leaderboard.models import Result
 from scoring.formats import Format
 from submissions.queue import worker
-from tests.cast import answers, client_of, scored
+from tests.cast import answers, scored, sign_in
 
 PUBLIC = ["/", "/accounts/login/", "/accounts/signup/", "/tasks/demo/", "/tasks/demo/eval/", "/nowhere/"]
 RESULTS = [
@@ -68,8 +68,7 @@ def test_the_main_pages_have_no_serious_finding(live_cast, live_server, page, ax
         (cast.alice, OWN + [submission.get_absolute_url() for submission in submissions]),
         (cast.organizer, [f"/admin/{path}" for path in admin]),
     ):
-        cookies = client_of(user).cookies.values()
-        page.context.add_cookies([{"name": c.key, "value": c.value, "url": live_server.url} for c in cookies])
+        sign_in(page, live_server, user)
         for path in paths:
             found += findings(page, axe, live_server.url + path)
     assert not found, "\n".join(found)

@@ -4,13 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from leaderboard.admin.steps import page_of
-from tests.cast import GOLD, client_of, zipped
+from tests.cast import GOLD, sign_in, zipped
 
 
 @pytest.fixture(autouse=True)
 def _signed_in(live_cast, live_server, page):
-    session = client_of(live_cast.organizer).cookies["sessionid"].value
-    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    sign_in(page, live_server, live_cast.organizer)
 
 
 def test_inlines_actions_and_uploads_work_on_a_phone(live_cast, live_server, page):
