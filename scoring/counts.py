@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import fsum
 from typing import Any, NamedTuple
 
@@ -42,6 +42,8 @@ class Scores:
     lea: Score = _NOTHING
     mor: Score = _NOTHING
     zero: Score = _NOTHING
+    # False if gold has none: `zero` is then 0 for every answer, and is shown as a dash. Not in `as_dict`.
+    has_zero_anaphors: bool = field(default=True, compare=False)
 
     def __getitem__(self, metric: str) -> Score:
         if metric not in METRICS:
@@ -54,7 +56,8 @@ class Scores:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Scores":
-        return cls(data["conll"], *(Score(**data.get(metric, {})) for metric in METRICS))
+        figures: dict[str, Any] = {metric: Score(**data.get(metric, {})) for metric in METRICS}
+        return cls(data["conll"], **figures)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -69,6 +72,11 @@ class Counts:
     def scores(self) -> dict[str, Scores]:
         totals = self.array.sum(axis=1)
         return {setting.name: _scores(total) for setting, total in zip(self.settings, totals, strict=True)}
+
+    @property
+    def has_zero_anaphors(self) -> bool:
+        """Whether gold has any. A score of 0 cannot tell, but the denominator of its recall can."""
+        return bool(self.array[:, :, PARTS.index("zero"), 1].any())
 
     def conll_counts(self, setting: Setting) -> Floats:
         """A row of 12 counts for each document. Sum any choice of rows, and pass it to `conll_f1`."""
@@ -100,21 +108,34 @@ def conll_f1(summed: Floats) -> Floats:
     return f1
 
 
-def macro_average(per_dataset: Sequence[Mapping[str, Scores] | None]) -> dict[str, Scores]:
-    """The unweighted mean over datasets. None, for a missing or refused one, counts 0."""
+def macro_average(
+    per_dataset: Sequence[Mapping[str, Scores] | None], *, zero_anaphors: Sequence[bool] | None = None
+) -> dict[str, Scores]:
+    """The unweighted mean over datasets. None, for a missing or refused one, counts 0.
+
+    The zero-anaphor score is the mean over the datasets whose gold has zero anaphors. `zero_anaphors`
+    says that of each dataset. Without it the scores say it, and a missing dataset is taken to have some.
+    """
     present = [scores for scores in per_dataset if scores is not None]
-    if not present:
-        return {setting.name: Scores() for setting in SETTINGS}
+    if zero_anaphors is None:
+        zero_anaphors = [not d or any(s.has_zero_anaphors for s in d.values()) for d in per_dataset]
+    with_zeros = [scores for scores, has in zip(per_dataset, zero_anaphors, strict=True) if has]
 
-    def mean(values: Sequence[float]) -> float:
-        # An exact sum, so that the order of the datasets cannot break a tie.
-        return fsum(values) / len(per_dataset)
+    def average(name: str) -> Scores:
+        figures: dict[str, Any] = {}
+        for metric in METRICS:
+            among = with_zeros if metric == "zero" else per_dataset
+            each = [_NOTHING if scores is None else scores[name][metric] for scores in among]
+            figures[metric] = Score(*map(_mean, zip(*each, strict=True)))
+        conll = _mean([0.0 if scores is None else scores[name].conll for scores in per_dataset])
+        return Scores(conll, **figures, has_zero_anaphors=bool(with_zeros))
 
-    def average(all_scores: list[Scores]) -> Scores:
-        metrics = (zip(*(scores[metric] for scores in all_scores), strict=True) for metric in METRICS)
-        return Scores(mean([scores.conll for scores in all_scores]), *(Score(*map(mean, m)) for m in metrics))
+    return {name: average(name) for name in (present[0] if present else [s.name for s in SETTINGS])}
 
-    return {name: average([scores[name] for scores in present]) for name in present[0]}
+
+def _mean(values: Sequence[float]) -> float:
+    # An exact sum, so that the order of the datasets cannot break a tie.
+    return fsum(values) / len(values) if values else 0.0
 
 
 def _scores(totals: Floats) -> Scores:
@@ -122,7 +143,9 @@ def _scores(totals: Floats) -> Scores:
     # BLANC averages over the kinds of link that either side has.
     halves = [figures[p] for p, counts in zip(PARTS, totals, strict=True) if "blanc" in p and counts.any()]
     figures["blanc"] = np.mean(halves, axis=0) if halves else np.zeros(3)
-    return Scores(float(conll_f1(totals[:3].ravel())), *(Score(*figures[m].tolist()) for m in METRICS))
+    scores: dict[str, Any] = {metric: Score(*figures[metric].tolist()) for metric in METRICS}
+    anaphors = bool(totals[PARTS.index("zero"), 1])
+    return Scores(float(conll_f1(totals[:3].ravel())), **scores, has_zero_anaphors=anaphors)
 
 
 def _percentages(counts: Floats) -> Floats:

@@ -30,11 +30,15 @@ def marks(board: Board, standing: Standing) -> tuple[Mark, ...]:
     return tuple(mark for mark, held in holds.items() if held)
 
 
-def system_row(board: Board, standing: Standing, cells: Iterable[Cell], *more_marks: Mark) -> Row:
+def system_row(
+    board: Board, standing: Standing, cells: Iterable[Cell], *more_marks: Mark, derived: bool = False
+) -> Row:
+    """`derived` says that the cells are worked out from the result's figures, and so were never published."""
     system = standing.system
+    own = (Mark.DERIVED if derived and mark is Mark.PUBLISHED else mark for mark in marks(board, standing))
     name = Cell(board.label(standing), link=system.url)
     about = (Cell(system.team.name if system.team else None), Cell(system.track.slug), Cell(system.kind))
-    return Row((name, *about, *cells), (*marks(board, standing), *more_marks), system.team_id)
+    return Row((name, *about, *cells), (*own, *more_marks), system.team_id)
 
 
 def dataset_cell(
@@ -45,9 +49,21 @@ def dataset_cell(
     )
 
 
-def sources(standings: Iterable[Standing]) -> list[str]:
+def sources(standings: Iterable[Standing], *, derived: str = "") -> list[str]:
+    """Notes on where published figures are from. `derived` names, in the plural, what was made of them."""
     citations = dict.fromkeys(standing.result.citation for standing in standings if standing.result.citation)
-    return [f"Published figures, not computed here: {citation.rstrip('.')}." for citation in citations]
+    lead = "Published figures, not computed here"
+    if derived:
+        lead = f"{derived} are derived here from published, rounded figures"
+    return [f"{lead}: {citation.rstrip('.')}." for citation in citations]
+
+
+def different_data(*standings: Standing) -> list[str]:
+    """A warning if these rows were not all scored on the same data, else nothing."""
+    golds = {frozenset(s.result.signed["gold"].items()) for s in standings if not s.result.citation}
+    if len(golds) > 1:
+        return ["These runs were scored on different gold data, so they are not directly comparable."]
+    return []
 
 
 def references_last(rows: Sequence[Row]) -> tuple[Section, Section]:

@@ -34,10 +34,10 @@ class Column:
 class Cell(NamedTuple):
     value: str | float | None = None
     best: bool = False
-    # Why a score counts 0: "missing" or "refused".
+    # "missing" or "refused": there is no result. It is shown in place of the value, which counts 0.
     flag: str = ""
     link: str = ""
-    # Fewer than the column's, where a figure was published with fewer.
+    # The decimals that a figure was published with. They hold in every format.
     digits: int | None = None
 
 
@@ -47,9 +47,12 @@ class Mark(Enum):
     BASELINE = "baseline", "b", "a baseline of the organizers, not ranked"
     REFERENCE = "reference", "r", "for reference, not ranked; its data may differ"
     PUBLISHED = "published", "p", "published figures, not computed here"
+    DERIVED = "derived here", "d", "worked out on this site from published, rounded figures"
+    OTHER_DATA = "other data", "o", "scored on other data, so not directly comparable with the rest"
     STALE = "stale", "s", "scored with earlier data or an earlier scorer, and not yet rescored"
     HEADS = "derived heads", "h", "mention heads were derived from the input's trees"
-    PARTIAL = "incomplete", "i", "some datasets are missing or were refused, and count 0"
+    PARTIAL = "incomplete", "i", "some datasets are missing or were refused, and count 0 in averages"
+    LEFT_OUT = "incomplete", "i", "some datasets are missing or were refused, and are left out of this row"
     LEADING = "level with leader", "=", "cannot be told apart from the leader (p ≥ 0.05)"
     UNANALYSED = "analysis failed", "f", "its analysis failed; the organizers have been told"
 
@@ -62,6 +65,8 @@ class Row:
     cells: tuple[Cell, ...]
     marks: tuple[Mark, ...] = ()
     team_id: int | None = None
+    # The particulars of its marks, for CSV and JSON: "cs_pdt missing".
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +103,8 @@ class Table:
     def marks(self) -> list[Mark]:
         """Those that need explaining. Where every row is published, a note says so once instead."""
         used = {mark for row in self.rows for mark in row.marks}
+        if any(cell.flag for row in self.rows for cell in row.cells):
+            used.add(Mark.PARTIAL)
         if self.all_published:
             used.discard(Mark.PUBLISHED)
         return [mark for mark in Mark if mark in used]
@@ -110,6 +117,8 @@ def groups(columns: Sequence[Column]) -> Iterator[tuple[str, int]]:
 
 def display(cell: Cell, column: Column) -> str:
     """A cell as people read it."""
+    if cell.flag:
+        return cell.flag
     if cell.value is None:
         return "" if column.is_text or column.style in (Style.DIFFERENCE, Style.RANK) else "–"
     if isinstance(cell.value, str):
