@@ -1,4 +1,4 @@
-// Sorting by any column, copying LaTeX, and lists that apply as they change. The pages work without these.
+// Sorting by any column, and copying LaTeX. The pages work without these.
 "use strict";
 
 function sortKey(cell) {
@@ -46,14 +46,4 @@ for (const link of window.ClipboardItem ? document.querySelectorAll("a[data-copy
       .then(() => { button.textContent = "Copied"; }, () => link.click());
   });
   link.parentElement.append(button);
-}
-
-for (const form of document.querySelectorAll("form[data-live]")) {
-  // Arrow keys change a closed list at every step, so the keyboard keeps the button and reloads nothing.
-  let byKeyboard = false;
-  const button = form.querySelector("button");
-  button.hidden = true;
-  form.addEventListener("keydown", () => { byKeyboard = true; button.hidden = false; });
-  form.addEventListener("pointerdown", () => { byKeyboard = false; });
-  form.addEventListener("change", () => byKeyboard || form.requestSubmit());
 }

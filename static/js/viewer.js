@@ -6,8 +6,3 @@ document.querySelector(".reading")?.addEventListener("pointerover", (event) => {
   for (const part of document.querySelectorAll(".mention.lit")) part.classList.remove("lit");
   for (const part of document.querySelectorAll(`.mention[data-entity="${entity}"]`)) part.classList.add("lit");
 });
-
-// A document's number means nothing in another dataset.
-document.querySelector("select[name=dataset]")?.addEventListener("change", (event) => {
-  event.target.form.elements.document.selectedIndex = 0;
-});

@@ -15,6 +15,10 @@ from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, SETTING_LABE
 
 P = ParamSpec("P")
 RETRY_SECONDS = 5
+# The choices that follow a reader from page to page, also through pages on which they have no bearing.
+KEPT = ("track", "setting")
+# A list whose options are those of another list's choice starts afresh when that changes.
+_PARENTS = {"a": "track", "b": "track", "run": "track", "document": "dataset"}
 
 
 class Choice(NamedTuple):
@@ -23,6 +27,10 @@ class Choice(NamedTuple):
     name: str
     options: Mapping[str, str]
     chosen: str
+
+    @property
+    def parent(self) -> str:
+        return _PARENTS.get(self.name, "")
 
 
 def get_board(request: HttpRequest, task: str, phase: str, options: Collection[str] = ()) -> Board:
@@ -54,6 +62,7 @@ def render_page(
     request: HttpRequest, board: Board, tab: str, context: Mapping[str, object], *, status: int = 200
 ) -> HttpResponse:
     """The frame depends on the reader, so it is rendered around whatever was remembered."""
+    kept = _kept(request, board)
     frame = {
         "task": board.phase.task,
         "phase": board.phase,
@@ -61,10 +70,23 @@ def render_page(
         "board": board,
         "tab": tab,
         "root": board.phase.get_absolute_url(),
-        "query": f"?{urlencode(board.options)}" if board.options else "",
+        "query": _query(board.options),
+        "kept": _query(kept),
+        "unheeded": {name: value for name, value in kept.items() if name not in board.options},
         "team": access.team_of(request.user, board.phase.task),
     }
     return render(request, f"results/{tab}.html", {**frame, **context}, status=status)
+
+
+def _kept(request: HttpRequest, board: Board) -> dict[str, str]:
+    """The address's track and setting, where they are not the defaults. Raises Invalid."""
+    asked = {name: request.GET.get(name, "") for name in KEPT if name not in board.options}
+    chosen = board.options | Board.of(board.phase, board.sight, asked).options
+    return {name: chosen[name] for name in KEPT if name in chosen}
+
+
+def _query(options: Mapping[str, str]) -> str:
+    return f"?{urlencode(options)}" if options else ""
 
 
 def file_name(board: Board, name: str) -> str:

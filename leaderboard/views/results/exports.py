@@ -1,6 +1,7 @@
 """The findings pack, and the organizers' exports."""
 
 import tempfile
+from collections.abc import Collection
 from typing import BinaryIO, cast
 
 from django.http import FileResponse, HttpRequest, HttpResponse
@@ -14,16 +15,14 @@ from leaderboard.exports.static_copy import static_zip
 from leaderboard.tables.analysed import failed
 from leaderboard.tables.board import Board
 from leaderboard.views.responses import attachment
-from leaderboard.views.results.common import choices, download, file_name, get_board, page, when_ready
-
-_OPTIONS = ("track",)
+from leaderboard.views.results.common import KEPT, choices, download, file_name, get_board, page, when_ready
 
 
 @require_safe
 def overview(request: HttpRequest, task: str, phase: str) -> HttpResponse:
-    board = get_board(request, task, phase, _OPTIONS)
+    board = get_board(request, task, phase, KEPT)
     context = {
-        "choices": choices(board, _OPTIONS),
+        "choices": choices(board, KEPT),
         "failed": failed(board),
         "manages": access.manages(request.user, board.phase.task),
     }
@@ -33,7 +32,7 @@ def overview(request: HttpRequest, task: str, phase: str) -> HttpResponse:
 @require_safe
 @when_ready
 def findings(request: HttpRequest, task: str, phase: str) -> HttpResponse:
-    board = get_board(request, task, phase, _OPTIONS)
+    board = get_board(request, task, phase, KEPT)
 
     def build() -> HttpResponse:
         return download(board, "findings.zip", findings_zip(board), "application/zip")
@@ -44,13 +43,13 @@ def findings(request: HttpRequest, task: str, phase: str) -> HttpResponse:
 @require_safe
 @when_ready
 def static_copy(request: HttpRequest, task: str, phase: str) -> HttpResponse:
-    board = _organizers_board(request, task, phase)
+    board = _organizers_board(request, task, phase, KEPT)
     return caching.conditional(request, download(board, "static.zip", static_zip(board), "application/zip"))
 
 
 @require_safe
 def outputs(request: HttpRequest, task: str, phase: str) -> FileResponse:
-    board = _organizers_board(request, task, phase)
+    board = _organizers_board(request, task, phase, ["track"])
     try:
         file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
         write_outputs(board, file)
@@ -60,8 +59,8 @@ def outputs(request: HttpRequest, task: str, phase: str) -> FileResponse:
     return attachment(cast(BinaryIO, file), file_name(board, "outputs.zip"), "application/zip")
 
 
-def _organizers_board(request: HttpRequest, task: str, phase: str) -> Board:
-    board = get_board(request, task, phase, _OPTIONS)
+def _organizers_board(request: HttpRequest, task: str, phase: str, options: Collection[str]) -> Board:
+    board = get_board(request, task, phase, options)
     if not access.manages(request.user, board.phase.task):
         raise NotAllowed("Only this task's organizers may download this.")
     return board

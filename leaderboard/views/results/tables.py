@@ -11,6 +11,7 @@ from leaderboard.tables.catalog import GROUPS, TABLES, Entry
 from leaderboard.tables.render import FORMATS
 from leaderboard.tables.render.html import to_html
 from leaderboard.views.results.common import (
+    KEPT,
     choices,
     download,
     get_board,
@@ -41,7 +42,9 @@ def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
 
 @require_safe
 def index(request: HttpRequest, task: str, phase: str) -> HttpResponse:
-    return page(request, get_board(request, task, phase), "tables", {"groups": GROUPS, "formats": FORMATS})
+    board = get_board(request, task, phase, KEPT)
+    context = {"groups": GROUPS, "formats": FORMATS, "choices": choices(board, KEPT)}
+    return page(request, board, "tables", context)
 
 
 @require_safe
