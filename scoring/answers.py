@@ -29,6 +29,11 @@ class CheckedAnswer:
     touched: float = 0.0  # the share of words that the cleaner touched
     restored: str | None = None  # CoNLL-U, for a plaintext or JSON answer
 
+    @property
+    def heads_derived(self) -> bool:
+        """Whether its heads come from the input's trees. Gold's missing heads then do too."""
+        return self.corpus is not None and self.corpus.heads_from is not None
+
 
 def check_answer(
     data: bytes,
@@ -116,6 +121,7 @@ def _check_restored(
     corpus = None
     try:
         corpus = _read(restored.conllu, reference, reading, limits, {}, any_head=False)
+        corpus = replace(corpus, heads_from=reference)
         annotation.check_empty_nodes(corpus, reading)
         annotation.check_coverage(corpus, reading)
         annotation.check_entity_ids(corpus, reading)

@@ -110,6 +110,7 @@ class Mention(NamedTuple):
     nodes: tuple[int, ...]  # positions, ascending, empty nodes included
     head: int  # one of `nodes`
     line: int = 0  # where it opens
+    lacks_head: bool = False  # it has several nodes and the file names no valid head, so `head` is the first
 
     @property
     def is_zero(self) -> bool:
@@ -158,6 +159,8 @@ class Corpus:
     documents: tuple[Document, ...]
     entity_fields: tuple[str, ...] = DEFAULT_ENTITY_FIELDS  # from `# global.Entity`
     problems: tuple[Problem, ...] = ()  # warnings only
+    # In an answer whose heads were derived, the input whose trees gave them.
+    heads_from: "Corpus | None" = field(default=None, repr=False, compare=False)
     # What scoring has derived from this corpus, kept for the next answer.
     cache: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 

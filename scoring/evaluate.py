@@ -8,6 +8,7 @@ import numpy as np
 from scoring.collector import collector_paused
 from scoring.corpus import Corpus, Document, Mention
 from scoring.counts import PARTS, Counts
+from scoring.heads import gold_for
 from scoring.matching.mention_table import mention_table
 from scoring.matching.pairing import match_mentions
 from scoring.matching.sides import by_span, by_span_and_head, side
@@ -40,7 +41,7 @@ def count(
 ) -> Counts:
     """Count an answer that has gold's documents and sentences, as `check_answer` returns it.
 
-    Metrics that are not asked for count 0.
+    If the answer's heads were derived, so are those that gold lacks. Metrics that are not asked for count 0.
     """
     if unknown := sorted(set(metrics) - set(METRICS)):
         raise ValueError(f"Unknown metric {unknown[0]!r}; choose from {', '.join(METRICS)}.")
@@ -50,6 +51,7 @@ def count(
         )
     array = np.zeros((len(settings), len(gold.documents), len(PARTS), 4))
     with collector_paused():
+        gold = gold_for(gold, answer)
         for counts, comparison in zip(array, _compare(gold, answer, settings, zeros), strict=True):
             for index, part in enumerate(PARTS):
                 if part.partition("-")[0] in metrics:

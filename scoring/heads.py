@@ -1,10 +1,11 @@
 """A mention's head from the dependency tree, as udapi's `corefud.MoveHead` chooses it."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from scoring.corpus import Corpus, Document, Entity, Row, is_empty, position, position_of
+from scoring.corpus import Corpus, Document, Entity, Mention, Row, is_empty, position, position_of
 
 
 class Tree:
@@ -83,21 +84,51 @@ def _without_empty_parents(row: Row) -> Row:
 
 def move_heads(answer: Corpus, reference: Corpus) -> Corpus:
     """The answer with every head taken from the reference's trees. Its raw lines stay as they are."""
-    pairs = zip(answer.documents, reference.documents, strict=True)
-    return replace(answer, documents=tuple(_with_moved_heads(*pair) for pair in pairs))
+    return replace(_derived(answer, reference, lambda mention: len(mention.nodes) > 1), heads_from=reference)
 
 
-def _with_moved_heads(answer: Document, reference: Document) -> Document:
-    sentences = {mention.sentence for mention in answer.mentions() if len(mention.nodes) > 1}
-    trees = {sentence: input_tree(answer, reference, sentence) for sentence in sentences}
-    entities = tuple(
-        Entity(
-            entity.id,
-            tuple(
-                m._replace(head=trees[m.sentence].head(m.nodes, m.head)) if len(m.nodes) > 1 else m
-                for m in entity.mentions
-            ),
-        )
-        for entity in answer.entities
-    )
-    return replace(answer, entities=entities)
+def lacks_heads(corpus: Corpus) -> bool:
+    """Whether some mention of several nodes names no valid head."""
+    return any(mention.lacks_head for document in corpus.documents for mention in document.mentions())
+
+
+def fill_heads(corpus: Corpus, reference: Corpus) -> Corpus:
+    """The corpus with its missing and invalid heads taken from the reference's trees. The others stay."""
+    return _derived(corpus, reference, lambda mention: mention.lacks_head) if lacks_heads(corpus) else corpus
+
+
+def gold_for(gold: Corpus, answer: Corpus) -> Corpus:
+    """Gold as this answer is compared with it: if the answer's heads were derived, so are those it lacks."""
+    reference = answer.heads_from
+    if reference is None:
+        return gold
+    # Only the latest is kept: answers to one gold come with one input.
+    kept = gold.cache.get(gold_for)
+    if not isinstance(kept, _Filled) or kept.reference is not reference:
+        if not lacks_heads(gold):
+            return gold
+        kept = gold.cache[gold_for] = _Filled(reference, fill_heads(gold, reference))
+    return kept.gold
+
+
+class _Filled(NamedTuple):
+    reference: Corpus
+    gold: Corpus
+
+
+def _derived(corpus: Corpus, reference: Corpus, is_wanted: Callable[[Mention], bool]) -> Corpus:
+    pairs = zip(corpus.documents, reference.documents, strict=True)
+    return replace(corpus, documents=tuple(_with_heads(*pair, is_wanted) for pair in pairs))
+
+
+def _with_heads(document: Document, reference: Document, is_wanted: Callable[[Mention], bool]) -> Document:
+    sentences = {mention.sentence for mention in document.mentions() if is_wanted(mention)}
+    trees = {sentence: input_tree(document, reference, sentence) for sentence in sentences}
+
+    def headed(mention: Mention) -> Mention:
+        if not is_wanted(mention):
+            return mention
+        return Mention(mention.nodes, trees[mention.sentence].head(mention.nodes, mention.head), mention.line)
+
+    entities = (Entity(entity.id, tuple(map(headed, entity.mentions))) for entity in document.entities)
+    return replace(document, entities=tuple(entities))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scoring.answers import CheckedAnswer, check_answer
+from scoring.checking.gold import about_gold
 from scoring.collector import collector_paused
 from scoring.corpus import Corpus
 from scoring.counts import Scores, macro_average
@@ -168,7 +169,9 @@ def _score_one(job: _Job, *, settings: Sequence[Setting], zeros: ZeroMatch, move
     gold = job.gold.corpus()
     checked = _checked(job, _reference(job, gold, move_heads), move_heads)
     scores = count(gold, checked.corpus, settings=settings, zeros=zeros).scores() if checked.corpus else {}
-    return Report(scores, (*checked.problems, *_about_gold(gold)), checked.repairs)
+    return Report(
+        scores, (*checked.problems, *about_gold(gold, heads_derived=checked.heads_derived)), checked.repairs
+    )
 
 
 def _reference(job: _Job, gold: Corpus, move_heads: bool) -> Corpus:
@@ -188,15 +191,3 @@ def _reference(job: _Job, gold: Corpus, move_heads: bool) -> Corpus:
     from scoring.formats.convert import write
 
     return read_corpus(write(gold, Format.CONLLU, blind=True, zeros=False).encode(), gold.name)
-
-
-def _about_gold(gold: Corpus) -> list[Problem]:
-    """One warning that quotes nothing, for a report may be passed on to a participant."""
-    if not any(document.entities for document in gold.documents):
-        message = "Gold has no mentions, so every score is 0. Give the annotated file first, then the answer."
-    elif gold.problems:
-        codes = ", ".join(dict.fromkeys(problem.code for problem in gold.problems))
-        message = f"Gold has faults of its own ({codes}). `corefboard check GOLD GOLD` lists them."
-    else:
-        return []
-    return [Problem(Severity.WARNING, "faulty-gold", gold.name, None, message)]

@@ -8,6 +8,7 @@ from scoring.analysis.empty_nodes import EmptyNodeScores, score_empty_nodes
 from scoring.analysis.statistics import Statistics, corpus_statistics
 from scoring.analysis.upos import UposScores, conll_by_upos
 from scoring.corpus import Corpus
+from scoring.heads import gold_for
 
 # Raise it when a figure or the stored shape changes: kept analyses are then computed again.
 ANALYSIS_VERSION = 1
@@ -44,6 +45,7 @@ class Analysis:
 
 def analyse(gold: Corpus, answer: Corpus) -> Analysis:
     """Analyse an answer that has passed its check, so that its documents and words are gold's."""
+    gold = gold_for(gold, answer)
     return Analysis(
         corpus_statistics(answer, fallback=gold), conll_by_upos(gold, answer), score_empty_nodes(gold, answer)
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scoring.collector import collector_paused
 from scoring.corpus import DEFAULT_ENTITY_FIELDS, Corpus, Document, Entity, Mention
-from scoring.formats.conllu_mentions import MentionReader
+from scoring.formats.conllu_mentions import BadHeads, MentionReader
 from scoring.formats.conllu_sentences import Block, read_blocks
 from scoring.formats.decoding import decode
 from scoring.limits import DEFAULT_LIMITS, MB, Limits
@@ -25,7 +25,7 @@ def read_corpus(data: bytes, name: str, *, limits: Limits = DEFAULT_LIMITS) -> C
     findings = Findings(name)
     with collector_paused():
         blocks = read_blocks(decode(data, name), findings, limits)
-        return build_corpus(split_documents(blocks), findings, limits)
+        return build_corpus(split_documents(blocks), findings, limits, is_answer=False)
 
 
 def check_size(data: bytes, name: str, limits: Limits) -> None:
@@ -47,11 +47,20 @@ def split_documents(blocks: Sequence[Block]) -> list[Section]:
 
 
 def build_corpus(
-    sections: Sequence[Section], findings: Findings, limits: Limits, *, any_head: bool = False
+    sections: Sequence[Section],
+    findings: Findings,
+    limits: Limits,
+    *,
+    any_head: bool = False,
+    is_answer: bool = True,
 ) -> Corpus:
-    """Read the mentions of sentences that are already grouped into documents. Raises Refused."""
+    """Read the mentions of sentences that are already grouped into documents. Raises Refused.
+
+    `any_head` is for an answer whose heads will be replaced, so that none is wrong.
+    """
+    bad_heads = BadHeads.REPLACED if any_head else BadHeads.REFUSED if is_answer else BadHeads.WARNED_OF
     fields = _entity_fields([block for section in sections for block in section.blocks], findings)
-    reader = MentionReader(fields, findings, limits, any_head=any_head)
+    reader = MentionReader(fields, findings, limits, bad_heads)
     ranks: dict[str, int] = {}
     documents = []
     for section in sections:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 from scoring.corpus import SENTENCE_SHIFT, Mention, sentence_of
@@ -17,6 +18,14 @@ _BRACKET = re.compile(r"\([^()]+\)?|[^()]+\)|[^()]+|[()]")
 _PART = re.compile(r"([^\[\]]+)\[([0-9]{1,4})/([0-9]{1,4})\]")
 _ENTITY_ID = re.compile(r"[^\s=\[\]]+")
 _EXAMPLE = "Write (e1--2 on a mention's first node and e1) on its last, or (e1--1) on a single node."
+
+
+class BadHeads(Enum):
+    """What becomes of a head that is 0, too large or no number."""
+
+    REFUSED = auto()  # in an answer
+    WARNED_OF = auto()  # in gold, which a participant cannot mend
+    REPLACED = auto()  # in an answer whose heads will be derived
 
 
 class _Bracket(NamedTuple):
@@ -39,10 +48,12 @@ class _Draft:
 class MentionReader:
     """Reads brackets as udapi does, for the official scorer sees a file through it."""
 
-    def __init__(self, fields: Sequence[str], findings: Findings, limits: Limits, *, any_head: bool) -> None:
+    def __init__(
+        self, fields: Sequence[str], findings: Findings, limits: Limits, bad_heads: BadHeads
+    ) -> None:
         self._id_field = max(index for index, name in enumerate(fields) if name in ("eid", "GRP"))
         self._head_field = fields.index("head") if "head" in fields else None
-        self._any_head = any_head  # the heads will be replaced, so none is wrong
+        self._bad_heads = bad_heads
         self._findings = findings
         self._limits = limits
         self._parsed: dict[str, _Bracket] = {}
@@ -111,7 +122,7 @@ class MentionReader:
             self._findings.error("entity-syntax", line, f"Expected an entity id in {quote(text)}. {_EXAMPLE}")
             return None
         if head and not (head.isdecimal() and len(head) < 10 and int(head) > 0):
-            self._refuse_head(
+            self._report_head(
                 line,
                 f"Expected the head as a number from 1, found {quote(head)} in {quote(text)}. Count the "
                 "mention's nodes from 1, and order the fields as `# global.Entity` names them.",
@@ -199,9 +210,11 @@ class MentionReader:
                 "Write all parts of one before the next starts, or keep one inside a part of the other.",
             )
 
-    def _refuse_head(self, line: int, message: str) -> None:
-        if not self._any_head:
+    def _report_head(self, line: int, message: str) -> None:
+        if self._bad_heads is BadHeads.REFUSED:
             self._findings.error("bad-head", line, f"{message} Or use --move-heads.")
+        elif self._bad_heads is BadHeads.WARNED_OF:
+            self._findings.warn("bad-head", line, f"{message} The mention counts as naming no head.")
 
     def _refuse_crossing(self, bracket: _Bracket, draft: _Draft, line: int) -> None:
         self._findings.error(
@@ -230,14 +243,14 @@ class MentionReader:
                     f"A mention of {quote(entity)} opens here and never closes, so it is dropped. {_EXAMPLE}",
                 )
             elif head is None:
-                mentions.append(Mention(tuple(nodes), nodes[0], draft.line))
+                mentions.append(Mention(tuple(nodes), nodes[0], draft.line, len(nodes) > 1))
                 if len(nodes) > 1:
                     self.headless.append(draft.line)
             elif head <= len(nodes):
                 mentions.append(Mention(tuple(nodes), nodes[head - 1], draft.line))
             else:
-                mentions.append(Mention(tuple(nodes), nodes[0], draft.line))
-                self._refuse_head(
+                mentions.append(Mention(tuple(nodes), nodes[0], draft.line, len(nodes) > 1))
+                self._report_head(
                     draft.line,
                     f"Expected a head from 1 to {len(nodes)} in a mention of {quote(entity)}, found {head}. "
                     "Count the mention's own nodes from 1, empty nodes included; a head is not a word's ID.",

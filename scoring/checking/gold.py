@@ -1,0 +1,38 @@
+"""What the reader of a score should know about its gold."""
+
+from scoring.corpus import Corpus
+from scoring.problems import Problem, Severity
+
+_ABOUT_HEADS = ("missing-heads", "bad-head")
+
+
+def about_gold(gold: Corpus, *, heads_derived: bool) -> list[Problem]:
+    """Warnings that quote nothing, for a report may be passed on to a participant."""
+    if not any(document.entities for document in gold.documents):
+        message = "Gold has no mentions, so every score is 0. Give the annotated file first, then the answer."
+        return [_warning(gold, message)]
+    found = about_gold_heads(gold, heads_derived=heads_derived)
+    if codes := ", ".join(dict.fromkeys(p.code for p in gold.problems if p.code not in _ABOUT_HEADS)):
+        message = f"Gold has faults of its own ({codes}). `corefboard check GOLD GOLD` lists them."
+        found.append(_warning(gold, message))
+    return found
+
+
+def about_gold_heads(gold: Corpus, *, heads_derived: bool) -> list[Problem]:
+    """A warning that says what stands in for the heads that gold lacks, if it lacks any."""
+    codes = ", ".join(dict.fromkeys(p.code for p in gold.problems if p.code in _ABOUT_HEADS))
+    if not codes:
+        return []
+    if heads_derived:
+        treatment = "They are derived from the input's trees, like the answer's."
+    else:
+        treatment = (
+            "The first word of such a mention counts as its head, which can cost many points under head and "
+            "partial match. Have the heads of both sides derived from the trees (--move-heads, or that "
+            "option of the upload form)."
+        )
+    return [_warning(gold, f"Gold has missing or invalid heads ({codes}). {treatment}")]
+
+
+def _warning(gold: Corpus, message: str) -> Problem:
+    return Problem(Severity.WARNING, "faulty-gold", gold.name, None, message)
