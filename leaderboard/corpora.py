@@ -1,16 +1,21 @@
 """Stored gold, inputs and answers as corpora. No database is needed, so job processes may call this."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
 
 from leaderboard import files
-from scoring.answers import check_answer
+from leaderboard.normal_form import read_checked, write_checked
+from leaderboard.scored import StoredAnswer
+from scoring import heads
 from scoring.corpus import Corpus
 from scoring.evaluate import for_counting
 from scoring.formats.conllu import read_corpus
-from scoring.problems import Refused
+
+# This version of the scorer stored a CoNLL-U answer byte for byte, in any encoding and order.
+_KEPT_AS_SENT = "1"
 
 
 def _read(digest: str) -> Corpus:
@@ -29,23 +34,34 @@ def load_for_counting(gold: str) -> Corpus:
     return for_counting(_read(gold))
 
 
-def load_answer(digest: str, *, input_digest: str, move_heads: bool) -> Corpus:
-    """A scored answer (`DatasetResult.answer`), exactly as it was scored."""
-    checked = check_answer(
-        files.read_text(digest),
-        "answer.conllu",
-        load(input_digest),
-        move_heads=move_heads,
-        limits=settings.FILE_LIMITS,
-    )
-    if checked.corpus is None:
-        raise Refused(checked.problems)
-    return checked.corpus
+def load_answer(stored: StoredAnswer) -> Corpus:
+    """A scored answer, exactly as it was scored. Compare it with `heads.gold_for(gold, answer)`."""
+    reference = load(stored.input)
+    answer = read_checked(files.read_text(stored.text), reference, any_head=stored.move_heads)
+    if stored.restored:
+        return replace(answer, heads_from=reference)
+    return heads.move_heads(answer, reference) if stored.move_heads else answer
+
+
+def answer_text(stored: StoredAnswer) -> bytes:
+    """A scored answer as UTF-8 CoNLL-U, with the input's documents in their order."""
+    text = files.read_text(stored.text)
+    if stored.restored or stored.scorer != _KEPT_AS_SENT:
+        return text
+    reference = load(stored.input)
+    return write_checked(read_checked(text, reference, any_head=True), reference)
+
+
+def analyse_answer(stored: StoredAnswer) -> dict[str, Any]:
+    from scoring.analysis import analyse
+
+    # Analyses are rare, and whole gold is too large to keep for them.
+    return analyse(_read(stored.gold), load_answer(stored)).as_dict()
 
 
 def analyse_dataset(gold: str, input_digest: str, answer: str, move_heads: bool) -> dict[str, Any]:
-    from scoring.analysis import analyse
-
-    predicted = load_answer(answer, input_digest=input_digest, move_heads=move_heads)
-    # Analyses are rare, and whole gold is too large to keep for them.
-    return analyse(_read(gold), predicted).as_dict()
+    return analyse_answer(
+        StoredAnswer(
+            text=answer, gold=gold, input=input_digest, restored=False, move_heads=move_heads, scorer=""
+        )
+    )

@@ -3,19 +3,20 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from django.db.models import QuerySet
 
+from leaderboard import staleness
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run
-from leaderboard.scored import Scored
+from leaderboard.scored import Scored, StoredAnswer
 from scoring.counts import Counts, macro_average
 from scoring.settings import SCORER_VERSION, SETTINGS, ZeroMatch
 
 
 @dataclass(frozen=True, slots=True)
 class Signature:
-    """What a result was computed with. Results compare only if their digests agree."""
+    """What a result was computed with. Results with the same digest compare; see also `is_stale`."""
 
     scorer: str
     settings: tuple[str, ...]
@@ -47,6 +48,7 @@ def add_result(
     *,
     unscored: Mapping[str, str],
     heads_moved: bool,
+    traits: list[str] | None = None,
 ) -> Result:
     """Store a result of the run, without making it the current one. Call it in a transaction."""
     scores = {name: Counts.from_bytes(dataset.counts).scores() for name, dataset in scored.items()}
@@ -60,6 +62,7 @@ def add_result(
         },
         unscored=dict(unscored),
         heads_moved=heads_moved,
+        traits=traits,
         signed=asdict(signature),
         signature=signature.digest,
     )
@@ -80,7 +83,35 @@ def make_current(result: Result) -> None:
     result.run.save(update_fields=["result"])
 
 
+def stored_answers(result: Result) -> dict[str, StoredAnswer]:
+    """What was scored, by dataset. Published figures have no answers."""
+    rows = result.datasets.exclude(answer="").values_list("dataset", "answer", "restored")
+    return {
+        name: StoredAnswer(
+            text=answer,
+            gold=result.signed["gold"][name],
+            input=result.signed["input"][name],
+            restored=restored,
+            move_heads=result.heads_moved,
+            scorer=result.signed["scorer"],
+        )
+        for name, answer, restored in rows
+    }
+
+
+def is_stale(result: Result, present: Signature) -> bool:
+    """Whether it was scored with other data than the present, or the scorer has since changed for it."""
+    if result.citation or result.signature == present.digest:
+        return False
+    scorer = result.signed.get("scorer", "")
+    if result.signature != replace(present, scorer=scorer).digest:
+        return True
+    return staleness.is_affected(result.traits, scored_by=scorer, present=present.scorer)
+
+
 def stale_runs(phase: Phase) -> QuerySet[Run]:
-    """The runs last scored with other data or another scorer than the phase's present ones."""
-    current = Signature.of(phase.datasets.all()).digest
-    return phase.runs.filter(result__citation="").exclude(result__signature=current)
+    """The runs whose current results are stale."""
+    present = Signature.of(phase.datasets.all())
+    others = Result.objects.filter(current_for__phase=phase).exclude(signature=present.digest)
+    stale = [r.pk for r in others.defer("scores", "conll_by_dataset") if is_stale(r, present)]
+    return phase.runs.filter(result__in=stale)

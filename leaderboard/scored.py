@@ -14,6 +14,19 @@ class Scored:
     answer: str
     fingerprint: str
     annotation: str
+    restored: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredAnswer:
+    """All that is needed to read one scored file again. `text`, `gold` and `input` are digests."""
+
+    text: str
+    gold: str
+    input: str
+    restored: bool
+    move_heads: bool
+    scorer: str
 
 
 def annotation_digest(answer: Corpus) -> str:

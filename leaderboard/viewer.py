@@ -7,23 +7,28 @@ from html import escape
 from django.http import Http404
 from django.utils.safestring import SafeString, mark_safe
 
-from leaderboard import corpora
-from leaderboard.errors import Conflict
+from leaderboard import corpora, results
+from leaderboard.errors import Conflict, Invalid
+from leaderboard.models import Result
 from leaderboard.ranking import Standing
 from leaderboard.tables.board import Board
 from scoring.analysis.errors import DocumentComparison, Mark, MarkedMention, Token, compare_document
+from scoring.heads import gold_for
 from scoring.settings import Setting
 
 # Colour tells entities apart, so mistakes need signs of their own.
 SIGNS = {Mark.MISSED: "−", Mark.SPURIOUS: "+", Mark.WRONG_LINK: "≠"}
+ABSENCES = {
+    "missing": "This run has no answer to {}: the upload held no file for it. It counts 0.",
+    "refused": "This run has no answer to {}: its file was refused. It counts 0.",
+    "stale": "This run was not scored on the present {}. It awaits rescoring.",
+}
 _GOLDEN_ANGLE = 137.508
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    # Those that the run answers, and the documents of the chosen one.
-    datasets: list[str]
-    dataset: str
+    # Those of the chosen dataset.
     documents: list[str]
     number: int
     comparison: DocumentComparison
@@ -41,29 +46,44 @@ class Reading:
         return [(m, SIGNS.get(m, ""), (gold if m is Mark.MISSED else answer).count(m)) for m in marks]
 
 
-def read(board: Board, standing: Standing, dataset: str, number: int) -> Reading:
-    """The run's first dataset stands in for one that it lacks, and the first document likewise."""
-    if not board.sight.gold:
-        raise Http404
-    result, present = standing.result, board.signature.gold
+def absences(board: Board, result: Result) -> dict[str, str]:
+    """Each present dataset, with "" if the result's answer to it can be shown, else a key of ABSENCES."""
+    signed = result.signed.get("gold", {})
     # A stale result's gold may be a file that was never meant to be public.
-    answers = {
-        name: answer
-        for name, answer in result.datasets.exclude(answer="").values_list("dataset", "answer")
-        if result.signed["gold"][name] == present.get(name)
+    return {
+        name: result.unscored.get(name, "") if signed.get(name) == gold else "stale"
+        for name, gold in sorted(board.signature.gold.items())
     }
-    if not answers:
+
+
+def can_show(board: Board, standing: Standing) -> bool:
+    return "" in absences(board, standing.result).values()
+
+
+def pick_dataset(board: Board, standing: Standing, asked: str) -> str:
+    """The dataset asked for, or else the first that the run answers. Raises Conflict and Invalid."""
+    if not can_show(board, standing):
         raise Conflict(
             "This run has no answer to the present data: its figures are published ones, or stale."
         )
-    dataset = dataset if dataset in answers else next(iter(answers))
-    gold = corpora.load(present[dataset]).documents
-    answer = corpora.load_answer(
-        answers[dataset], input_digest=result.signed["input"][dataset], move_heads=result.heads_moved
-    ).documents
+    datasets = absences(board, standing.result)
+    if asked and asked not in datasets:
+        known = ", ".join(datasets)
+        raise Invalid(f"There is no dataset {asked[:50]!r}. Choose from: {known}.", field="dataset")
+    return asked or next(name for name, absence in datasets.items() if not absence)
+
+
+def read(board: Board, standing: Standing, dataset: str, number: int) -> Reading:
+    """A document of a dataset that the run answers. The first stands in for one that does not exist."""
+    result = standing.result
+    if not board.sight.gold or absences(board, result).get(dataset) != "":
+        raise Http404
+    stored = results.stored_answers(result)[dataset]
+    corpus = corpora.load_answer(stored)
+    gold, answer = gold_for(corpora.load(stored.gold), corpus).documents, corpus.documents
     number = number if 1 <= number <= len(gold) else 1
     comparison = compare_document(gold[number - 1], answer[number - 1], Setting.parse(board.setting))
-    return Reading(list(answers), dataset, [document.id for document in gold], number, comparison)
+    return Reading([document.id for document in gold], number, comparison)
 
 
 def marked_up(sentence: Sequence[Token]) -> SafeString:

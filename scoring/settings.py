@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-# Signs every result. Raise it whenever any figure can change: stored results then count as stale.
-SCORER_VERSION = "1"
+# Signs every result. Raise it whenever any figure can change. The site then needs to know for which results.
+SCORER_VERSION = "2"
 
 METRICS = ("muc", "bcub", "ceafe", "ceafm", "blanc", "lea", "mor", "zero")
 

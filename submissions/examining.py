@@ -7,6 +7,7 @@ from functools import partial
 from django.conf import settings
 
 from leaderboard import corpora, files
+from leaderboard.normal_form import write_checked
 from leaderboard.scored import Scored, annotation_digest
 from scoring.answers import check_answer
 from scoring.evaluate import count
@@ -51,10 +52,11 @@ class Examined:
 
 
 def examine(assignment: Assignment, data: bytes, fingerprint: str) -> Examined:
+    reference = corpora.load(assignment.input)
     checked = check_answer(
         data,
         assignment.file,
-        corpora.load(assignment.input),
+        reference,
         formats=assignment.formats,
         move_heads=assignment.move_heads,
         limits=assignment.limits,
@@ -74,7 +76,6 @@ def examine(assignment: Assignment, data: bytes, fingerprint: str) -> Examined:
     if checked.corpus is None or not assignment.gold:
         return Examined(verdict)
     counts = count(corpora.load_for_counting(assignment.gold), checked.corpus)
-    answer = verdict.restored or files.put_text(data)
-    return Examined(
-        verdict, Scored(counts.to_bytes(), answer, fingerprint, annotation_digest(checked.corpus))
-    )
+    answer = verdict.restored or files.put_text(write_checked(checked.corpus, reference))
+    entities = annotation_digest(checked.corpus)
+    return Examined(verdict, Scored(counts.to_bytes(), answer, fingerprint, entities, bool(verdict.restored)))

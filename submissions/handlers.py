@@ -12,6 +12,7 @@ from submissions.models import Job, Submission
 from submissions.queue import processes
 from submissions.queue.leases import Hopeless, Lease
 from submissions.reports import Report, State, storable
+from submissions.traits import traits_of
 
 logger = logging.getLogger(__name__)
 Status = Submission.Status
@@ -102,7 +103,12 @@ def _add_result(run: Run, submission: Submission, outcome: pipeline.Outcome) -> 
         if name not in outcome.scored
     }
     return results.add_result(
-        run, outcome.signature, outcome.scored, unscored=unscored, heads_moved=submission.move_heads
+        run,
+        outcome.signature,
+        outcome.scored,
+        unscored=unscored,
+        heads_moved=submission.move_heads,
+        traits=traits_of(outcome.report),
     )
 
 
@@ -120,14 +126,12 @@ def _rescore(lease: Lease) -> None:
 def _analyse(lease: Lease) -> None:
     result = lease.job.result
     assert result
-    gold, inputs = result.signed["gold"], result.signed["input"]
-    answers = dict(result.datasets.values_list("dataset", "answer"))
+    answers = results.stored_answers(result)
     pending = {}
-    for number, name in enumerate(sorted(gold)):
+    for number, name in enumerate(sorted(result.signed["gold"])):
         if name in answers:
             child = processes.child(number)
-            arguments = (gold[name], inputs[name], answers[name], result.heads_moved)
-            pending[name] = child.later(child.call, corpora.analyse_dataset, *arguments)
+            pending[name] = child.later(child.call, corpora.analyse_answer, answers[name])
     list(lease.wait(pending.values()))
     with lease.held(status=Job.Status.DONE):
         _finish_analysis(

@@ -134,7 +134,8 @@ def _reusable(submission: Submission) -> dict[str, Examined]:
     verdicts = {verdict.dataset: verdict for verdict in last.report.verdicts}
     return {
         row.fingerprint: Examined(
-            verdicts[row.dataset], Scored(bytes(row.counts), row.answer, row.fingerprint, row.annotation)
+            verdicts[row.dataset],
+            Scored(bytes(row.counts), row.answer, row.fingerprint, row.annotation, row.restored),
         )
         for row in DatasetResult.objects.filter(result=last.run.result_id).defer("scores")
         if row.dataset in verdicts

@@ -49,6 +49,8 @@ class Result(models.Model):
     # The scorer's version, the settings and the gold files' hashes, and a short digest of all that.
     signed = models.JSONField(default=dict)
     signature = models.CharField(max_length=64, blank=True)
+    # What decides whether a later scorer can change this result: see leaderboard.staleness. Null: unknown.
+    traits = models.JSONField(null=True)
     # Where published figures come from. Empty for a result computed here.
     citation = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -64,8 +66,10 @@ class DatasetResult(models.Model):
     scores = models.JSONField()
     # scoring.counts.Counts.to_bytes(). Empty for published figures.
     counts = models.BinaryField(default=b"")
-    # The digest of the scored CoNLL-U in leaderboard.files.
+    # The digest of the checked CoNLL-U in leaderboard.files.
     answer = models.CharField(max_length=64, blank=True)
+    # Whether that was restored from plaintext or JSON, with heads derived from the input's trees.
+    restored = models.BooleanField(default=False)
     # A digest of everything that decided these scores, for reusing them.
     fingerprint = models.CharField(max_length=64, blank=True)
     # A digest of the entities alone, for finding identical answers.

@@ -16,7 +16,7 @@ from leaderboard.tables.catalog import TABLES
 from leaderboard.tables.comparison import Comparison
 from leaderboard.tables.render import FORMATS
 from leaderboard.tables.render.html import to_html
-from leaderboard.views.results.common import Choice, choices, download, get_board, page
+from leaderboard.views.results.common import KEPT, Choice, choices, download, get_board, page
 
 SENTENCES_A_PAGE = 100
 _COMPARED = {"differences": Comparison.differences, "documents": Comparison.documents}
@@ -34,14 +34,14 @@ def charts(request: HttpRequest, task: str, phase: str) -> HttpResponse:
 
 @require_safe
 def compare(request: HttpRequest, task: str, phase: str) -> HttpResponse:
-    board = get_board(request, task, phase, ["setting"])
+    board = get_board(request, task, phase, KEPT)
     if not (comparison := _comparison(request, board)):
-        return page(request, board, "compare", {})
+        return page(request, board, "compare", {"choices": choices(board, KEPT)})
     runs = picking.run_options(board, board.standings, comparison.a, comparison.b)
     chosen = {"a": str(comparison.a.run.pk), "b": str(comparison.b.run.pk)}
     context = {
         "comparison": comparison,
-        "choices": [*(Choice(name, runs, run) for name, run in chosen.items()), *choices(board, ["setting"])],
+        "choices": [*(Choice(name, runs, run) for name, run in chosen.items()), *choices(board, KEPT)],
         "tables": [(table, to_html(table)) for table in (build(comparison) for build in _COMPARED.values())],
         "ranks": to_html(TABLES["leave-one-out"].table(board)),
         "formats": FORMATS,
@@ -52,7 +52,7 @@ def compare(request: HttpRequest, task: str, phase: str) -> HttpResponse:
 
 @require_safe
 def compare_file(request: HttpRequest, task: str, phase: str, name: str, extension: str) -> HttpResponse:
-    board = get_board(request, task, phase, ["setting"])
+    board = get_board(request, task, phase, KEPT)
     if name not in _COMPARED or extension not in FORMATS or not (comparison := _comparison(request, board)):
         raise Http404
     kind = FORMATS[extension]
@@ -67,27 +67,36 @@ def _comparison(request: HttpRequest, board: Board) -> Comparison | None:
 
 @require_safe
 def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
-    board, asked = get_board(request, task, phase, ["setting"]), request.GET
+    board, asked = get_board(request, task, phase, KEPT), request.GET
     if not board.sight.gold:
         raise NotAllowed("The viewer shows gold, and this phase's gold is not public.")
-    current = [standing for standing in board.computed if not board.is_stale(standing)]
-    standing = picking.get_run(board, asked["run"]) if asked.get("run") else next(iter(current), None)
+    shown = [standing for standing in board.computed if viewer.can_show(board, standing)]
+    standing = picking.get_run(board, asked["run"]) if asked.get("run") else next(iter(shown), None)
     if not standing:
-        return page(request, board, "documents", {})
-    number = asked.get("document", "")[:9]
-    reading = viewer.read(board, standing, asked.get("dataset", ""), int(number) if number.isdecimal() else 1)
-    sentences = Paginator(reading.sentences, SENTENCES_A_PAGE).get_page(asked.get("page"))
+        return page(request, board, "documents", {"choices": choices(board, KEPT)})
+    dataset = viewer.pick_dataset(board, standing, asked.get("dataset", ""))
+    absences = viewer.absences(board, standing.result)
+    runs = picking.run_options(board, shown, standing)
     lists = [
-        Choice("run", picking.run_options(board, current, standing), str(standing.run.pk)),
-        Choice("dataset", {name: name for name in reading.datasets}, reading.dataset),
+        Choice("run", runs, str(standing.run.pk)),
         Choice(
-            "document", {str(n): name for n, name in enumerate(reading.documents, 1)}, str(reading.number)
+            "dataset", {name: f"{name} ({why})" if why else name for name, why in absences.items()}, dataset
         ),
-        *choices(board, ["setting"]),
+        *choices(board, KEPT),
     ]
+    if why := absences[dataset]:
+        absence = viewer.ABSENCES[why].format(dataset)
+        return page(request, board, "documents", {"choices": lists, "absence": absence})
+    number = asked.get("document", "")[:9] or "1"
+    reading = viewer.read(board, standing, dataset, int(number) if number.isdecimal() else 1)
+    sentences = Paginator(reading.sentences, SENTENCES_A_PAGE).get_page(asked.get("page"))
+    names = {str(n): name for n, name in enumerate(reading.documents, 1)}
+    lists.insert(2, Choice("document", names, str(reading.number)))
     context = {
         "reading": reading,
-        "system": board.label(standing),
+        "system": runs[str(standing.run.pk)],
+        "stale": board.is_stale(standing),
+        "no_such_document": number not in names,
         "choices": lists,
         "sentences": sentences,
         "lines": [(n, viewer.marked_up(gold), viewer.marked_up(answer)) for n, gold, answer in sentences],
