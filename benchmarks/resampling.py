@@ -4,20 +4,24 @@
     python benchmarks/resampling.py GOLD FIRST SECOND    # and coverage, on three folders of CoNLL-U files
 
 For coverage, the given documents are the population, so the true scores are known. Each trial draws a
-test set from them and asks whether its interval holds the truth.
+test set from them and asks whether its interval holds the truth. The opposed pairs are two
+systems of which each is the better one on some datasets, with equal and with unequal true averages.
 """
 
 import argparse
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import brentq
 
-from scoring.analysis.resampling import ALPHA, resample
+from scoring.analysis.randomization import ALPHA
+from scoring.analysis.resampling import Resampling, resample
 from scoring.counts import PARTS, Counts, conll_f1
 from scoring.evaluate import count
 from scoring.formats.conllu import read_corpus
@@ -27,6 +31,15 @@ SYSTEMS, DATASETS, RESAMPLES = 11, 22, 1000
 PRIMARY = Setting()
 # (datasets, documents in each)
 SHAPES = ((1, 3), (1, 5), (1, 10), (1, 30), (5, 2), (5, 5), (5, 30), (22, 2), (22, 5), (22, 30))
+COLUMNS = (
+    "Score covered",
+    "Difference covered",
+    "False alarms",
+    "Opposed, unequal: covered",
+    "Opposed, unequal: found",
+    "Opposed, equal: false alarms",
+    "p and interval disagree",
+)
 
 Pair = tuple[Counts, Counts]
 
@@ -80,32 +93,82 @@ def mixed(pair: Pair, swap: NDArray[np.bool_]) -> Counts:
     return replace(pair[0], array=np.where(swap[:, None, None], pair[1].array, pair[0].array))
 
 
-def trial(population: Sequence[Pair], documents: int, random: np.random.Generator) -> list[bool]:
-    """Whether the score's interval holds, whether the difference's does, and whether a false alarm rings."""
-    systems: dict[str, dict[str, Counts]] = {"first": {}, "second": {}, "heads": {}, "tails": {}}
-    for name, (first, second) in enumerate(population):
-        drawn = random.integers(len(first.document_ids), size=documents)
-        pair = chosen(first, drawn), chosen(second, drawn)
-        # Dealing the two answers out by a coin makes two systems that differ but are equally good.
-        coin = random.random(documents) < 0.5
-        for run, counts in zip(systems.values(), (*pair, mixed(pair, coin), mixed(pair, ~coin)), strict=True):
-            run[str(name)] = counts
-    true = np.mean([[conll_f1(c.conll_counts(PRIMARY).sum(axis=0)) for c in p] for p in population], axis=0)
-    result = resample(systems, list(systems["first"]), seed=int(random.integers(2**31)))
-    score, difference = result.interval("first"), result.difference("first", "second")
-    return [
-        score.low <= true[0] <= score.high,
-        difference.low <= true[0] - true[1] <= difference.high,
-        result.difference("heads", "tails").p_value < ALPHA,
-    ]
+def gap(pair: Pair) -> float:
+    first, second = (conll_f1(counts.conll_counts(PRIMARY).sum(axis=0)) for counts in pair)
+    return float(first - second)
+
+
+def opposed(population: Sequence[Pair]) -> list[Pair]:
+    """The two answers change places on two datasets in five, so that each system leads on some."""
+    return [(b, a) if place % 5 in (0, 1) else (a, b) for place, (a, b) in enumerate(population)]
+
+
+def levelled(population: Sequence[Pair]) -> list[Pair]:
+    """The side that gains more has its leads shrunk until the two true averages are equal."""
+    sign = np.sign(sum(map(gap, population)))
+    shrinks = [gap(pair) * sign > 0 for pair in population]
+
+    def shrunk(share: float) -> list[Pair]:
+        return [
+            (replace(a, array=share * a.array + (1 - share) * b.array) if shrink else a, b)
+            for (a, b), shrink in zip(population, shrinks, strict=True)
+        ]
+
+    return shrunk(brentq(lambda share: sum(map(gap, shrunk(share))), 0, 1))
+
+
+def resampled(pairs: Sequence[Pair], seed: int) -> Resampling[int]:
+    systems = {side: {str(name): pair[side] for name, pair in enumerate(pairs)} for side in (0, 1)}
+    return resample(systems, list(systems[0]), seed=seed)
+
+
+def trial(
+    populations: Sequence[Sequence[Pair]], documents: int, random: np.random.Generator
+) -> dict[str, bool]:
+    """What happened on one test set, under each of `COLUMNS` that applies."""
+    population, *others = populations
+    seed = int(random.integers(2**31))
+    places = [random.integers(len(first.document_ids), size=documents) for first, _ in population]
+
+    def drawn(pairs: Sequence[Pair]) -> list[Pair]:
+        return [(chosen(a, place), chosen(b, place)) for (a, b), place in zip(pairs, places, strict=True)]
+
+    def rings(pairs: Sequence[Pair]) -> bool:
+        return resampled(pairs, seed).p_values()[0, 1] < ALPHA
+
+    def judged(result: Resampling[int], truth: Sequence[Pair]) -> tuple[bool, bool, bool]:
+        test = result.difference(0, 1)
+        assert test
+        covered = test.low <= fmean(map(gap, truth)) <= test.high
+        return covered, test.significant, test.significant == (test.low <= 0 <= test.high)
+
+    pairs = drawn(population)
+    result = resampled(pairs, seed)
+    score = result.interval(0)
+    true = fmean(conll_f1(first.conll_counts(PRIMARY).sum(axis=0)) for first, _ in population)
+    covered, _, disagree = judged(result, population)
+    # Dealing the two answers out by a coin makes two systems that differ but are equally good.
+    coins = random.random((len(pairs), documents)) < 0.5
+    dealt = [(mixed(pair, coin), mixed(pair, ~coin)) for pair, coin in zip(pairs, coins, strict=True)]
+    outcomes = [score.low <= true <= score.high, covered, rings(dealt)]
+    if others:
+        unequal, equal = others
+        covered, found, contradicts = judged(resampled(drawn(unequal), seed), unequal)
+        outcomes += [covered, found, rings(drawn(equal))]
+        disagree |= contradicts
+    return dict(zip(COLUMNS, outcomes, strict=False)) | {COLUMNS[-1]: disagree}
 
 
 def coverage(population: Sequence[Pair], trials: int) -> None:
-    random, pairs = np.random.default_rng(0), cycle(population)
-    print("| Datasets | Documents in each | Score covered | Difference covered | False alarms |")
+    print("| Datasets | Documents in each |", *(f"{column} |" for column in COLUMNS))
     for datasets, documents in SHAPES:
-        outcomes = [trial([next(pairs) for _ in range(datasets)], documents, random) for _ in range(trials)]
-        print(f"| {datasets} | {documents} |", *(f"{share:.1%} |" for share in np.mean(outcomes, axis=0)))
+        random = np.random.default_rng([datasets, documents])
+        # Each dataset takes its turn as the first.
+        turns = [list(islice(cycle(population), n, n + datasets)) for n in range(len(population))]
+        kinds = [[p, opposed(p), levelled(opposed(p))] if datasets > 1 else [p] for p in turns]
+        outcomes = [trial(populations, documents, random) for populations in islice(cycle(kinds), trials)]
+        shares = (f"{fmean(o[c] for o in outcomes):.1%}" if c in outcomes[0] else "–" for c in COLUMNS)
+        print(f"| {datasets} | {documents} |", *(f"{share} |" for share in shares), flush=True)
 
 
 def main() -> None:

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from urllib.parse import urlencode
 
 from leaderboard.ranking import Standing
-from leaderboard.tables import rows, significance
+from leaderboard.tables import rows, significance, verdict
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Cell, Column, Row, Section, Style, Table
+from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from leaderboard.times import exact
-from scoring.analysis.resampling import ALPHA, Difference, DocumentDifference, Resampling
+from scoring.analysis.randomization import ALPHA, Difference
+from scoring.analysis.resampling import Contrast, DocumentDifference, Resampling
 
 
 @dataclass(frozen=True)
@@ -25,61 +27,130 @@ class Comparison:
             return None
         return significance.resampled(self.board, pair)
 
-    def _test(self, dataset: str | None = None) -> Difference | None:
-        if not self._resampling or (dataset and dataset not in self.board.signature.gold):
-            return None
-        return self._resampling.difference(self.a.result.pk, self.b.result.pk, dataset)
+    @cached_property
+    def _contrast(self) -> Contrast | None:
+        return self._resampling.contrast(self.a.result.pk, self.b.result.pk) if self._resampling else None
+
+    @property
+    def _absent(self) -> str:
+        """Who lacks which datasets, as a clause. Empty if neither lacks any."""
+        return verdict.absences({"A": self.a.result.unscored, "B": self.b.result.unscored})
+
+    @property
+    def _one_sided(self) -> set[str]:
+        """The datasets on which only one of the two has a result."""
+        return set(self.a.result.unscored) ^ set(self.b.result.unscored)
+
+    @cached_property
+    def _shared(self) -> list[tuple[float, float]]:
+        """Both scores on each dataset that both answered."""
+        absent = {*self.a.result.unscored, *self.b.result.unscored}
+        names = (name for name in self.board.dataset_names if name not in absent)
+        scores = ((self.board.score(self.a, name), self.board.score(self.b, name)) for name in names)
+        return [(a, b) for a, b in scores if a is not None and b is not None]
+
+    @property
+    def warnings(self) -> list[str]:
+        return rows.different_data(self.a, self.b)
 
     @property
     def verdict(self) -> str:
+        labels = [self.board.label(standing) for standing in (self.a, self.b)]
+        a, b = self._dated if labels[0] == labels[1] else labels
+        names = f"A ({a})", f"B ({b})"
         if self.a.score is None or self.b.score is None:
-            return "These two have no average in common in this setting."
-        gap = self.a.score - self.b.score
-        lead = (
-            f"{'A' if gap > 0 else 'B'} leads by {abs(gap):.2f} points" if gap else "A and B score the same"
-        )
-        if not (test := self._test()):
-            return f"{lead}. Published figures and stale results cannot be tested."
-        meaning = "The difference is significant" if test.p_value < ALPHA else "The two cannot be told apart"
-        return f"{lead}. {meaning} (p = {test.p_value:.3f})."
+            return f"{' and '.join(names)} have no average in common in this setting."
+        gap, contrast = self.a.score - self.b.score, self._contrast
+        test = contrast.average if contrast else None
+        said = [f"{verdict.lead(*names, gap, test)}."]
+        if self._absent:
+            said.append(f"In these averages an absent dataset counts 0, and {self._absent}.")
+        if self._one_sided:
+            test = contrast.shared if contrast else None
+            said += self._on_shared(gap, test)
+        if test:
+            said.append(verdict.outcome(test))
+        elif not contrast:
+            said.append("Published figures and stale results cannot be tested.")
+        if self.a.result.citation or self.b.result.citation:
+            said.append("The difference is derived here from published, rounded figures.")
+        return " ".join(said)
+
+    def _on_shared(self, gap: float, test: Difference | None) -> list[str]:
+        if not self._shared:
+            return ["No dataset has a score from both, so there is nothing to test."]
+        shared = fmean(a - b for a, b in self._shared)
+        datasets = len(self._shared) + len({*self.a.result.unscored, *self.b.result.unscored})
+        owed = gap - shared * len(self._shared) / datasets
+        return [
+            *verdict.blame(sorted(self._one_sided), gap, owed, test),
+            f"On {verdict.both_answered(len(self._shared))}, {verdict.lead('A', 'B', shared, test)}.",
+        ]
 
     def differences(self) -> Table:
-        board = self.board
+        board, contrast, pair = self.board, self._contrast, (self.a, self.b)
         columns = [Column("dataset", "Dataset", Style.NAME), Column("a", "A"), Column("b", "B")]
         columns.append(Column("difference", "A − B", primary=True))
-        if self._resampling:
+        if contrast:
             columns += [*significance.interval_columns(), Column("p", "p", digits=3)]
+        derived = (Mark.DERIVED,) if any(standing.result.citation for standing in pair) else ()
 
-        def row(dataset: str | None, a: Cell, b: Cell) -> Row:
-            test = self._test(dataset)
-            gap = None if a.value is None or b.value is None else float(a.value) - float(b.value)
-            tested = [Cell(test.low), Cell(test.high), Cell(test.p_value)] if test else [Cell()] * 3
-            significant = test is not None and test.p_value < ALPHA
-            cells = (Cell(dataset or "Macro-average"), a, b, Cell(gap, best=significant), *tested)
-            return Row(cells[: len(columns)])
+        def row(name: str, a: Cell, b: Cell, test: Difference | None, *marks: Mark) -> Row:
+            gap = (
+                None
+                if a.value is None or b.value is None or a.flag or b.flag
+                else float(a.value) - float(b.value)
+            )
+            cells = (Cell(name), a, b, *significance.difference_cells(gap, test))
+            return Row(cells[: len(columns)], (*marks, *(derived if gap is not None else ())))
 
+        average, shared, tests = (
+            (contrast.average, contrast.shared, contrast.datasets) if contrast else (None, None, {})
+        )
+        incomplete = [Mark.PARTIAL] if self._absent else []
+        means = [row("Macro-average", Cell(self.a.score), Cell(self.b.score), average, *incomplete)]
+        if self._absent and self._shared:
+            a, b = (Cell(fmean(scores)) for scores in zip(*self._shared, strict=True))
+            means.append(row("Shared datasets", a, b, shared))
         each = (
-            row(name, rows.dataset_cell(board, self.a, name), rows.dataset_cell(board, self.b, name))
+            row(
+                name,
+                rows.dataset_cell(board, self.a, name),
+                rows.dataset_cell(board, self.b, name),
+                tests.get(name),
+            )
             for name in board.dataset_names
         )
         caption = f"CoNLL F1 ({board.setting_label}) of {self._names}."
-        notes = rows.sources((self.a, self.b))
+        notes = list(dict.fromkeys([*rows.sources(pair, derived="The differences"), *self.warnings]))
+        if self._absent:
+            notes.append(f"{self._absent}. An absent answer is not tested.")
+            if self._shared:
+                notes.append(f"Shared datasets: the mean over {verdict.both_answered(len(self._shared))}.")
         if self._resampling:
-            caption += f" Intervals and paired tests come from {significance.METHOD}; bold is p < {ALPHA}."
+            caption += f" Intervals and p-values come from {significance.TEST}; bold is p < {ALPHA}."
             notes += significance.too_few_documents(self._resampling)
-        sections = (
-            Section((row(None, Cell(self.a.score), Cell(self.b.score)),)),
-            Section(tuple(each), "Datasets"),
-        )
+        sections = Section(tuple(means)), Section(tuple(each), "Datasets")
         return Table(caption, tuple(columns), sections, tuple(notes), name="differences", title="Differences")
 
     def documents(self) -> Table:
         pair = (self.a.result.pk, self.b.result.pk)
-        why_empty = "No document differs." if self._resampling else "There are no counts to compare."
         found = self._resampling.differing_documents(*pair) if self._resampling else ()
+        left_out = f"Only the datasets that both answered are compared here: {self._absent}."
         if not self.board.shows_gold:
             # Scores this fine would let a team probe the secret gold, document by document.
             found, why_empty = (), "While gold is secret, single documents' scores wait for publication."
+        elif not self._resampling:
+            why_empty = "There are no counts to compare."
+        elif self._absent:
+            rest = (
+                "On the others, the two score the same in every document."
+                if self._shared
+                else "That leaves none."
+            )
+            why_empty = f"{left_out} {rest}"
+        else:
+            why_empty = "No document differs."
         return Table(
             f"The documents that do most for the difference between {self._names}: "
             "each one's CoNLL F1 alone, and the points of the average that A gains by its answer there.",
@@ -91,6 +162,7 @@ class Comparison:
                 Column("effect", "Effect on the average", digits=3, primary=True),
             ),
             (Section(tuple(map(self._document_row, found))),),
+            (left_out,) if self._absent else (),
             why_empty=why_empty,
             name="documents",
             title="Documents that differ most",
@@ -108,9 +180,13 @@ class Comparison:
         return Row((Cell(found.document), Cell(found.dataset), *scores, Cell(found.impact)))
 
     @property
-    def _names(self) -> str:
-        a, b = (
+    def _dated(self) -> list[str]:
+        return [
             self.board.label(s) + ("" if s.result.citation else f", {exact(s.run.submitted_at)}")
             for s in (self.a, self.b)
-        )
+        ]
+
+    @property
+    def _names(self) -> str:
+        a, b = self._dated
         return f"A ({a}) and B ({b})"

@@ -7,15 +7,17 @@ from math import fsum
 from leaderboard import ranking
 from leaderboard.models import DatasetResult
 from leaderboard.ranking import Standing
-from leaderboard.tables import rows
+from leaderboard.tables import rows, verdict
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
-from scoring.analysis.resampling import ALPHA, MIN_DOCUMENTS, Resampling, resample
+from scoring.analysis.randomization import ALPHA, FEWEST_DOCUMENTS, Difference, p_digits
+from scoring.analysis.resampling import MIN_DOCUMENTS, Resampling, resample
 from scoring.counts import Counts
 from scoring.settings import Setting
 
 RESAMPLES = 1000
 METHOD = f"{RESAMPLES:,} seeded resamples of the documents within each dataset"
+TEST = f"a paired randomization test with {RESAMPLES:,} seeded swaps of the two answers in random documents"
 # The number of pairs grows with the square, and a wider matrix cannot be read.
 MAX_PAIRED = 20
 
@@ -32,9 +34,14 @@ def resampled(board: Board, standings: Sequence[Standing]) -> Resampling[int]:
 
 
 def too_few_documents(resampling: Resampling[int]) -> list[str]:
-    small = ", ".join(f"{name} ({size})" for name, size in resampling.small_datasets.items())
-    warning = f"Too few documents (under {MIN_DOCUMENTS}) for reliable intervals and tests: {small}."
-    return [warning] if small else []
+    sizes = resampling.small_datasets
+    if not sizes:
+        return []
+    small = ", ".join(f"{name} ({size})" for name, size in sizes.items())
+    note = f"Too few documents (under {MIN_DOCUMENTS}) for reliable intervals and tests: {small}."
+    if min(sizes.values()) < FEWEST_DOCUMENTS:
+        note += f" Under {FEWEST_DOCUMENTS} documents alone rule out no difference, however large."
+    return [note]
 
 
 def intervals(board: Board) -> Table:
@@ -45,29 +52,67 @@ def intervals(board: Board) -> Table:
     columns = [Column("average", "Average", primary=True), *interval_columns()]
     if leader:
         group = "Against the leader"
-        columns += [Column("difference", "Difference", group=group), Column("p", "p", digits=3, group=group)]
+        columns += [
+            Column("difference", "Difference", group=group),
+            Column("difference low", "From", group=group),
+            Column("difference high", "To", group=group),
+            Column("p", "p", digits=3, group=group),
+        ]
 
     def row(standing: Standing) -> Row:
         interval = resampling.interval(standing.result.pk)
         cells = [Cell(standing.score), Cell(interval.low), Cell(interval.high)]
         if not leader or standing is leader:
             return rows.system_row(board, standing, cells + [Cell()] * (len(columns) - len(cells)))
-        difference = resampling.difference(standing.result.pk, leader.result.pk)
-        cells += [Cell(difference.value), Cell(difference.p_value)]
+        test = resampling.difference(standing.result.pk, leader.result.pk)
+        cells += difference_cells(interval.value - resampling.interval(leader.result.pk).value, test)
         return rows.system_row(
-            board, standing, cells, *([Mark.LEADING] if difference.p_value >= ALPHA else [])
+            board, standing, cells, *([Mark.LEADING] if test and not test.significant else [])
         )
 
     caption = f"Macro-averaged CoNLL F1 ({board.setting_label}) with its 95% interval, from {METHOD}."
+    notes = [*too_few_documents(resampling), *_left_out(board, standings)]
+    if 1 in resampling.small_datasets.values():
+        notes.append(
+            "A dataset of one document cannot be resampled, and adds no width to an average's interval."
+        )
     if leader:
-        caption += f" Each system is tested against the leader, {board.label(leader)} (paired, two-sided)."
-    notes = (*too_few_documents(resampling), *_left_out(board, standings))
+        caption += (
+            f" The difference from the leader, {board.label(leader)}, has its 95% interval and two-sided "
+            f"p-value from {TEST}; bold is p < {ALPHA}."
+        )
+        notes += filter(None, (_untested(board, resampling, standing, leader) for standing in standings))
     section = Section(tuple(map(row, standings)))
-    return Table(caption, (*rows.SYSTEM_COLUMNS, *columns), (section,), notes, _why_empty(board))
+    return Table(caption, (*rows.SYSTEM_COLUMNS, *columns), (section,), tuple(notes), _why_empty(board))
 
 
 def interval_columns() -> list[Column]:
     return [Column("low", "From", group="95% interval"), Column("high", "To", group="95% interval")]
+
+
+def difference_cells(gap: float | None, test: Difference | None) -> list[Cell]:
+    """A difference, and if it was tested its bounds and p-value, with the decimals that keep them in accord."""
+    if not test:
+        return [Cell(gap), Cell(), Cell(), Cell()]
+    bounds = (Cell(bound, digits=test.digits) for bound in (test.low, test.high))
+    p_value = Cell(test.p_value, digits=p_digits(test.p_value))
+    return [Cell(gap, best=test.significant, digits=test.digits), *bounds, p_value]
+
+
+def _untested(board: Board, resampling: Resampling[int], standing: Standing, leader: Standing) -> str:
+    """Why a system has no test against the leader, and how the two compare where both answered."""
+    pair = standing.result.pk, leader.result.pk
+    if resampling.lacks(pair[0]) == resampling.lacks(pair[1]):
+        return ""
+    name = board.label(standing)
+    absent = verdict.absences({name: standing.result.unscored, "the leader": leader.result.unscored})
+    note = f"{name} is not tested against the leader: {absent}."
+    if test := resampling.shared_difference(*pair):
+        note += (
+            f" On {verdict.both_answered(len(resampling.shared(*pair)))}, the difference is "
+            f"{verdict.number(test.value, test.digits)} (95% interval {verdict.bounds(test)}, {verdict.p(test)})."
+        )
+    return note
 
 
 def pairwise(board: Board) -> Table:
@@ -78,15 +123,21 @@ def pairwise(board: Board) -> Table:
 
     def row(number: int, standing: Standing) -> Row:
         found = (p_values.get((standing.result.pk, other.result.pk)) for other in standings)
-        made = rows.system_row(board, standing, (Cell(p, best=p is not None and p < ALPHA) for p in found))
+        cells = (Cell() if p is None else Cell(p, best=p < ALPHA, digits=p_digits(p)) for p in found)
+        made = rows.system_row(board, standing, cells)
         return Row((Cell(_letter(number)), *made.cells), made.marks, made.team_id)
 
     notes = [*too_few_documents(resampling), *_left_out(board, comparable)]
+    if len(p_values) < len(standings) * (len(standings) - 1):
+        notes.append(
+            "Two systems are not tested where one has no result on a dataset that the other answered. "
+            "The comparison page tests them on the datasets that both answered."
+        )
     if len(comparable) > MAX_PAIRED:
         notes.append(f"Only the best {MAX_PAIRED} systems are shown. The comparison page tests any two.")
     return Table(
-        f"Two-sided p-values of the paired test between every two systems' macro-averages "
-        f"({board.setting_label}), from {METHOD}. Those under {ALPHA} are in bold. "
+        f"Two-sided p-values of the difference between every two systems' macro-averages "
+        f"({board.setting_label}), from {TEST}. Those under {ALPHA} are in bold. "
         "They are not adjusted for the number of comparisons.",
         (
             Column("letter", "", Style.RANK),
@@ -112,7 +163,12 @@ def leave_one_out(board: Board) -> Table:
         for place in range(len(names))
     ]
     made = [
-        rows.system_row(board, standing, [Cell(rank), *(Cell(other, best=other != rank) for other in others)])
+        rows.system_row(
+            board,
+            standing,
+            [Cell(rank), *(Cell(other, best=other != rank) for other in others)],
+            derived=True,
+        )
         for (standing, _), rank, *others in zip(complete, with_all, *without, strict=True)
     ]
     if not board.standings:
@@ -130,7 +186,7 @@ def leave_one_out(board: Board) -> Table:
             *(Column(name, name, digits=0) for name in names),
         ),
         (Section(tuple(made)),),
-        tuple(rows.sources(standing for standing, _ in complete)),
+        tuple(rows.sources((standing for standing, _ in complete), derived="The ranks")),
         why_empty,
     )
 

@@ -1,8 +1,8 @@
 """Intervals and paired tests for CoNLL F1, by resampling documents within datasets.
 
-The bootstrap gives each dataset's standard error, and Student's t turns the errors into intervals. Plain
-bootstrap percentiles are too narrow for the handful of documents that many datasets have. There the t test
-raises too many false alarms as well, so a difference must also pass a randomization test, which is exact.
+A score's interval is Student's t times the bootstrap's standard error: plain bootstrap percentiles are too
+narrow for the handful of documents that many datasets have. All that is said of a difference between two
+systems comes from the one test in `randomization`.
 """
 
 import zlib
@@ -13,20 +13,16 @@ from itertools import combinations
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from scoring.analysis.randomization import ALPHA, NOISE, Array, Difference, PairedTest, Parts
 from scoring.counts import Counts, conll_f1
 from scoring.settings import Setting
 
-ALPHA = 0.05
 MIN_DOCUMENTS = 10
 
 _PRIMARY = Setting()
-# Smaller differences and errors, in points, are rounding noise.
-_NOISE = 1e-9
 
 K = TypeVar("K", bound=Hashable)
-_Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +35,15 @@ class Interval:
 
 
 @dataclass(frozen=True, slots=True)
-class Difference:
-    """One system's score minus another's, its 95% interval and the two-sided p-value."""
+class Contrast:
+    """Two systems side by side. An absent answer is never tested."""
 
-    value: float
-    low: float
-    high: float
-    p_value: float
+    gap: float  # between the macro-averages, in which an absent dataset counts 0
+    average: Difference | None  # the test of that gap; None unless both answered the same datasets
+    shared: Difference | None  # of the means over the datasets that both answered; None without any
+    datasets: Mapping[str, Difference]  # on each of those
+    first_lacks: tuple[str, ...]
+    second_lacks: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,29 +60,10 @@ class _Run(NamedTuple):
     """One system on one dataset. A missing dataset has no documents and scores 0 in every resample."""
 
     documents: tuple[str, ...]
-    counts: _Array
+    counts: Array
     score: float
-    resampled: _Array
-    signs: _Array  # for each resample and document, -1 where two systems swap their answers, else 1
-
-
-class _Estimate(NamedTuple):
-    value: float
-    error: float  # infinite where nothing could be resampled
-    freedom: float
-
-    def bounds(self, lowest: float) -> tuple[float, float]:
-        from scipy.special import stdtrit
-
-        margin = float(stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
-        return max(lowest, self.value - margin), min(100.0, self.value + margin)
-
-    def p_value(self) -> float:
-        from scipy.special import stdtr
-
-        if abs(self.value) < _NOISE:
-            return 1.0
-        return 2 * float(stdtr(self.freedom, -abs(self.value) / max(self.error, _NOISE)))
+    resampled: Array
+    signs: Array  # for each resample and document, -1 where two systems swap their answers, else 1
 
 
 class Resampling(Generic[K]):
@@ -104,23 +83,58 @@ class Resampling(Generic[K]):
 
     def interval(self, system: K) -> Interval:
         """Of the macro-average."""
-        estimate = _mean([self._runs[system][dataset] for dataset in self._datasets])
-        return Interval(estimate.value, *estimate.bounds(lowest=0.0))
+        return _interval([self._runs[system][dataset] for dataset in self._datasets])
 
-    def difference(self, first: K, second: K, dataset: str | None = None) -> Difference:
-        """Of the macro-averages, or of the scores on one dataset."""
-        datasets = self._datasets if dataset is None else [dataset]
-        pairs = [(self._runs[first][name], self._runs[second][name]) for name in datasets]
-        estimate = _mean([_minus(*pair) for pair in pairs])
-        p_value = max(estimate.p_value(), _randomization_p_value(pairs))
-        return Difference(estimate.value, *estimate.bounds(lowest=-100.0), p_value)
+    def lacks(self, system: K) -> tuple[str, ...]:
+        """The datasets on which it has no scored answer."""
+        return tuple(name for name in self._datasets if not self._runs[system][name].documents)
+
+    def shared(self, first: K, second: K) -> tuple[str, ...]:
+        """The datasets that both answered."""
+        absent = {*self.lacks(first), *self.lacks(second)}
+        return tuple(name for name in self._datasets if name not in absent)
+
+    def difference(self, first: K, second: K, dataset: str | None = None) -> Difference | None:
+        """Of the macro-averages, or of the scores on one dataset.
+
+        None where that would test an absent answer: one system lacks a dataset that the other has.
+        """
+        test = self._test(first, second, self._datasets if dataset is None else [dataset])
+        return test.difference() if test else None
+
+    def shared_difference(self, first: K, second: K) -> Difference | None:
+        """Of the means over the datasets that both answered. None if there is no such dataset."""
+        test = self._test(first, second, self.shared(first, second))
+        return test.difference() if test else None
+
+    def contrast(self, first: K, second: K) -> Contrast:
+        each = {name: self.difference(first, second, name) for name in self._datasets}
+        average, lacks = self.difference(first, second), (self.lacks(first), self.lacks(second))
+        return Contrast(
+            self.interval(first).value - self.interval(second).value,
+            average,
+            self.shared_difference(first, second) if any(lacks) else average,
+            {name: difference for name, difference in each.items() if difference},
+            *lacks,
+        )
 
     def p_values(self) -> dict[tuple[K, K], float]:
-        """For every two systems, in both orders. Not adjusted for the number of comparisons."""
+        """For every two systems that answered the same datasets, in both orders.
+
+        They are those of `difference`, and are not adjusted for the number of comparisons.
+        """
         found = {}
         for first, second in combinations(self._runs, 2):
-            found[first, second] = found[second, first] = self.difference(first, second).p_value
+            if test := self._test(first, second, self._datasets):
+                found[first, second] = found[second, first] = test.p_value()
         return found
+
+    def _test(self, first: K, second: K, datasets: Sequence[str]) -> PairedTest | None:
+        pairs = [(self._runs[first][name], self._runs[second][name]) for name in datasets]
+        if any(ours.documents != theirs.documents for ours, theirs in pairs):
+            return None
+        parts = [Parts.of(ours.counts, theirs.counts, ours.signs) for ours, theirs in pairs if ours.documents]
+        return PairedTest(parts, len(datasets)) if parts else None
 
     def differing_documents(self, first: K, second: K, limit: int = 10) -> tuple[DocumentDifference, ...]:
         """By their effect on the macro-average, so that tiny documents do not crowd the list."""
@@ -135,7 +149,7 @@ class Resampling(Generic[K]):
             found += [
                 DocumentDifference(dataset, document, index, *figures[index])
                 for index, document in enumerate(ours.documents)
-                if abs(impacts[index]) > _NOISE
+                if abs(impacts[index]) > NOISE
             ]
         return tuple(sorted(found, key=lambda difference: -abs(difference.impact))[:limit])
 
@@ -148,7 +162,10 @@ def resample(
     resamples: int = 1000,
     seed: int = 0,
 ) -> Resampling[K]:
-    """`systems` gives each system's counts by dataset. A dataset that is absent or None scores 0."""
+    """`systems` gives each system's counts by dataset. A dataset that is absent or None scores 0.
+
+    `resamples` is the number both of the bootstrap's draws and of the test's swaps.
+    """
     if resamples < 2:
         raise ValueError(f"Expected at least 2 resamples, found {resamples}.")
     draw = cache(partial(_draw, resamples=resamples, seed=seed))
@@ -166,7 +183,7 @@ def resample(
     return Resampling(runs, tuple(datasets))
 
 
-def _draw(dataset: str, documents: tuple[str, ...], *, resamples: int, seed: int) -> tuple[_Array, _Array]:
+def _draw(dataset: str, documents: tuple[str, ...], *, resamples: int, seed: int) -> tuple[Array, Array]:
     """How often each resample holds each document, and the signs for the randomization test.
 
     The draws depend on the dataset alone, so a system's interval stays put when another system arrives.
@@ -176,56 +193,30 @@ def _draw(dataset: str, documents: tuple[str, ...], *, resamples: int, seed: int
     size = len(documents)
     generator = np.random.default_rng([seed, identity])
     weights = generator.multinomial(max(size - 1, 1), np.full(size, 1 / size), resamples)
-    return weights.astype(np.float64), generator.choice([-1.0, 1.0], (resamples, size))
+    signs = generator.choice([-1.0, 1.0], (resamples, size))
+    signs[0] = 1
+    return weights.astype(np.float64), signs
 
 
-def _times(draws: _Array, per_document: _Array) -> _Array:
+def _times(draws: Array, per_document: Array) -> Array:
     """`draws @ per_document` without BLAS, whose threads cost more than they save on such small arrays."""
-    product: _Array = np.einsum("rd,d...->r...", draws, per_document)
+    product: Array = np.einsum("rd,d...->r...", draws, per_document)
     return product
 
 
-def _larger(first: _Run, second: _Run) -> _Run:
-    return max(first, second, key=lambda run: (len(run.documents), run.documents))
+def _interval(runs: Sequence[_Run]) -> Interval:
+    """Of the mean of independent datasets, with Welch and Satterthwaite's degrees of freedom."""
+    from scipy.special import stdtrit
 
-
-def _minus(first: _Run, second: _Run) -> _Run:
-    resampled = first.resampled - second.resampled
-    return _larger(first, second)._replace(score=first.score - second.score, resampled=resampled)
-
-
-def _randomization_p_value(pairs: Sequence[tuple[_Run, _Run]]) -> float:
-    """How often swapping the two answers in random documents gives a difference at least as large."""
-    effects = [_effects(*pair) for pair in pairs]
-    observed = abs(sum(effect.sum() for effect in effects))
-    swapped = np.abs(
-        sum(_times(_larger(*pair).signs, effect) for pair, effect in zip(pairs, effects, strict=True))
-    )
-    return float((np.sum(swapped >= observed - _NOISE) + 1) / (swapped.size + 1))
-
-
-def _effects(first: _Run, second: _Run) -> _Array:
-    """Each document's part of the difference in a dataset's score.
-
-    It is measured halfway between the two systems. So swapping a document's answers flips the sign of its
-    part and changes no other, and no swap needs scoring again.
-    """
-    if not first.documents or first.documents != second.documents:
-        size = len(_larger(first, second).documents)
-        return np.full(size, (first.score - second.score) / max(size, 1))
-    halfway, step = (first.counts + second.counts).sum(axis=0) / 2, (first.counts - second.counts) / 2
-    return conll_f1(halfway + step) - conll_f1(halfway - step)
-
-
-def _mean(runs: Sequence[_Run]) -> _Estimate:
-    """The mean of independent datasets, with Welch and Satterthwaite's degrees of freedom."""
     value = sum(run.score for run in runs) / max(len(runs), 1)
     varying = [run for run in runs if len(run.documents) > 1]
     if not varying:
-        return _Estimate(value, np.inf if any(run.documents for run in runs) else 0.0, 1.0)
+        return Interval(value, 0.0, 100.0 if any(run.documents for run in runs) else 0.0)
     variances = np.var([run.resampled for run in varying], axis=1, ddof=1)
-    freedoms = np.array([len(run.documents) - 1 for run in varying])
     error = float(np.sqrt(variances.sum())) / len(runs)
-    if error < _NOISE:
-        return _Estimate(value, 0.0, float(freedoms.sum()))
-    return _Estimate(value, error, float(variances.sum() ** 2 / (variances**2 / freedoms).sum()))
+    if error < NOISE:
+        return Interval(value, value, value)
+    freedoms = np.array([len(run.documents) - 1 for run in varying])
+    freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
+    margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
+    return Interval(value, max(0.0, value - margin), min(100.0, value + margin))

@@ -1,8 +1,11 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
-from scipy.stats import permutation_test, ttest_rel
+from scipy.stats import permutation_test, ttest_1samp
 
-from scoring.analysis.resampling import Difference, Interval, resample
+from scoring.analysis.randomization import Difference, p_digits
+from scoring.analysis.resampling import Interval, resample
 from scoring.counts import PARTS, Counts, macro_average
 from scoring.evaluate import count
 from scoring.formats.conllu import read_corpus
@@ -62,33 +65,111 @@ def test_a_missing_dataset_counts_0_in_every_resample():
         [whole.low, 65, whole.high]
     )
     assert result.interval("nothing") == Interval(0, 0, 0)
-    assert result.difference("nothing", "a", "x").high == pytest.approx(-whole.low)
+    assert result.difference("nothing", "a", "x") is None
 
 
-def test_on_documents_of_one_size_the_interval_is_students_and_the_p_value_the_larger_of_two_tests():
-    first, second = [0.62, 0.55, 0.81, 0.70, 0.44, 0.66], [0.60, 0.50, 0.82, 0.61, 0.41, 0.66]
-    result = resample({1: {"x": counts(first)}, 2: {"x": counts(second)}}, ["x"], resamples=20_000)
-    ours, students = result.difference(1, 2, "x"), ttest_rel(100 * np.array(first), 100 * np.array(second))
-    exact = permutation_test([np.subtract(first, second)], np.mean, permutation_type="samples")
-    assert students.pvalue < exact.pvalue == pytest.approx(ours.p_value, rel=0.05)
-    assert [ours.low, ours.high] == pytest.approx(students.confidence_interval(), abs=0.06)
+def pair(first, second, **options):
+    """Each side lists, for each dataset, its documents' shares."""
+    runs = {side: {str(n): counts(s) for n, s in enumerate(run)} for side, run in enumerate([first, second])}
+    return resample(runs, list(runs[0]), **options)
 
 
-def test_three_documents_cannot_be_significant_however_steady_the_lead():
-    runs = {"a": {"x": counts([0.7, 0.6, 0.8])}, "b": {"x": counts([0.6, 0.5, 0.7])}}
-    assert resample(runs, ["x"]).difference("a", "b").p_value == pytest.approx(2 / 2**3, abs=0.04)
+def test_on_documents_of_one_size_p_and_bounds_are_those_of_the_exact_test_and_students():
+    first = np.array([0.62, 0.55, 0.81, 0.70, 0.44, 0.66, 0.52, 0.71])
+    second = np.array([0.601, 0.503, 0.822, 0.617, 0.411, 0.664, 0.458, 0.675])
+    ours = pair([first], [second], resamples=50_000).difference(0, 1)
+
+    def scipys(supposed):
+        rest = first - second - supposed / 100
+        exact = permutation_test([rest], np.mean, permutation_type="samples")
+        return max(exact.pvalue, ttest_1samp(rest, 0).pvalue)
+
+    assert ours.p_value == pytest.approx(scipys(0), rel=0.06)
+    assert scipys(ours.low - 0.05) < 0.05 <= scipys(ours.low + 0.05)
+    assert scipys(ours.high + 0.05) < 0.05 <= scipys(ours.high - 0.05)
 
 
-def test_leaving_out_a_dataset_is_a_significant_loss():
-    scored = counts(np.linspace(0.5, 0.7, 12))
-    result = resample({"whole": {"x": scored, "y": scored}, "partial": {"x": scored}}, ["x", "y"])
-    assert result.difference("whole", "partial").p_value < 0.05
+@pytest.mark.parametrize(("loss", "significant"), [(0.16, True), (0.2, False)])
+def test_a_lead_on_one_dataset_and_a_loss_on_another_are_not_noise(loss, significant):
+    base, noise = np.full(30, 0.5), np.linspace(-0.05, 0.05, 30)
+    found = pair([base + 0.2 + noise, base - loss + noise], [base, base]).difference(0, 1)
+    assert found.value == pytest.approx(50 * (0.2 - loss), abs=1e-9)
+    assert found.significant is significant
+    assert found.high - found.low == pytest.approx(2 * 2.0 * 100 * noise.std(ddof=1) / 60**0.5, rel=0.1)
+
+
+def test_p_is_under_5_percent_exactly_where_the_interval_excludes_0_also_as_printed():
+    random, outcomes = np.random.default_rng(0), []
+    for seed in range(150):
+        runs = {0: {}, 1: {}}
+        scale = random.choice([1, 1, 1e-3])
+        for name in "xyz"[: random.integers(1, 4)]:
+            n = random.choice([1, 2, 5, 6, 7, 12, 40])
+            base, sizes = random.uniform(0.3, 0.7, n), random.choice([0, 5, 100, 100, 2000], n)
+            lead = random.normal(random.normal(0, 0.03), random.choice([0, 0.01, 0.04]), n)
+            lead *= scale * (random.random(n) < random.choice([0, 0.3, 1, 1, 1]))
+            runs[0][name], runs[1][name] = counts(base + lead, sizes), counts(base, sizes)
+        result = resample(runs, list(runs[0]), resamples=int(random.choice([200, 1001])), seed=seed)
+        contrast = result.contrast(0, 1)
+        assert contrast.average.value == pytest.approx(contrast.gap, abs=1e-8)
+        assert result.p_values()[0, 1] == contrast.average.p_value
+        back = result.difference(1, 0)
+        assert astuple(contrast.average) == pytest.approx((-back.value, -back.high, -back.low, back.p_value))
+        for found in (contrast.average, *contrast.datasets.values()):
+            low, high = (float(f"{bound:.{found.digits}f}") for bound in (found.low, found.high))
+            printed_p = float(f"{found.p_value:.{p_digits(found.p_value)}f}")
+            assert found.low <= found.value <= found.high
+            assert (found.p_value < 0.05) == (not found.low <= 0 <= found.high) == found.significant
+            assert (printed_p < 0.05) == (not low <= 0 <= high) == found.significant
+            outcomes.append(found.significant)
+    assert 0.1 < np.mean(outcomes) < 0.9
+
+
+def test_figures_at_the_threshold_get_the_decimals_that_tell_its_side():
+    assert [p_digits(p) for p in (0.001, 0.049, 0.04996, 0.05, 0.0504)] == [3, 3, 5, 3, 3]
+    assert Difference(1, 0.003, 2, 0.049).digits == 3
+    assert Difference(1, -0.003, 2, 0.051).digits == 2
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_five_documents_rule_nothing_out_however_steady_the_lead(seed):
+    found = pair([[0.7] * 5], [[0.6] * 5], resamples=100, seed=seed).difference(0, 1)
+    assert (found.low, found.high) == (-100, 100) and found.p_value >= 2 / 2**5
+
+
+def test_a_lead_without_variance_is_as_sure_as_its_documents_allow():
+    found = pair([[0.7] * 7], [[0.6] * 7], resamples=20_000).difference(0, 1)
+    assert astuple(found) == pytest.approx((10, 10, 10, 2 / 2**7), abs=0.003)
+
+
+def test_a_lone_document_counts_as_error_in_the_average():
+    steady = np.linspace(0.5, 0.52, 20)
+    found = pair([steady, [0.9]], [steady[::-1], [0.4]]).difference(0, 1)
+    assert found.value == pytest.approx(25) and not found.significant
+
+
+def test_an_absent_answer_is_not_tested_and_the_shared_datasets_are():
+    better, worse = counts(np.linspace(0.6, 0.8, 12)), counts(np.linspace(0.55, 0.65, 12))
+    runs = {"whole": {"x": worse, "y": worse}, "x": {"x": better}, "x too": {"x": worse}, "y": {"y": worse}}
+    result = resample(runs, ["x", "y"])
+    contrast = result.contrast("whole", "x")
+    assert (contrast.gap, contrast.shared.value) == pytest.approx((25, -10))
+    assert contrast.average is None and contrast.shared.significant
+    assert contrast.datasets == {"x": contrast.shared}
+    assert (contrast.first_lacks, contrast.second_lacks) == ((), ("y",))
+    assert result.contrast("x", "y").shared is None
+    assert set(result.p_values()) == {("x", "x too"), ("x too", "x")}
+    alike = result.contrast("x too", "x")
+    assert (2 * alike.average.low, alike.average.p_value) == pytest.approx(
+        (alike.shared.low, alike.shared.p_value)
+    )
 
 
 def test_one_document_supports_no_claim_and_small_datasets_are_flagged():
     runs = {"a": {"one": counts([0.9]), "nine": counts([0.5] * 9), "ten": counts([0.5] * 10)}}
     result = resample(runs | {"b": {"one": counts([0.4])}}, ["one", "nine", "ten", "unanswered"])
     assert result.difference("a", "b", "one") == Difference(pytest.approx(50), -100, 100, 1)
+    assert result.difference("a", "a", "one") == Difference(0, -100, 100, 1)
     assert result.small_datasets == {"one": 1, "nine": 9}
 
 
