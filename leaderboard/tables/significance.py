@@ -91,7 +91,7 @@ def interval_columns() -> list[Column]:
 
 
 def difference_cells(gap: float | None, test: Difference | None) -> list[Cell]:
-    """A difference, and if it was tested its bounds and p-value, with the decimals that keep them in accord."""
+    """A difference, its bounds and its p-value, with enough decimals that rounding shows no conflict."""
     if not test:
         return [Cell(gap), Cell(), Cell(), Cell()]
     bounds = (Cell(bound, digits=test.digits) for bound in (test.low, test.high))
@@ -110,7 +110,8 @@ def _untested(board: Board, resampling: Resampling[int], standing: Standing, lea
     if test := resampling.shared_difference(*pair):
         note += (
             f" On {verdict.both_answered(len(resampling.shared(*pair)))}, the difference is "
-            f"{verdict.number(test.value, test.digits)} (95% interval {verdict.bounds(test)}, {verdict.p(test)})."
+            f"{verdict.number(test.value, test.digits)} "
+            f"(95% interval {verdict.bounds(test)}, {verdict.p(test)})."
         )
     return note
 
