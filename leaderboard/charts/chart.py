@@ -49,6 +49,7 @@ class Series:
     label: str
     system_id: int
     dashed: bool
+    # A category without a score has no point, and the line breaks there.
     points: tuple[tuple[float, float], ...]
 
     # By the id, so that a system looks the same in every chart, whatever its rank and whoever else is shown.
@@ -71,3 +72,6 @@ class Chart:
     y_label: str
     series: tuple[Series, ...]
     categories: tuple[str, ...] = ()
+    # For a saved image: whose results it shows, and its file's name without the extension.
+    source: str = ""
+    file_name: str = ""

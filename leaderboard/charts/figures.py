@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from leaderboard import ranking
+from django.db.models.fields.json import KeyTransform
+
+from leaderboard import access
+from leaderboard.charts import notes
 from leaderboard.charts.chart import Chart, Kind, Series
 from leaderboard.ranking import Standing
 from leaderboard.tables import rows
-from leaderboard.tables.board import METRIC_LABELS, SETTING_LABELS, Board
+from leaderboard.tables.board import METRIC_LABELS, Board
 
 # More lines than this cannot be told apart.
 MAX_SERIES = 20
@@ -25,25 +28,42 @@ def charts(board: Board) -> list[Chart]:
 
 def by_dataset(board: Board) -> Chart:
     def score(standing: Standing, name: str) -> float | None:
-        return board.score(standing, name, board.metric)
+        return None if name in standing.result.unscored else board.score(standing, name, board.metric)
 
-    names = board.dataset_names
+    names, label = board.dataset_names, f"{METRIC_LABELS[board.metric]} F1"
+    which = "each dataset"
+    if board.metric == "zero":
+        names = [n for n in names if any(board.score(s, n, "zero") is not None for s in board.standings)]
+        which += " that has zero anaphors"
     if best := next((s for s in board.standings if any(score(s, name) for name in names)), None):
         names = sorted(names, key=lambda name: -(score(best, name) or 0))
-    label = f"{METRIC_LABELS[board.metric]} F1"
-    caption = f"{label} ({board.setting_label}) on each dataset, in the order of the best system shown."
+    caption = f"{label} ({_scope(board)}) on {which}, in the order of the best system shown."
     chart = Chart("by-dataset", "Scores by dataset", caption, Kind.CATEGORIES, "", label, (), tuple(names))
-    return _drawn(chart, board, board.standings, lambda s: enumerate(score(s, name) for name in names))
+    return _drawn(
+        chart,
+        board,
+        board.standings,
+        lambda s: enumerate(score(s, name) for name in names),
+        remarks=notes.gaps(board, board.standings[:MAX_SERIES], names),
+    )
 
 
 def over_time(board: Board) -> Chart:
-    runs: defaultdict[int, list[tuple[float, float | None]]] = defaultdict(list)
-    for run in ranking.candidates(board.phase, board.sight):
-        runs[run.system_id].append((run.submitted_at.timestamp(), run.score))
-    setting = SETTING_LABELS[board.phase.task.primary]
-    caption = f"Macro-averaged CoNLL F1 ({setting}) of every run, by the time of its upload."
-    chart = Chart("over-time", "Scores over time", caption, Kind.TIME, "Uploaded (UTC)", "CoNLL F1", ())
-    return _drawn(chart, board, board.computed, lambda standing: runs[standing.system.pk])
+    figure = KeyTransform(board.metric, KeyTransform(board.setting, "result__scores"))
+    runs = access.visible_runs(board.phase, board.sight)
+    label = f"{METRIC_LABELS[board.metric]} F1"
+    caption = f"Macro-averaged {label} ({_scope(board)}) of every run, by the time of its upload."
+    points: defaultdict[int, list[tuple[float, float | None]]] = defaultdict(list)
+    for system, submitted_at, score in runs.values_list(
+        "system_id", "submitted_at", figure if board.metric == "conll" else KeyTransform("f1", figure)
+    ):
+        points[system].append((submitted_at.timestamp(), score))
+    drawn = runs.filter(system__in=[s.system for s in board.computed[:MAX_SERIES]], result__isnull=False)
+    incomplete = sum(map(bool, drawn.values_list("result__unscored", flat=True)))
+    chart = Chart("over-time", "Scores over time", caption, Kind.TIME, "Uploaded (UTC)", label, ())
+    return _drawn(
+        chart, board, board.computed, lambda s: points[s.system.pk], remarks=notes.incomplete_runs(incomplete)
+    )
 
 
 def precision_recall(board: Board) -> Chart:
@@ -57,29 +77,56 @@ def precision_recall(board: Board) -> Chart:
 
     what = "The means of MUC, B³ and CEAF-e" if is_conll else METRIC_LABELS[board.metric]
     caption = (
-        f"{what} ({board.setting_label}), macro-averaged over datasets. "
+        f"{what} ({_scope(board)}), macro-averaged over datasets. "
         "Above the diagonal, precision exceeds recall."
     )
     chart = Chart(
         "precision-recall", "Precision and recall", caption, Kind.SCATTER, "Recall", "Precision", ()
     )
-    return _drawn(chart, board, board.standings, lambda s: [(mean(s, "recall"), mean(s, "precision"))])
+    return _drawn(
+        chart,
+        board,
+        board.standings,
+        lambda s: [(mean(s, "recall"), mean(s, "precision"))],
+        remarks=notes.incomplete_averages(board, board.standings[:MAX_SERIES]),
+        derived="The means" if is_conll else "",
+    )
 
 
-def _drawn(chart: Chart, board: Board, standings: Sequence[Standing], points: _Points) -> Chart:
-    """The chart with a series for each system that has a point, and a caption that explains them."""
+def _scope(board: Board) -> str:
+    return f"{board.setting_label}; {f'track {board.track.name}' if board.track else 'all tracks'}"
+
+
+def _drawn(
+    chart: Chart,
+    board: Board,
+    standings: Sequence[Standing],
+    points: _Points,
+    *,
+    remarks: Iterable[str],
+    derived: str = "",
+) -> Chart:
+    """The chart with a series for each system that has a point, and a caption that explains them.
+
+    `derived` names what the chart works out from published figures, if anything.
+    """
     found = [(s, tuple((x, y) for x, y in points(s) if x is not None and y is not None)) for s in standings]
     having = [(standing, known) for standing, known in found if known]
     shown = having[:MAX_SERIES]
-    notes = []
+    caption = [chart.caption]
     if dashed := dict.fromkeys(s.system.track.name for s, _ in shown if s.system.track.dashed):
-        notes.append(f"{'Open markers' if chart.kind is Kind.SCATTER else 'Dashed'}: {', '.join(dashed)}.")
+        caption.append(f"{'Open markers' if chart.kind is Kind.SCATTER else 'Dashed'}: {', '.join(dashed)}.")
     if len(having) > len(shown):
-        notes.append(f"Only the best {MAX_SERIES} of {len(having)} systems are drawn.")
+        caption.append(f"Only the best {MAX_SERIES} of {len(having)} systems are drawn.")
+    caption += remarks
     if stale := [board.label(standing) for standing, _ in shown if board.is_stale(standing)]:
-        notes.append(f"Stale, not yet rescored: {', '.join(stale)}.")
+        caption.append(f"Stale, not yet rescored: {', '.join(stale)}.")
+    caption += rows.sources([standing for standing, _ in shown], derived=derived)
+    phase, track = board.phase, board.track.slug if board.track else "all-tracks"
     return replace(
         chart,
-        caption=" ".join([chart.caption, *notes, *rows.sources(standing for standing, _ in shown)]),
+        caption=" ".join(caption),
         series=tuple(Series(board.label(s), s.system.pk, s.system.track.dashed, known) for s, known in shown),
+        source=f"{phase.task.title}, {phase.name}",
+        file_name="-".join([phase.task.slug, phase.slug, track, board.setting, board.metric, chart.name]),
     )

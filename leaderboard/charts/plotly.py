@@ -1,5 +1,6 @@
 """A chart as Plotly's data and layout. static/js/charts.js adds the page's colours and sizes."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from html import escape
 from typing import NamedTuple
@@ -32,7 +33,9 @@ def _text(name: str) -> str:
 def _x_axis(chart: Chart) -> dict[str, object]:
     if chart.kind is Kind.CATEGORIES:
         names = [_text(name) for name in chart.categories]
-        return {"type": "category", "categoryorder": "array", "categoryarray": names, "dtick": 1}
+        order = {"categoryorder": "array", "categoryarray": names}
+        # The range is given, lest a gap at either end be cropped away.
+        return {"type": "category", **order, "dtick": 1, "range": [-0.5, len(names) - 0.5]}
     return {"type": "date" if chart.kind is Kind.TIME else "linear"}
 
 
@@ -42,15 +45,24 @@ def _x(chart: Chart, x: float) -> str | float:
     return _text(chart.categories[int(x)]) if chart.kind is Kind.CATEGORIES else x
 
 
+def _with_gaps(chart: Chart, series: Series) -> Sequence[tuple[float, float | None]]:
+    """Plotly breaks a line only at a None."""
+    if chart.kind is not Kind.CATEGORIES:
+        return series.points
+    known = dict(series.points)
+    return [(place, known.get(place)) for place in range(len(chart.categories))]
+
+
 def _trace(chart: Chart, series: Series) -> dict[str, object]:
     is_scatter = chart.kind is Kind.SCATTER
     figures = "recall %{x:.2f}, precision %{y:.2f}" if is_scatter else "%{x}: %{y:.2f}"
+    points = _with_gaps(chart, series)
     return {
         "type": "scatter",
         "mode": "markers" if is_scatter else "lines+markers",
         "name": _text(series.label),
-        "x": [_x(chart, x) for x, _ in series.points],
-        "y": [y for _, y in series.points],
+        "x": [_x(chart, x) for x, _ in points],
+        "y": [y for _, y in points],
         "line": {"dash": "dash" if series.dashed else "solid", "width": 1.8},
         "marker": {"symbol": series.marker.plotly + "-open" * series.dashed, "size": 12 if is_scatter else 7},
         # The name is looked up, not written in: it may itself hold "%{...}".

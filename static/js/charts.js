@@ -51,14 +51,43 @@ function draw(figure) {
   return Plotly.react(plot, data, layout, { displayModeBar: false, showSendToCloud: false });
 }
 
+// Plotly neither wraps text nor takes it literally.
+function lines(text, font) {
+  const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font });
+  const made = [];
+  for (const word of text.trim().split(/\s+/)) {
+    const longer = `${made.at(-1)} ${word}`;
+    if (made.length && ruler.measureText(longer).width < SAVED_WIDTH - 60) made[made.length - 1] = longer;
+    else made.push(word);
+  }
+  return made.map((line) => Object.assign(document.createElement("p"), { textContent: line }).innerHTML);
+}
+
+// Away from the page, only the image can tell its setting, its track and the reason for a gap.
+function addHeading(layout, figure) {
+  const title = `${figure.querySelector("h2").textContent}: ${figure.dataset.source}`;
+  const heading = [
+    ...lines(title, `bold ${layout.font.size}px ${FONT}`).map((line) => `<b>${line}</b>`),
+    ...lines(figure.querySelector("figcaption").textContent, `${layout.font.size}px ${FONT}`),
+  ];
+  const room = Math.ceil(heading.length * layout.font.size * 1.3) + 16;
+  layout.height += room;
+  layout.margin.t += room;
+  layout.title = {
+    text: heading.join("<br>"), font: layout.font,
+    x: 0.01, xanchor: "left", y: 1 - 24 / layout.height, yanchor: "top",
+  };
+}
+
 // A saved chart goes into a paper, so it is light and wide whatever the screen.
 function save(figure, format) {
   const saved = styled(figure, "light", SAVED_WIDTH);
   figure.querySelector(".plot").data.forEach((trace, place) => {
     saved.data[place].visible = trace.visible !== "legendonly";
   });
+  addHeading(saved.layout, figure);
   const { width, height } = saved.layout;
-  return Plotly.downloadImage(saved, { format, width, height, scale: format === "png" ? 2 : 1, filename: figure.id });
+  return Plotly.downloadImage(saved, { format, width, height, scale: format === "png" ? 2 : 1, filename: figure.dataset.file });
 }
 
 for (const figure of document.querySelectorAll("figure[data-chart]")) {

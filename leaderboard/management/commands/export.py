@@ -21,6 +21,7 @@ class Command(SiteCommand):
         parser.add_argument("phase")
         parser.add_argument("-o", "--output", type=Path, help="The zip to write, or a folder for it.")
         parser.add_argument("--track", default="", help="One track instead of all.")
+        parser.add_argument("--setting", default="", help="Such as exact, instead of the primary setting.")
         instead = parser.add_mutually_exclusive_group()
         for kind, what in (
             ("outputs", "the counted runs' answers"),
@@ -33,7 +34,7 @@ class Command(SiteCommand):
     def handle(
         self, *, task: str, phase: str, output: Path | None, track: str, kind: str | None, **options: Any
     ) -> None:
-        board = Board.of(find_phase(task, phase), ORGANIZER, {"track": track})
+        board = Board.of(find_phase(task, phase), ORGANIZER, {"track": track, "setting": options["setting"]})
         target = output or Path()
         if target.is_dir():
             target /= f"{kind or 'findings'}.zip"
