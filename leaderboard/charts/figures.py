@@ -1,8 +1,9 @@
 """Figures 2 and 3 of the findings, and precision against recall."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from statistics import fmean
 
 from django.db.models.fields.json import KeyTransform
@@ -30,11 +31,8 @@ def by_dataset(board: Board) -> Chart:
     def score(standing: Standing, name: str) -> float | None:
         return None if name in standing.result.unscored else board.score(standing, name, board.metric)
 
-    names, label = board.dataset_names, f"{METRIC_LABELS[board.metric]} F1"
-    which = "each dataset"
-    if board.metric == "zero":
-        names = [n for n in names if any(board.score(s, n, "zero") is not None for s in board.standings)]
-        which += " that has zero anaphors"
+    names, label = _datasets(board), f"{METRIC_LABELS[board.metric]} F1"
+    which = "each dataset" + " that has zero anaphors" * (board.metric == "zero")
     if best := next((s for s in board.standings if any(score(s, name) for name in names)), None):
         names = sorted(names, key=lambda name: -(score(best, name) or 0))
     caption = f"{label} ({_scope(board)}) on {which}, in the order of the best system shown."
@@ -49,21 +47,32 @@ def by_dataset(board: Board) -> Chart:
 
 
 def over_time(board: Board) -> Chart:
-    figure = KeyTransform(board.metric, KeyTransform(board.setting, "result__scores"))
-    runs = access.visible_runs(board.phase, board.sight)
+    points: defaultdict[int, list[tuple[float, float | None]]] = defaultdict(list)
+    drawn = {standing.system.pk for standing in board.computed[:MAX_SERIES]}
+    names, incomplete = set(_datasets(board)), 0
+    for system, submitted_at, score, unscored in _runs(board):
+        points[system].append((submitted_at.timestamp(), score))
+        incomplete += system in drawn and not names.isdisjoint(unscored or ())
     label = f"{METRIC_LABELS[board.metric]} F1"
     caption = f"Macro-averaged {label} ({_scope(board)}) of every run, by the time of its upload."
-    points: defaultdict[int, list[tuple[float, float | None]]] = defaultdict(list)
-    for system, submitted_at, score in runs.values_list(
-        "system_id", "submitted_at", figure if board.metric == "conll" else KeyTransform("f1", figure)
-    ):
-        points[system].append((submitted_at.timestamp(), score))
-    drawn = runs.filter(system__in=[s.system for s in board.computed[:MAX_SERIES]], result__isnull=False)
-    incomplete = sum(map(bool, drawn.values_list("result__unscored", flat=True)))
     chart = Chart("over-time", "Scores over time", caption, Kind.TIME, "Uploaded (UTC)", label, ())
     return _drawn(
         chart, board, board.computed, lambda s: points[s.system.pk], remarks=notes.incomplete_runs(incomplete)
     )
+
+
+def _runs(board: Board) -> Iterator[tuple[int, datetime, float | None, Iterable[str] | None]]:
+    """Each visible run's system, time, average and unscored datasets, oldest first."""
+    runs = access.visible_runs(board.phase, board.sight)
+    if board.metric == "conll":
+        # The usual chart reads one figure of each result, since a phase may have thousands.
+        conll = KeyTransform("conll", KeyTransform(board.setting, "result__scores"))
+        yield from runs.values_list("system_id", "submitted_at", conll, "result__unscored")
+        return
+    for run in runs.select_related("system", "result").iterator():
+        if result := run.result:
+            average = board.average(Standing(None, run.system, run, result, None), board.metric)
+            yield run.system_id, run.submitted_at, average, result.unscored
 
 
 def precision_recall(board: Board) -> Chart:
@@ -88,9 +97,20 @@ def precision_recall(board: Board) -> Chart:
         board,
         board.standings,
         lambda s: [(mean(s, "recall"), mean(s, "precision"))],
-        remarks=notes.incomplete_averages(board, board.standings[:MAX_SERIES]),
+        remarks=notes.incomplete_averages(board, board.standings[:MAX_SERIES], _datasets(board)),
         derived="The means" if is_conll else "",
     )
+
+
+def _datasets(board: Board) -> list[str]:
+    """Those on which the metric measures anything."""
+    if board.metric != "zero":
+        return board.dataset_names
+    return [
+        name
+        for name in board.dataset_names
+        if any(board.score(standing, name, "zero") is not None for standing in board.standings)
+    ]
 
 
 def _scope(board: Board) -> str:

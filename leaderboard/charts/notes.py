@@ -15,8 +15,8 @@ def gaps(board: Board, standings: Sequence[Standing], datasets: Collection[str])
     return [f"A gap is a dataset without a score: {lacking}."] if lacking else []
 
 
-def incomplete_averages(board: Board, standings: Sequence[Standing]) -> list[str]:
-    lacking = _lacking(board, standings, board.dataset_names)
+def incomplete_averages(board: Board, standings: Sequence[Standing], datasets: Collection[str]) -> list[str]:
+    lacking = _lacking(board, standings, datasets)
     return [f"A missing or refused dataset counts 0 in an average: {lacking}."] if lacking else []
 
 
