@@ -3,11 +3,12 @@
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 
-from leaderboard import files
+from leaderboard import corpora, files
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase
 from leaderboard.organizing import downloads
 from scoring.formats import Format
+from scoring.heads import lacks_heads
 from submissions import intake
 from submissions.models import Submission
 
@@ -19,10 +20,11 @@ def submit_rule_based(phase: Phase, *, actor: User | None) -> Submission:
     tracks = [track for track in phase.task.tracks.all() if Format.CONLLU in track.accepted_formats]
     if not tracks:
         raise Conflict("The baseline writes CoNLL-U, and no track takes that format.")
-    answers = files.zipped(
-        (dataset.file_name, downloads.as_offered(phase, dataset).baseline)
-        for dataset in phase.datasets.exclude(gold="")
-    )
+    datasets = phase.datasets.exclude(gold="")
+    answers = files.zipped((d.file_name, downloads.as_offered(phase, d).baseline) for d in datasets)
+    # Its heads come from the trees, so those that gold lacks must too.
+    move_heads = any(lacks_heads(corpora.load(dataset.gold)) for dataset in datasets)
     track = min(tracks, key=lambda track: track.dashed)
-    upload = intake.Upload(file=ContentFile(answers, name="baseline.zip"), track=track, system=NAME)
+    file = ContentFile(answers, name="baseline.zip")
+    upload = intake.Upload(file=file, track=track, system=NAME, move_heads=move_heads)
     return intake.submit_baseline(phase, actor, upload)

@@ -1,7 +1,7 @@
 """One answer file, checked and counted. This runs in a job process, and touches no database."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from django.conf import settings
@@ -10,6 +10,7 @@ from leaderboard import corpora, files
 from leaderboard.normal_form import write_checked
 from leaderboard.scored import Scored, annotation_digest
 from scoring.answers import check_answer
+from scoring.checking.gold import about_gold_heads
 from scoring.evaluate import count
 from scoring.formats import Format
 from scoring.limits import Limits
@@ -75,7 +76,11 @@ def examine(assignment: Assignment, data: bytes, fingerprint: str) -> Examined:
     )
     if checked.corpus is None or not assignment.gold:
         return Examined(verdict)
-    counts = count(corpora.load_for_counting(assignment.gold), checked.corpus)
+    gold = corpora.load_for_counting(assignment.gold)
+    counts = count(gold, checked.corpus)
+    if not checked.heads_derived:
+        # Only the team can have gold's missing heads derived, by asking for its own to be.
+        verdict = replace(verdict, problems=(*verdict.problems, *about_gold_heads(gold, heads_derived=False)))
     answer = verdict.restored or files.put_text(write_checked(checked.corpus, reference))
     entities = annotation_digest(checked.corpus)
     return Examined(verdict, Scored(counts.to_bytes(), answer, fingerprint, entities, bool(verdict.restored)))

@@ -11,10 +11,12 @@ from django.utils import timezone
 
 from leaderboard import corpora, files, results
 from leaderboard.models import Dataset, Phase, System
+from leaderboard.organizing.sources import HEADLESS_GOLD
 from leaderboard.organizing.wording import counted
 from leaderboard.times import AOE, exact
 from scoring.answers import check_answer
 from scoring.evaluate import count
+from scoring.heads import lacks_heads
 from scoring.preparation import holds_annotation
 from scoring.problems import Refused
 from scoring.settings import Setting
@@ -86,6 +88,8 @@ def _data(phase: Phase) -> Iterator[Finding]:
     if sound := [name for name, fault in faults.items() if not fault]:
         passed = "Gold scores 100 against itself, and the input has its words and no annotation"
         yield Finding(Level.PASSED, counted(len(sound), "dataset"), f"{passed}: {', '.join(sound)}.")
+    if headless := [d.name for d in datasets if d.name in sound and lacks_heads(corpora.load(d.gold))]:
+        yield Finding(Level.WARNING, "Heads", f"{', '.join(headless)}: {HEADLESS_GOLD}")
     if not phase.downloads.filter(holds_gold=False).exists():
         yield Finding(Level.ERROR, "Downloads", "Participants have no input to download. Prepare the data.")
     if stale := results.stale_runs(phase).count():

@@ -19,6 +19,12 @@ from scoring.problems import Problem, Refused, Severity, quote, refusal
 
 # Dataset names go into addresses, zips and table headers.
 _USABLE_NAME = re.compile(r"\w[\w .+-]{0,99}")
+HEADLESS_GOLD = (
+    "Gold has mentions of several words that name no head. For plaintext and JSON answers, and uploads that "
+    "have their heads derived, these heads come from the input's trees. For any other CoNLL-U answer the "
+    "first word counts as gold's head, which can cost many points under head and partial match. Write heads "
+    "into gold, or tell participants to have heads derived."
+)
 
 
 class BadFiles(Invalid):
@@ -141,7 +147,7 @@ def make_ready(source: Source, cap: Cap = NO_CAP, *, drop_forms: bool = False) -
     gold = prepared.gold if drop_forms or cap.max_words else decode(source.gold, source.path)
     texts = (gold, prepared.input, prepared.text, prepared.json, prepared.baseline_zeros, prepared.baseline)
     gold_file, input_file, text, json, baseline_zeros, baseline = (text.encode() for text in texts)
-    warnings = tuple(dict.fromkeys([*checked.problems, *prepared.problems]))
+    warnings = tuple(dict.fromkeys(map(_for_organizers, [*checked.problems, *prepared.problems])))
     file_name = re.split(r"[/\\]", source.path)[-1]
     return Ready(file_name, gold_file, input_file, text, json, baseline_zeros, baseline, warnings)
 
@@ -158,6 +164,11 @@ def _check_name(path: str, others: Sequence[str]) -> None:
     if not _USABLE_NAME.fullmatch(name) or len(re.split(r"[/\\]", path)[-1]) > 200:
         message = f"{quote(name)} cannot name a dataset. Use at most 100 letters, digits, _ and -."
         raise refusal("dataset-name", path, message)
+
+
+def _for_organizers(problem: Problem) -> Problem:
+    """The reader's own advice on heads is about answers."""
+    return replace(problem, message=HEADLESS_GOLD) if problem.code == "missing-heads" else problem
 
 
 def _about_input(problem: Problem, source: Source) -> Problem:
