@@ -7,13 +7,12 @@ from types import MappingProxyType
 from scoring import heads
 from scoring.checking import annotation
 from scoring.checking.layout import arrange
-from scoring.checking.recognition import recognize_format, report_other_input
+from scoring.checking.recognition import read_text, recognize_format, report_other_input
 from scoring.collector import collector_paused
 from scoring.corpus import Corpus
 from scoring.formats import Format
-from scoring.formats.conllu import build_corpus, check_size, split_documents
+from scoring.formats.conllu import build_corpus, split_documents
 from scoring.formats.conllu_sentences import read_blocks
-from scoring.formats.decoding import decode
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Findings, Problem, Refused, Repair, Severity, refusal
 
@@ -52,8 +51,7 @@ def check_answer(
     findings = Findings(name)
     format = None
     try:
-        check_size(data, name, limits)
-        text = decode(data, name, lenient=not name.lower().endswith(Format.CONLLU.extension))
+        text = read_text(data, name, limits)
         format = recognize_format(text, name, [Format(accepted) for accepted in formats], findings)
         findings.refuse_on_error()
         with collector_paused():
@@ -63,6 +61,7 @@ def check_answer(
             _check_annotation(corpus, findings)
             if move_heads:
                 corpus = heads.move_heads(corpus, reference)
+                annotation.check_trees(corpus, reference, findings)
             elif all(problem.code != "missing-heads" for problem in corpus.problems):
                 annotation.check_heads(corpus, reference, findings)
             return CheckedAnswer(format, corpus, findings.problems())
@@ -125,6 +124,7 @@ def _check_restored(
         annotation.check_empty_nodes(corpus, reading)
         annotation.check_coverage(corpus, reading)
         annotation.check_entity_ids(corpus, reading)
+        annotation.check_trees(corpus, reference, reading)
     except Refused:
         pass
     # These lines would be those of the restored file, which its author has not seen.

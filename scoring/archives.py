@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import BinaryIO, Self
 from zipfile import ZipInfo
 
-from scoring.files import ARCHIVE_EXTENSIONS, is_data_file, is_stray
+from scoring.compression import unpacked
+from scoring.files import is_archive, is_data_file, is_stray
 from scoring.limits import DEFAULT_LIMITS, MB, Limits
 from scoring.problems import Refused, refusal
 from scoring.zip_entries import SUPPORTED_METHODS, DamagedEntry, unpack
@@ -40,9 +41,16 @@ class Archive(ABC):
         """An archive holds nothing open: a zip's file stays its caller's to close."""
         return
 
-    @abstractmethod
     def read(self, name: str) -> bytes:
-        """The content of one of `names`. Raises Refused."""
+        """The content of one of `names`. A compressed dataset's file comes unpacked. Raises Refused."""
+        data = self._stored(name)
+        if is_data_file(name):
+            data = unpacked(data, name, self._limits)
+            self._admit(name, len(data))
+        return data
+
+    @abstractmethod
+    def _stored(self, name: str) -> bytes: ...
 
     def _admit(self, name: str, size: int) -> None:
         """Charge a file to the limits. Files that nobody reads cost nothing, and a re-read is free."""
@@ -93,7 +101,7 @@ class _Zip(Archive):
             raise refusal("empty-archive", name, f"This zip holds no files. {REZIP}")
         if files and all(self._entries[entry].flag_bits & _ENCRYPTED_FLAG for entry in files):
             raise _encrypted(name)
-        inner = [entry for entry in files if entry.lower().endswith(ARCHIVE_EXTENSIONS)]
+        inner = [entry for entry in files if is_archive(entry)]
         if inner and not any(map(is_data_file, files)):
             message = (
                 f"This zip holds another archive, '{inner[0]}', in place of the answer files. "
@@ -101,7 +109,7 @@ class _Zip(Archive):
             )
             raise refusal("nested-archive", name, message)
 
-    def read(self, name: str) -> bytes:
+    def _stored(self, name: str) -> bytes:
         info = self._entries[name]
         if info.flag_bits & _ENCRYPTED_FLAG:
             raise _encrypted(name)
@@ -141,7 +149,7 @@ class _Folder(Archive):
             raise refusal("unreadable-file", _safe_name(str(error.filename)), message) from error
         self.names = tuple(self._paths)
 
-    def read(self, name: str) -> bytes:
+    def _stored(self, name: str) -> bytes:
         path = self._paths[name]
         try:
             status = path.stat()

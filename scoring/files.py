@@ -5,11 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 
 from scoring.problems import Problem, Severity
 
 ANSWER_EXTENSIONS = (".conllu", ".txt", ".json")
 ARCHIVE_EXTENSIONS = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".rar", ".7z")
+COMPRESSED_EXTENSIONS = (".gz", ".xz", ".bz2")
+# The path, and the name in messages, of standard input.
+STDIN = Path("<stdin>")
 _CANDIDATES_NAMED = 5
 
 
@@ -22,9 +26,25 @@ class Found:
     ignored: tuple[str, ...]
 
 
+def plain_name(name: str) -> str:
+    """The name without `.gz`, `.xz` or `.bz2`."""
+    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSED_EXTENSIONS) else name
+
+
+def is_archive(name: str) -> bool:
+    """Whether the name is that of several files in one: `a.zip` and `a.tar.gz`, but not `a.conllu.gz`."""
+    return plain_name(name).lower().endswith(ARCHIVE_EXTENSIONS)
+
+
+def without_compressed_twins(names: Sequence[str]) -> list[str]:
+    """Without each `x.conllu.gz` that has an `x.conllu` beside it, as `gzip -k` leaves them."""
+    present = set(names)
+    return [name for name in names if plain_name(name) == name or plain_name(name) not in present]
+
+
 def dataset_name(file_name: str) -> str:
     """The file's name up to `-corefud`, else its stem. Folders may be written with either slash."""
-    base = _parts(file_name)[-1]
+    base = plain_name(_parts(file_name)[-1])
     marker = re.search("-corefud", base, re.IGNORECASE)
     if marker and marker.start():
         return base[: marker.start()]
@@ -41,11 +61,11 @@ def is_stray(name: str) -> bool:
 
 def is_data_file(name: str) -> bool:
     """Whether the name could be that of some dataset's file."""
-    return name.lower().endswith(ANSWER_EXTENSIONS) and not is_stray(name)
+    return plain_name(name).lower().endswith(ANSWER_EXTENSIONS) and not is_stray(name)
 
 
 def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
-    """Give each dataset its file, at any depth and in any letter case."""
+    """Give each dataset its file, at any depth and in any letter case. Plain wins over compressed."""
     by_folded_name = {_fold(dataset): dataset for dataset in datasets}
     candidates: dict[str, list[str]] = {dataset: [] for dataset in datasets}
     ignored = []
@@ -56,13 +76,17 @@ def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
             candidates[dataset].append(name)
         else:
             ignored.append(name)
+    for dataset, found in candidates.items():
+        if plain := [name for name in found if plain_name(name) == name]:
+            candidates[dataset] = plain
+            ignored += [name for name in found if plain_name(name) != name]
     files = {dataset: found[0] for dataset, found in candidates.items() if len(found) == 1}
     problems = {
         dataset: _ambiguous(dataset, found) if found else _missing(dataset, ignored)
         for dataset, found in candidates.items()
         if len(found) != 1
     }
-    return Found(files, problems, tuple(ignored))
+    return Found(files, problems, tuple(sorted(ignored)))
 
 
 def _parts(name: str) -> list[str]:
@@ -99,9 +123,9 @@ def _hint(dataset: str, ignored: Sequence[str]) -> str:
     visible = [name for name in ignored if not is_stray(name)]
     in_hidden_folder = [name for name in ignored if is_stray(name) and is_data_file(_parts(name)[-1])]
     near = _nearest(dataset, visible)
-    if near and not near.lower().endswith(ARCHIVE_EXTENSIONS):
+    if near and not is_archive(near):
         return f"If '{near}' is meant for it, rename that file."
-    if packed := near or next((n for n in visible if n.lower().endswith(ARCHIVE_EXTENSIONS)), None):
+    if packed := near or next((n for n in visible if is_archive(n)), None):
         return f"'{packed}' is itself an archive and is not opened: unpack it and zip the files directly."
     if hidden := _nearest(dataset, in_hidden_folder):
         return f"'{hidden}' is ignored because it is in a hidden folder."

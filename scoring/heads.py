@@ -87,6 +87,12 @@ def move_heads(answer: Corpus, reference: Corpus) -> Corpus:
     return replace(_derived(answer, reference, lambda mention: len(mention.nodes) > 1), heads_from=reference)
 
 
+def has_trees(corpus: Corpus) -> bool:
+    """Whether any word has a parent in the HEAD column."""
+    sentences = (sentence for document in corpus.documents for sentence in document.sentences)
+    return any(row.head.isdigit() for sentence in sentences for row in sentence.words())
+
+
 def lacks_heads(corpus: Corpus) -> bool:
     """Whether some mention of several nodes names no valid head."""
     return any(mention.lacks_head for document in corpus.documents for mention in document.mentions())

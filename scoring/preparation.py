@@ -10,6 +10,7 @@ from scoring.corpus import Corpus, Document, Sentence
 from scoring.formats import Format
 from scoring.formats.conllu import read_corpus
 from scoring.formats.convert import write
+from scoring.heads import has_trees
 from scoring.problems import Problem, Refused, Severity, refusal
 
 _EMPTY_FORM = re.compile(r"^([0-9]+\.[0-9]+\t)[^\t]*", re.M)
@@ -70,7 +71,7 @@ def holds_annotation(corpus: Corpus) -> bool:
 
 def missing_trees(corpus: Corpus) -> tuple[Problem, ...]:
     """A warning if no word of the corpus has a parent."""
-    if any(row.head.isdigit() for sentence in _sentences(corpus) for row in sentence.words()):
+    if has_trees(corpus):
         return ()
     message = (
         "Expected dependency trees, found the HEAD column blank. The baseline and the heads of plaintext "

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,8 @@ from scoring.formats import Format
 from scoring.formats.conllu import read_corpus
 from scoring.problems import Problem, Refused, Repair, Severity, refusal
 from scoring.settings import SETTINGS, Setting, ZeroMatch
-from scoring.sources import Source, datasets_in, files_for, is_collection
+from scoring.sources import Source, check_pairing, datasets_in, files_for, located
+from scoring.zero_anaphors import has_zero_anaphors
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
@@ -32,6 +34,7 @@ class Report:
     repairs: tuple[Repair, ...] = ()
     datasets: Mapping[str, "Report"] = field(default_factory=dict)
     ignored: tuple[str, ...] = ()  # files that answer no dataset
+    without_zero_anaphors: tuple[str, ...] = ()  # datasets that the mean of `zero` leaves out
 
     @property
     def ok(self) -> bool:
@@ -48,6 +51,8 @@ class Report:
         if self.datasets:
             data["datasets"] = {name: report.as_dict() for name, report in self.datasets.items()}
             data["ignored"] = list(self.ignored)
+        if self.scores:
+            data["without_zero_anaphors"] = list(self.without_zero_anaphors)
         return data
 
 
@@ -55,6 +60,7 @@ class Report:
 class _Job:
     """One dataset. In a check, `gold` is the input."""
 
+    dataset: str
     gold: Source
     input: Source | Problem | None
     answer: Source | Problem
@@ -101,16 +107,30 @@ def _run(
     progress: Progress | None,
 ) -> Report:
     try:
-        golds = datasets_in(gold)
-        for path in (answer, input):
-            if path and path.is_file() and len(golds) > 1 and not is_collection(path):
-                raise refusal("not-a-collection", str(path), f"Expected a folder or a zip, as {gold} is one.")
-        answers, ignored = files_for(answer, list(golds))
-        inputs = files_for(input, list(golds), conllu_only=True)[0] if input else {}
+        with ExitStack() as stack:
+            golds, answers = stack.enter_context(located(gold)), stack.enter_context(located(answer))
+            inputs = stack.enter_context(located(input)) if input else None
+            todo, ignored = _jobs(golds, answers, inputs)
+            reports: dict[str, Report] = {}
+            for job, report in zip(todo, _map(partial(_attempt, work), todo, jobs), strict=True):
+                reports[job.dataset] = report
+                if progress:
+                    progress(len(reports), len(todo))
+            return _combined(reports, ignored) if golds.is_collection else reports[todo[0].dataset]
     except Refused as refused:
         return Report(problems=refused.problems)
+
+
+def _jobs(gold: Source, answer: Source, input: Source | None) -> tuple[list[_Job], tuple[str, ...]]:
+    """A job for each dataset, and the files that answer none. Raises Refused."""
+    golds = datasets_in(gold)
+    for other in filter(None, (answer, input)):
+        check_pairing(gold, other)
+    answers, ignored = files_for(answer, list(golds))
+    inputs = files_for(input, list(golds), conllu_only=True)[0] if input else {}
     todo = [
         _Job(
+            name,
             source,
             inputs.get(name),
             answers[name],
@@ -118,16 +138,17 @@ def _run(
         )
         for name, source in golds.items()
     ]
-    reports: dict[str, Report] = {}
-    for name, report in zip(golds, _map(partial(_attempt, work), todo, jobs), strict=True):
-        reports[name] = report
-        if progress:
-            progress(len(reports), len(todo))
-    if not is_collection(gold):
-        return next(iter(reports.values()))
+    return todo, ignored
+
+
+def _combined(reports: Mapping[str, Report], ignored: tuple[str, ...]) -> Report:
     scores = [report.scores or None for report in reports.values()]
+    without = tuple(name for report in reports.values() for name in report.without_zero_anaphors)
+    mean = (
+        macro_average(scores, zero_anaphors=[name not in without for name in reports]) if any(scores) else {}
+    )
     problems = tuple(problem for report in reports.values() for problem in report.problems)
-    return Report(macro_average(scores) if any(scores) else {}, problems, (), reports, ignored)
+    return Report(mean, problems, (), reports, ignored, without)
 
 
 def _map(work: Callable[[_Job], Report], todo: list[_Job], jobs: int) -> Iterator[Report]:
@@ -167,14 +188,21 @@ def _check_one(job: _Job, *, move_heads: bool) -> Report:
 
 def _score_one(job: _Job, *, settings: Sequence[Setting], zeros: ZeroMatch, move_heads: bool) -> Report:
     gold = job.gold.corpus()
-    checked = _checked(job, _reference(job, gold, move_heads), move_heads)
-    scores = count(gold, checked.corpus, settings=settings, zeros=zeros).scores() if checked.corpus else {}
+    try:
+        checked = _checked_for_scoring(job, gold, move_heads)
+    except Refused as refused:
+        checked = CheckedAnswer(None, None, refused.problems)
+    counts = count(gold, checked.corpus, settings=settings, zeros=zeros) if checked.corpus else None
+    has_zeros = counts.has_zero_anaphors if counts else has_zero_anaphors(gold)
     return Report(
-        scores, (*checked.problems, *about_gold(gold, heads_derived=checked.heads_derived)), checked.repairs
+        counts.scores() if counts else {},
+        (*checked.problems, *about_gold(gold, heads_derived=checked.heads_derived if counts else None)),
+        checked.repairs,
+        without_zero_anaphors=() if has_zeros else (job.dataset,),
     )
 
 
-def _reference(job: _Job, gold: Corpus, move_heads: bool) -> Corpus:
+def _checked_for_scoring(job: _Job, gold: Corpus, move_heads: bool) -> CheckedAnswer:
     if isinstance(job.input, Problem):
         raise Refused([replace(job.input, message=f"In the input: {job.input.message}")])
     if job.input:
@@ -184,10 +212,14 @@ def _reference(job: _Job, gold: Corpus, move_heads: bool) -> Corpus:
                 f"Expected the documents and words of {gold.name}, found others. Give that file's input."
             )
             raise refusal("input-mismatch", reference.name, message)
-        return reference
-    if not move_heads and _present(job.answer).name.lower().endswith(Format.CONLLU.extension):
+        return _checked(job, reference, move_heads)
+    if not move_heads and Format.of_name(_present(job.answer).name) is Format.CONLLU:
         # These checks read only words, ids and trees, which gold shares with its input.
-        return gold
+        checked = _checked(job, gold, move_heads)
+        # The name can mislead, and derived heads must not depend on what only gold has.
+        if not checked.heads_derived:
+            return checked
     from scoring.formats.convert import write
 
-    return read_corpus(write(gold, Format.CONLLU, blind=True, zeros=False).encode(), gold.name)
+    blind = write(gold, Format.CONLLU, blind=True, zeros=False)
+    return _checked(job, read_corpus(blind.encode(), gold.name), move_heads)

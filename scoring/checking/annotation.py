@@ -1,9 +1,9 @@
 """Annotation that is well-formed, but is most likely not what its author meant."""
 
-from itertools import groupby
+from itertools import groupby, islice
 
-from scoring.corpus import Corpus, Mention, Row, position_of
-from scoring.heads import input_tree
+from scoring.corpus import Corpus, Document, Mention, Row, position_of
+from scoring.heads import has_trees, input_tree
 from scoring.problems import Findings, quote
 
 # Copies of a span in other entities inflate precision. A file is refused when it passes both bounds.
@@ -17,6 +17,8 @@ _EXPECTED_MENTIONS = 15
 _EVERYWHERE = 0.98
 _ENOUGH_SENTENCES = 50
 _ENOUGH_ZEROS = 10
+# This many entities come back in their first order only if their ids do.
+_RESTARTED_ENTITIES = 5
 
 
 def check_copies(answer: Corpus, findings: Findings) -> None:
@@ -70,6 +72,48 @@ def check_coverage(answer: Corpus, findings: Findings) -> None:
 
 
 def check_entity_ids(answer: Corpus, findings: Findings) -> None:
+    """Ids that start again within a document join entities that have nothing in common."""
+    restarts = [(d, found) for d in answer.documents if (found := _first_restart(d)) is not None]
+    if not restarts:
+        _check_ids_by_sentence(answer, findings)
+        return
+    document, mention = restarts[0]
+    findings.warn(
+        "restarted-ids",
+        mention.line,
+        f"From sentence {mention.sentence + 1:,} of the document {quote(document.id)}, its first "
+        f"{_RESTARTED_ENTITIES} entities come again in the same order, as if ids started again (documents "
+        f"affected: {len(restarts):,}). An id names one entity through the whole document: if your system "
+        "works on parts of it, give each part ids of its own.",
+    )
+
+
+def _first_restart(document: Document) -> Mention | None:
+    """The first mention of a later sentence from which the next distinct entities are the document's first.
+
+    With five entities, `A B C / D E F / A B A / C D E` starts again in its third sentence.
+    """
+    if len(document.entities) < _RESTARTED_ENTITIES:
+        return None
+    mentions = sorted(
+        (mention.nodes[0], -len(mention.nodes), number, mention)
+        for number, entity in enumerate(document.entities)
+        for mention in entity.mentions
+    )
+    numbers = [number for _, _, number, _ in mentions]
+    first = list(islice(dict.fromkeys(numbers), _RESTARTED_ENTITIES))
+    restart = None
+    coming: list[int] = []  # the next distinct entities; going backwards keeps this linear
+    for index in range(len(numbers) - 1, numbers.index(first[-1]), -1):
+        if numbers[index] in coming:
+            coming.remove(numbers[index])
+        coming = [numbers[index], *coming[: _RESTARTED_ENTITIES - 1]]
+        if coming == first and mentions[index][-1].sentence != mentions[index - 1][-1].sentence:
+            restart = mentions[index][-1]
+    return restart
+
+
+def _check_ids_by_sentence(answer: Corpus, findings: Findings) -> None:
     """Ids that start again in each sentence make one entity of every sentence's first."""
     sentences = reached = 0
     for document in answer.documents:
@@ -153,6 +197,17 @@ def _check_empty_node(row: Row, is_head: bool, lines: dict[str, int], findings: 
             lines[row.id],
             f"The official scorer takes empty node {row.id} for {row.id[:-1]}, and so does this one. "
             "Put at most nine empty nodes after one word.",
+        )
+
+
+def check_trees(answer: Corpus, reference: Corpus, findings: Findings) -> None:
+    """For an answer whose heads were to be derived: without trees, that changes nothing."""
+    if not has_trees(reference) and any(len(m.nodes) > 1 for d in answer.documents for m in d.mentions()):
+        findings.warn(
+            "no-trees",
+            None,
+            "Heads cannot be derived, because the input's HEAD column is blank. A mention that names no head "
+            "has its first word as the head. Use a parsed input, or exact match.",
         )
 
 

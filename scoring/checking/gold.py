@@ -6,12 +6,15 @@ from scoring.problems import Problem, Severity
 _ABOUT_HEADS = ("missing-heads", "bad-head")
 
 
-def about_gold(gold: Corpus, *, heads_derived: bool) -> list[Problem]:
-    """Warnings that quote nothing, for a report may be passed on to a participant."""
+def about_gold(gold: Corpus, *, heads_derived: bool | None) -> list[Problem]:
+    """Warnings that quote nothing, for a report may be passed on to a participant.
+
+    `heads_derived` says that of the answer, and is None if no answer was scored.
+    """
     if not any(document.entities for document in gold.documents):
         message = "Gold has no mentions, so every score is 0. Give the annotated file first, then the answer."
         return [_warning(gold, message)]
-    found = about_gold_heads(gold, heads_derived=heads_derived)
+    found = [] if heads_derived is None else about_gold_heads(gold, heads_derived=heads_derived)
     if codes := ", ".join(dict.fromkeys(p.code for p in gold.problems if p.code not in _ABOUT_HEADS)):
         message = f"Gold has faults of its own ({codes}). `corefboard check GOLD GOLD` lists them."
         found.append(_warning(gold, message))

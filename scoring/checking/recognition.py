@@ -4,8 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 
+from scoring.compression import unpacked
 from scoring.corpus import Corpus
 from scoring.formats import Format
+from scoring.formats.decoding import decode
+from scoring.limits import Limits
 from scoring.problems import Findings, Refused
 
 _CONLLU = re.compile(r"^[0-9]+(?:\t[^\t\n]*){9}|^# (?:sent_id|newdoc|global\.Entity)\b", re.M)
@@ -18,13 +21,20 @@ _LOOKED_AT = 20_000
 _PHRASE = 4
 
 
+def read_text(data: bytes, name: str, limits: Limits) -> str:
+    """An answer's text, unpacked and decoded. Raises Refused."""
+    return decode(unpacked(data, name, limits), name, lenient=Format.of_name(name) is not Format.CONLLU)
+
+
 def recognize_format(text: str, name: str, formats: Collection[Format], findings: Findings) -> Format:
     """The content decides, and the extension where the content says nothing."""
-    named = next((format for format in Format if name.lower().endswith(format.extension)), None)
+    named = Format.of_name(name)
     start = text[:_LOOKED_AT]
     patterns = {Format.CONLLU: _CONLLU, Format.JSON: _JSON, Format.TEXT: _PLAINTEXT}
     shown = [format for format, pattern in patterns.items() if pattern.search(start)]
-    found = named if named and (named in shown or not shown) else next(iter(shown), Format.CONLLU)
+    # A pipe has no extension, and a text may begin without tags. CoNLL-U cannot do without tabs.
+    unmarked = Format.TEXT if start.strip() and "\t" not in start else Format.CONLLU
+    found = named if named and (named in shown or not shown) else next(iter(shown), unmarked)
     if found not in formats:
         accepted = " or ".join(f"{format.label} ({format.extension})" for format in formats)
         despite = f", although the name ends in {named.extension}" if named and named is not found else ""

@@ -1,12 +1,15 @@
 """`corefboard baseline`: a first answer, from rules over the input's dependency trees."""
 
 import argparse
-import sys
 from collections.abc import Sequence
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scoring.commands import deriving, reporting
+from scoring.formats import Format
 from scoring.problems import Problem, Severity
+
+if TYPE_CHECKING:
+    from scoring.corpus import Corpus
 
 _EXAMPLES = """examples:
   corefboard baseline input/ -o answers/
@@ -27,41 +30,53 @@ def main(argv: Sequence[str]) -> int:
         "input",
         type=reporting.existing_path,
         metavar="INPUT",
-        help="a CoNLL-U file, or a folder or zip of them",
+        help="a CoNLL-U file, or a folder or zip of them; - for standard input",
     )
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=reporting.output_path,
         metavar="PATH",
-        help="the folder to write to; for one input also a .conllu file (default: standard output)",
+        help="a folder, or - for standard output; for one input also a .conllu file (default: -)",
     )
     parser.add_argument("--zeros-only", action="store_true", help="predict empty nodes and no coreference")
-    options = parser.parse_args(argv)
+    options = reporting.parse(parser, argv)
     return deriving.run(lambda: _annotate(options, parser))
 
 
 def _annotate(options: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     from scoring.baseline import annotate
     from scoring.preparation import missing_trees
-    from scoring.sources import datasets_in
+    from scoring.sources import datasets_in, located
 
-    sources = datasets_in(options.input).values()
-    is_one_file = options.output is None or options.output.suffix.lower() == ".conllu"
-    if is_one_file and len(sources) > 1:
-        parser.error(f"there are {len(sources)} input files: name a folder for the answers with -o")
-    answers = {}
-    for source in sources:
-        corpus = source.corpus()
-        deriving.print_problems(missing_trees(corpus))
-        if any(document.entities for document in corpus.documents):
-            message = "This file has coreference, which is replaced. Its empty nodes, if any, are kept."
-            deriving.print_problems(
-                [Problem(Severity.WARNING, "annotated-input", corpus.name, None, message)]
-            )
-        path = options.output if is_one_file else options.output / f"{deriving.stem(source)}.conllu"
-        answers[path] = annotate(corpus, coreference=not options.zeros_only)
-    if options.output is None:
-        sys.stdout.buffer.write(answers[None].encode())
-    else:
+    output = options.output or reporting.STDOUT
+    with located(options.input) as input:
+        sources = datasets_in(input).values()
+        if output == reporting.STDOUT:
+            is_one_file = not (options.output and input.is_collection)
+        else:
+            is_one_file = Format.of_name(output.name) is Format.CONLLU
+        if is_one_file and len(sources) > 1:
+            parser.error(f"there are {len(sources)} input files: name a folder for the answers with -o")
+        answers = {}
+        for source in sources:
+            corpus = source.corpus()
+            deriving.print_problems([*missing_trees(corpus), *_about_annotation(corpus, options.zeros_only)])
+            path = output if is_one_file else output / f"{deriving.file_name(source).stem}.conllu"
+            answers[path] = annotate(corpus, coreference=not options.zeros_only)
+    if output != reporting.STDOUT:
         deriving.write_files(answers, sources)
+    elif is_one_file:
+        deriving.print_text(answers[output])
+    else:
+        deriving.print_zip(answers)
+
+
+def _about_annotation(corpus: "Corpus", zeros_only: bool) -> list[Problem]:
+    if any(document.entities for document in corpus.documents):
+        message = "This file has coreference, which is replaced. Its empty nodes, if any, are kept."
+    elif zeros_only and any(s.empty_nodes for document in corpus.documents for s in document.sentences):
+        message = "This file has empty nodes, which are kept, so --zeros-only predicts none."
+    else:
+        return []
+    return [Problem(Severity.WARNING, "annotated-input", corpus.name, None, message)]

@@ -27,9 +27,11 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument(
         "input", type=path, metavar="INPUT", help="a CoNLL-U file, or a folder or zip of them"
     )
-    parser.add_argument("answer", type=path, metavar="ANSWER", help="a file, a folder or a zip")
+    parser.add_argument(
+        "answer", type=path, metavar="ANSWER", help="a file, a folder or a zip; - for standard input"
+    )
     reporting.add_common_options(parser)
-    options = parser.parse_args(argv)
+    options = reporting.parse(parser, argv)
     return reporting.run(lambda: _check(options))
 
 

@@ -3,9 +3,8 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 
 from scoring.cleaning.cleaner import clean
 from scoring.commands import deriving, reporting, rewriting
@@ -13,8 +12,8 @@ from scoring.commands.rewriting import Outcome, Text
 from scoring.formats import Format
 from scoring.formats.json_format import write_json
 from scoring.formats.plaintext import write_plaintext
-from scoring.problems import Refused, refusal
-from scoring.sources import is_collection
+from scoring.problems import Problem, Refused, refusal
+from scoring.sources import Source, located
 
 _EXAMPLES = """examples:
   corefboard clean answer.txt --input input.conllu > cleaned.txt
@@ -33,7 +32,9 @@ def main(argv: Sequence[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     path = reporting.existing_path
-    parser.add_argument("answer", type=path, metavar="ANSWER", help="a file, a folder or a zip")
+    parser.add_argument(
+        "answer", type=path, metavar="ANSWER", help="a file, a folder or a zip; - for standard input"
+    )
     parser.add_argument(
         "--input",
         type=path,
@@ -42,46 +43,56 @@ def main(argv: Sequence[str]) -> int:
         help="the CoNLL-U file, folder or zip that it answers",
     )
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="PATH", help="a file or a folder (default: standard output)"
+        "-o",
+        "--output",
+        type=reporting.output_path,
+        metavar="PATH",
+        help="a file or a folder; - for standard output (the default for one file)",
     )
     parser.add_argument(
         "--json", action="store_true", help="print a report in JSON; the cleaned text then goes only to -o"
     )
-    options = parser.parse_args(argv)
-    if is_collection(options.answer) and not options.output and not options.json:
-        parser.error(f"{options.answer} is a folder or a zip: name a folder to write to with -o")
-    return reporting.run(partial(_clean_all, options))
+    options = reporting.parse(parser, argv)
+    if options.json and options.output == reporting.STDOUT:
+        parser.error("--json and -o - would both write to standard output")
+    return reporting.run(partial(_clean_all, options, parser))
 
 
-def _clean_all(options: argparse.Namespace) -> int:
+def _clean_all(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
+    is_collection = False
+    skipped: list[Problem] = []
     try:
-        sources = rewriting.files_in(options.answer, [Format.TEXT, Format.JSON])
-        work = partial(_clean, inputs=options.input)
-        outcomes = rewriting.rewrite_all(sources, work, options.output, options.input)
+        with located(options.answer) as answer, located(options.input) as inputs:
+            is_collection = answer.is_collection
+            if is_collection and not options.output and not options.json:
+                parser.error(f"{options.answer} is a folder or a zip: name a folder to write to with -o")
+            sources = rewriting.files_in(answer, [Format.TEXT, Format.JSON])
+            skipped = rewriting.left_out(answer, sources, "CoNLL-U is never repaired. Copy it as it is.")
+            output = options.output or (None if options.json else reporting.STDOUT)
+            outcomes = rewriting.rewrite_all(sources, partial(_clean, inputs=inputs), output, inputs)
     except Refused as refused:
         outcomes = {str(options.answer): Outcome(None, refused.problems)}
     if options.json:
         reports = {name: _report(outcome) for name, outcome in outcomes.items()}
-        problems = [asdict(problem) for outcome in outcomes.values() for problem in outcome.problems]
-        for_folder = {"problems": problems, "files": reports}
-        reporting.print_json(for_folder if is_collection(options.answer) else reports[str(options.answer)])
+        problems = [problem for outcome in outcomes.values() for problem in outcome.problems]
+        for_folder = {"problems": list(map(asdict, problems + skipped)), "files": reports}
+        reporting.print_json(for_folder if is_collection else reports[str(options.answer)])
     else:
         for name, outcome in outcomes.items():
             _describe(name, outcome)
-        if not options.output:
-            rewriting.print_texts(outcomes)
+        deriving.print_problems(skipped)
     return rewriting.exit_status(outcomes)
 
 
-def _clean(text: Text, *, inputs: Path) -> Outcome:
+def _clean(text: Text, *, inputs: Source) -> Outcome:
     if text.format is Format.CONLLU:
         message = (
             "Expected plaintext or JSON, found CoNLL-U, which is never repaired. Use `corefboard check`."
         )
         raise refusal("wrong-format", text.name, message)
-    cleaned = clean(text.content, text.name, text.format, rewriting.input_for(text.name, inputs))
+    cleaned = clean(text.content, text.name, text.format, rewriting.input_for(text.source, inputs))
     content = (write_json if text.format is Format.JSON else write_plaintext)(cleaned.documents)
-    return Outcome(Text(text.name, content, text.format), cleaned.problems, cleaned.repairs, cleaned.touched)
+    return Outcome(replace(text, content=content), cleaned.problems, cleaned.repairs, cleaned.touched)
 
 
 def _report(outcome: Outcome) -> dict[str, object]:

@@ -2,8 +2,8 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 
 from scoring.commands import deriving, reporting, rewriting
 from scoring.commands.rewriting import Outcome, Text
@@ -12,7 +12,7 @@ from scoring.formats.conllu import read_corpus
 from scoring.formats.convert import write
 from scoring.formats.restore import restore
 from scoring.problems import Refused
-from scoring.sources import is_collection
+from scoring.sources import Source, located
 
 _EXAMPLES = """examples:
   corefboard convert train/ --to text -o train-text/
@@ -31,7 +31,9 @@ def main(argv: Sequence[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     path = reporting.existing_path
-    parser.add_argument("source", type=path, metavar="SOURCE", help="a file, a folder or a zip")
+    parser.add_argument(
+        "source", type=path, metavar="SOURCE", help="a file, a folder or a zip; - for standard input"
+    )
     parser.add_argument(
         "--to",
         type=lambda name: "text" if name in ("txt", "plaintext") else name,
@@ -39,7 +41,11 @@ def main(argv: Sequence[str]) -> int:
         help="the format to write (default: by the extension of -o)",
     )
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="PATH", help="a file or a folder (default: standard output)"
+        "-o",
+        "--output",
+        type=reporting.output_path,
+        metavar="PATH",
+        help="a file or a folder; - for standard output (the default for one file)",
     )
     parser.add_argument(
         "--input",
@@ -49,45 +55,67 @@ def main(argv: Sequence[str]) -> int:
     )
     parser.add_argument("--blind", action="store_true", help="write no coreference")
     parser.add_argument("--no-zeros", action="store_true", help="write no empty nodes")
-    options = parser.parse_args(argv)
-    named = next((f for f in Format if options.output and options.output.suffix.lower() == f.extension), None)
+    options = reporting.parse(parser, argv)
+    named = Format.of_name(options.output.name) if options.output else None
     if not options.to and not named:
         parser.error("name the format to write with --to")
     if options.to and named and options.to != named:
         parser.error(f"--to {options.to} does not fit the extension of {options.output}")
-    if is_collection(options.source) and (named or not options.output):
-        parser.error(f"{options.source} is a folder or a zip: name a folder to write to with -o")
     return reporting.run(partial(_convert_all, options, named or Format(options.to), parser))
 
 
 def _convert_all(options: argparse.Namespace, format: Format, parser: argparse.ArgumentParser) -> int:
-    def convert(text: Text) -> Outcome:
-        if text.format is not Format.CONLLU and not options.input:
-            parser.error(f"{text.name} is {text.format.label}: name the CoNLL-U that it answers with --input")
-        return _convert(text, format, options)
-
     try:
-        sources = rewriting.files_in(options.source, list(Format))
-        if not options.input:
-            # A corpus's folder also holds README.txt and the like.
-            sources = [s for s in sources if s.name.lower().endswith(Format.CONLLU.extension)] or sources
-        outcomes = rewriting.rewrite_all(sources, convert, options.output, options.input)
+        with (
+            located(options.source) as source,
+            located(options.input) if options.input else nullcontext() as inputs,
+        ):
+            if source.is_collection and (not options.output or Format.of_name(options.output.name)):
+                parser.error(f"{options.source} is a folder or a zip: name a folder to write to with -o")
+            return _convert_files(source, inputs, format, options, parser)
     except Refused as refused:
-        outcomes = {"": Outcome(None, refused.problems)}
-    deriving.print_problems(problem for outcome in outcomes.values() for problem in outcome.problems)
-    if not options.output:
-        rewriting.print_texts(outcomes)
+        deriving.print_problems(refused.problems)
+        return 1
+
+
+def _convert_files(
+    source: Source,
+    inputs: Source | None,
+    format: Format,
+    options: argparse.Namespace,
+    parser: argparse.ArgumentParser,
+) -> int:
+    found = set()
+
+    def convert(text: Text) -> Outcome:
+        if text.format is not Format.CONLLU and not inputs:
+            parser.error(f"{text.name} is {text.format.label}: name the CoNLL-U that it answers with --input")
+        found.add(text.format)
+        return _convert(text, format, inputs, options)
+
+    sources = rewriting.files_in(source, list(Format))
+    if not inputs:
+        # A corpus's folder also holds README.txt and the like.
+        sources = [s for s in sources if Format.of_name(s.name) is Format.CONLLU] or sources
+    outcomes = rewriting.rewrite_all(sources, convert, options.output or reporting.STDOUT, inputs)
+    problems = [problem for outcome in outcomes.values() for problem in outcome.problems]
+    problems += rewriting.left_out(source, sources, "plaintext and JSON need --input.")
+    if inputs and found == {Format.CONLLU}:
+        problems.append(
+            reporting.ignored_option("--input does nothing for CoNLL-U, which has its own trees.")
+        )
+    deriving.print_problems(problems)
     return rewriting.exit_status(outcomes)
 
 
-def _convert(text: Text, format: Format, options: argparse.Namespace) -> Outcome:
+def _convert(text: Text, format: Format, inputs: Source | None, options: argparse.Namespace) -> Outcome:
     conllu, problems = text.content, None
-    if text.format is not Format.CONLLU:
-        reference = rewriting.input_for(text.name, options.input)
+    if inputs and text.format is not Format.CONLLU:
+        reference = rewriting.input_for(text.source, inputs)
         restored = restore(text.content, text.name, text.format, reference)
         conllu, problems = restored.conllu, restored.problems
         if format is Format.CONLLU and not options.blind and not options.no_zeros:
-            return Outcome(Text(text.name, conllu, format), problems)
+            return Outcome(Text(text.source, conllu, format), problems)
     corpus = read_corpus(conllu.encode(), text.name)
     content = write(corpus, format, blind=options.blind, zeros=not options.no_zeros)
-    return Outcome(Text(text.name, content, format), corpus.problems if problems is None else problems)
+    return Outcome(Text(text.source, content, format), corpus.problems if problems is None else problems)

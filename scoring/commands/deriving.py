@@ -1,10 +1,15 @@
-"""What `baseline` and `prepare` share: they derive files from others and write them to a folder."""
+"""What the commands that write files share: the way they end, and where their files go."""
 
+import io
+import sys
+import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from scoring.commands import reporting
+from scoring.compression import packed
+from scoring.files import STDIN, plain_name
 from scoring.problems import Problem, Refused, refusal
 
 if TYPE_CHECKING:
@@ -29,8 +34,9 @@ def print_problems(problems: Iterable[Problem]) -> None:
     reporting.print_findings(Report(problems=tuple(problems)))
 
 
-def stem(source: "Source") -> str:
-    return PurePosixPath(source.member or source.path.name).stem
+def file_name(source: "Source") -> PurePosixPath:
+    """The name that the source gives to what is derived from it, within a folder."""
+    return PurePosixPath(plain_name(source.member or ("stdin" if source.path == STDIN else source.path.name)))
 
 
 def write_files(texts: Mapping[Path, str], sources: Iterable["Source"]) -> None:
@@ -44,6 +50,22 @@ def write_files(texts: Mapping[Path, str], sources: Iterable["Source"]) -> None:
                 )
         for path, text in texts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.encode())
+            path.write_bytes(packed(text.encode(), path.suffix))
     except OSError as error:
         raise refusal("unwritable", str(path), f"This file cannot be written: {error.strerror}.") from error
+
+
+def print_text(text: str) -> None:
+    sys.stdout.buffer.write(text.encode())
+
+
+def print_zip(texts: Mapping[Path, str]) -> None:
+    """Write the files of the folder STDOUT to standard output, as one zip. Raises Refused."""
+    if sys.stdout.isatty():
+        message = "Several files go to standard output as a zip, which a terminal cannot show. Redirect it."
+        raise refusal("unwritable", str(reporting.STDOUT), message)
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, text in texts.items():
+            archive.writestr(path.relative_to(reporting.STDOUT).as_posix(), text)
+    sys.stdout.buffer.write(content.getbuffer())

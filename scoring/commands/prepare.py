@@ -1,8 +1,9 @@
 """`corefboard prepare`: a phase's gold, blind input and starting points, from an annotated corpus."""
 
 import argparse
+import sys
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import nullcontext, redirect_stdout
 from typing import TYPE_CHECKING
 
 from scoring.commands import deriving, reporting
@@ -27,39 +28,60 @@ def main(argv: Sequence[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     path = reporting.existing_path
-    parser.add_argument("gold", type=path, metavar="GOLD", help="a CoNLL-U file, or a folder or zip of them")
-    parser.add_argument("output", type=Path, metavar="OUTPUT", help="the folder to write to")
+    parser.add_argument(
+        "gold",
+        type=path,
+        metavar="GOLD",
+        help="a CoNLL-U file, or a folder or zip of them; - for standard input",
+    )
+    parser.add_argument(
+        "output",
+        type=reporting.output_path,
+        metavar="OUTPUT",
+        help="the folder to write to; - for a zip on standard output",
+    )
     parser.add_argument(
         "--max-words",
         type=int,
         metavar="N",
         help="keep randomly chosen whole documents, up to N words a dataset",
     )
-    parser.add_argument("--seed", type=int, default=0, help="of that choice (default: %(default)s)")
+    parser.add_argument("--seed", type=int, help="of that choice (default: 0)")
     parser.add_argument(
         "--reparsed",
         type=path,
         metavar="PATH",
         help="the same words with a parser's tags and trees, for the input (default: those of gold)",
     )
-    options = parser.parse_args(argv)
+    options = reporting.parse(parser, argv)
     if options.max_words is not None and options.max_words < 1:
         parser.error(f"argument --max-words: expected a number from 1, found {options.max_words}")
     return deriving.run(lambda: _prepare(options))
 
 
 def _prepare(options: argparse.Namespace) -> None:
+    from scoring.sources import datasets_in, located
+
+    if options.seed is not None and options.max_words is None:
+        message = "--seed does nothing without --max-words: every document is kept."
+        deriving.print_problems([reporting.ignored_option(message)])
+    with (
+        located(options.gold) as gold,
+        located(options.reparsed) if options.reparsed else nullcontext() as trees,
+    ):
+        golds = datasets_in(gold)
+        _write(golds, _reparsed_files(trees, gold, list(golds)) if trees else {}, options)
+
+
+def _write(golds: dict[str, "Source"], reparsed: dict[str, "Source"], options: argparse.Namespace) -> None:
     from scoring.formats.conllu import read_corpus
     from scoring.preparation import prepare
-    from scoring.sources import datasets_in
 
-    golds = datasets_in(options.gold)
-    reparsed = _reparsed_files(options.reparsed, list(golds)) if options.reparsed else {}
     texts, sizes = {}, []
     for dataset, gold in golds.items():
         trees = reparsed[dataset].read() if reparsed else None
         prepared = prepare(
-            gold.read(), gold.name, max_words=options.max_words, seed=options.seed, reparsed=trees
+            gold.read(), gold.name, max_words=options.max_words, seed=options.seed or 0, reparsed=trees
         )
         deriving.print_problems(prepared.problems)
         for folder, extension, text in (
@@ -70,17 +92,23 @@ def _prepare(options: argparse.Namespace) -> None:
             ("baseline-zeros", "conllu", prepared.baseline_zeros),
             ("baseline", "conllu", prepared.baseline),
         ):
-            texts[options.output / folder / f"{deriving.stem(gold)}.{extension}"] = text
+            texts[options.output / folder / f"{deriving.file_name(gold).stem}.{extension}"] = text
         kept = read_corpus(prepared.input.encode(), gold.name)
         sizes.append([dataset, f"{len(kept.documents):,}", f"{kept.word_count:,}"])
-    deriving.write_files(texts, [*golds.values(), *reparsed.values()])
-    reporting.print_table(["Dataset", "Documents", "Words"], sizes)
+    is_piped = options.output == reporting.STDOUT
+    if is_piped:
+        deriving.print_zip(texts)
+    else:
+        deriving.write_files(texts, [*golds.values(), *reparsed.values()])
+    with redirect_stdout(sys.stderr if is_piped else sys.stdout):
+        reporting.print_table(["Dataset", "Documents", "Words"], sizes)
 
 
-def _reparsed_files(path: Path, datasets: Sequence[str]) -> dict[str, "Source"]:
-    from scoring.sources import files_for
+def _reparsed_files(reparsed: "Source", gold: "Source", datasets: Sequence[str]) -> dict[str, "Source"]:
+    from scoring.sources import check_pairing, files_for
 
-    found, _ = files_for(path, datasets, conllu_only=True)
+    check_pairing(gold, reparsed)
+    found, _ = files_for(reparsed, datasets, conllu_only=True)
     if problems := [problem for problem in found.values() if isinstance(problem, Problem)]:
         raise Refused(problems)
     return {dataset: source for dataset, source in found.items() if not isinstance(source, Problem)}

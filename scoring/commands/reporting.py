@@ -1,4 +1,4 @@
-"""What `score` and `check` share: their common options, and showing progress, problems and tables."""
+"""What the commands share: their common options, and showing progress, problems and tables."""
 
 import argparse
 import json
@@ -9,14 +9,36 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoring.files import STDIN
+from scoring.problems import Problem, Severity
+
 if TYPE_CHECKING:
     from scoring.reports import Report
 
+STDOUT = Path("<stdout>")
+
 
 def existing_path(text: str) -> Path:
+    if text == "-":
+        return STDIN
     if not text or not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on names that are too long)
         raise argparse.ArgumentTypeError(f"there is no file or folder {text!r}")
     return Path(text)
+
+
+def output_path(text: str) -> Path:
+    return STDOUT if text == "-" else Path(text)
+
+
+def parse(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
+    options = parser.parse_args(argv)
+    if list(vars(options).values()).count(STDIN) > 1:
+        parser.error("only one file can come from standard input (-)")
+    return options
+
+
+def ignored_option(message: str) -> Problem:
+    return Problem(Severity.WARNING, "ignored-option", "", None, message)
 
 
 def _positive(text: str) -> int:
@@ -30,7 +52,7 @@ def add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--move-heads",
         action="store_true",
-        help="derive the answer's heads from the input's dependency trees",
+        help="derive the answer's heads, and those that gold lacks, from the input's dependency trees",
     )
     parser.add_argument(
         "--jobs",

@@ -3,12 +3,14 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scoring.commands import reporting
 from scoring.settings import METRICS, SETTINGS, Match, Setting, ZeroMatch
 
 if TYPE_CHECKING:
+    from scoring.counts import Scores
     from scoring.reports import Report
 
 _EXAMPLES = """examples:
@@ -27,13 +29,18 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("gold", type=reporting.existing_path, metavar="GOLD", help="a CoNLL-U file, or a folder of them")
-    add("answer", type=reporting.existing_path, metavar="ANSWER", help="a file, a folder or a zip")
+    add(
+        "answer",
+        type=reporting.existing_path,
+        metavar="ANSWER",
+        help="a file, a folder or a zip; - for standard input",
+    )
     add(
         "-m",
         "--metrics",
         choices=["all", *METRICS],
         nargs="*",
-        default=["all"],
+        action="extend",
         metavar="METRIC",
         help=f"any of {', '.join(METRICS)} (default: all); write it after the paths",
     )
@@ -42,7 +49,6 @@ def _parser() -> argparse.ArgumentParser:
         "-a",
         "--match",
         choices=[m.value for m in Match],
-        default="head",
         help="how mentions match (default: head)",
     )
     add("-x", "--exact-match", action="store_true", help="the same as -a exact, which it overrides")
@@ -67,16 +73,16 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str]) -> int:
-    options = _parser().parse_args(argv)
+    options = reporting.parse(_parser(), argv)
     return reporting.run(lambda: _score(options))
 
 
 def _score(options: argparse.Namespace) -> int:
     from scoring.reports import score
 
-    match = Match.EXACT if options.exact_match else Match(options.match)
+    match = Match.EXACT if options.exact_match else Match(options.match or Match.HEAD)
     metrics = (
-        METRICS if "all" in options.metrics or not options.metrics else tuple(dict.fromkeys(options.metrics))
+        METRICS if not options.metrics or "all" in options.metrics else tuple(dict.fromkeys(options.metrics))
     )
     with reporting.progress_bar("Scoring") as progress:
         report = score(
@@ -89,6 +95,7 @@ def _score(options: argparse.Namespace) -> int:
             jobs=options.jobs,
             progress=progress,
         )
+    report = replace(report, problems=(*report.problems, *map(reporting.ignored_option, _overruled(options))))
     if options.json:
         reporting.print_json(_with_only(metrics, report.as_dict()))
     else:
@@ -96,6 +103,16 @@ def _score(options: argparse.Namespace) -> int:
         if report.scores:
             _print_scores(report, metrics)
     return reporting.exit_status(report)
+
+
+def _overruled(options: argparse.Namespace) -> list[str]:
+    """What to say of the options that another one overrides."""
+    given = {"-a": options.match, "-x": options.exact_match, "-s": options.keep_singletons}
+    if options.all and (flags := " and ".join(flag for flag, value in given.items() if value)):
+        return [f"--all overrides {flags}: all six settings are scored. Leave it out to score one."]
+    if options.exact_match and options.match not in (None, Match.EXACT):
+        return [f"-x overrides -a {options.match}: mentions are matched exactly. Give only one of them."]
+    return []
 
 
 def _with_only(metrics: Sequence[str], report: dict[str, Any]) -> dict[str, Any]:
@@ -115,8 +132,10 @@ def _print_scores(report: "Report", metrics: Sequence[str]) -> None:
         ]
         reporting.print_table(["CoNLL F1", *settings], rows)
         print()
+        if "zero" in metrics and 0 < len(report.without_zero_anaphors) < len(report.datasets):
+            _print_zero_anaphors(report)
     if len(settings) > 1 and sys.stdout.isatty():
-        rows = [[metric, *(f"{report.scores[s][metric].f1:.2f}" for s in settings)] for metric in metrics]
+        rows = [[metric, *(_figures(report.scores[s], metric)[2] for s in settings)] for metric in metrics]
         conll = ["CoNLL score", *(f"{report.scores[s].conll:.2f}" for s in settings)]
         reporting.print_table(["F1", *settings], [*rows, conll])
         return
@@ -124,7 +143,30 @@ def _print_scores(report: "Report", metrics: Sequence[str]) -> None:
         if len(settings) > 1:
             print(f"== {setting} ==")
         for metric in metrics:
-            recall, precision, f1 = scores[metric]
-            print(f"{metric}\nRecall: {recall:.2f}  Precision: {precision:.2f}  F1: {f1:.2f}")
+            # One file gets the official scorer's lines, which programs parse.
+            recall, precision, f1 = _figures(scores, metric, dashes=bool(report.datasets))
+            print(f"{metric}\nRecall: {recall}  Precision: {precision}  F1: {f1}")
         if {"muc", "bcub", "ceafe"} <= set(metrics):
             print(f"CoNLL score: {scores.conll:.2f}")
+
+
+def _figures(scores: "Scores", metric: str, *, dashes: bool = True) -> list[str]:
+    """Recall, precision and F1 as printed."""
+    is_undefined = dashes and metric == "zero" and not scores.has_zero_anaphors
+    return ["–" if is_undefined else f"{figure:.2f}" for figure in scores[metric]]
+
+
+def _print_zero_anaphors(report: "Report") -> None:
+    """Show which datasets the mean of the zero-anaphor score is taken over."""
+
+    def cell(part: "Report", setting: str) -> str:
+        if part.scores:
+            return _figures(part.scores[setting], "zero")[2]
+        return "–" if part.without_zero_anaphors else "not scored"
+
+    rows = [
+        [name, *(cell(part, setting) for setting in report.scores)]
+        for name, part in [*report.datasets.items(), ("mean", report)]
+    ]
+    reporting.print_table(["Zero-anaphor F1", *report.scores], rows)
+    print("A dash: gold has no zero anaphors, and the mean leaves the dataset out.\n")

@@ -2,11 +2,18 @@
 
 from enum import StrEnum
 
+from scoring.files import plain_name
+
 
 class Format(StrEnum):
     CONLLU = "conllu"
     TEXT = "text"
     JSON = "json"
+
+    @classmethod
+    def of_name(cls, name: str) -> "Format | None":
+        """The format that a file's extension names, also below `.gz`, `.xz` or `.bz2`."""
+        return next((format for format in cls if plain_name(name).lower().endswith(format.extension)), None)
 
     @property
     def extension(self) -> str:

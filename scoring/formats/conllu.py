@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scoring.collector import collector_paused
+from scoring.compression import unpacked
 from scoring.corpus import DEFAULT_ENTITY_FIELDS, Corpus, Document, Entity, Mention
 from scoring.formats.conllu_mentions import BadHeads, MentionReader
 from scoring.formats.conllu_sentences import Block, read_blocks
 from scoring.formats.decoding import decode
-from scoring.limits import DEFAULT_LIMITS, MB, Limits
-from scoring.problems import Findings, quote, refusal
+from scoring.limits import DEFAULT_LIMITS, Limits
+from scoring.problems import Findings, quote
 
 
 class Section(NamedTuple):
@@ -21,21 +22,10 @@ class Section(NamedTuple):
 
 def read_corpus(data: bytes, name: str, *, limits: Limits = DEFAULT_LIMITS) -> Corpus:
     """Read a gold or input file. Raises Refused; warnings are in the result's `problems`."""
-    check_size(data, name, limits)
     findings = Findings(name)
     with collector_paused():
-        blocks = read_blocks(decode(data, name), findings, limits)
+        blocks = read_blocks(decode(unpacked(data, name, limits), name), findings, limits)
         return build_corpus(split_documents(blocks), findings, limits, is_answer=False)
-
-
-def check_size(data: bytes, name: str, limits: Limits) -> None:
-    if len(data) > limits.max_file_bytes:
-        raise refusal(
-            "too-large",
-            name,
-            f"Expected at most {limits.max_file_bytes / MB:,.4g} MB, found {len(data) / MB:,.4g} MB. "
-            "See that this is the right file.",
-        )
 
 
 def split_documents(blocks: Sequence[Block]) -> list[Section]:

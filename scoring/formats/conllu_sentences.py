@@ -24,6 +24,10 @@ _BARE_START = re.compile(r"\n\n[0-9]")
 _GAP = re.compile(r"(\n)(?<!\n\n)(\n++)(?=(?:[2-9]|1[0-9.])[0-9.-]*\t)")
 _GAP_AT_START = re.compile(r"(\n(?:1-|0\.)[0-9]+\t.*\n)(\n+)(?=[01])")
 _UNFINISHED = re.compile(r"(?:^|\|)(?:E|En|Ent|Enti|Entit|Entity=?|Entity=[^|]*[^|)\s])$")
+# A line without MISC. HEAD and DEPS must be in their places, or it is another column that is absent.
+_NINE_COLUMNS = re.compile(
+    r"^[0-9][0-9.-]*+\t(?:[^\t\n]*+\t){5}(?:_|[0-9]*+)\t[^\t\n]*+\t(?:_|[0-9.]++:[^\t\n=]*+)$", re.M
+)
 _WORD = 1 << WORD_SHIFT
 _USUAL_WORDS = 1000
 _IDS = [f"\n{number}" for number in range(1, _USUAL_WORDS + 1)]
@@ -49,7 +53,8 @@ def read_blocks(text: str, findings: Findings, limits: Limits) -> list[Block]:
     blocks = []
     comments: list[str] = []
     line = 1
-    for chunk in text.split("\n\n"):
+    chunks = text.split("\n\n")
+    for number, chunk in enumerate(chunks, 1):
         start = 0
         while chunk.startswith(("#", "\n"), start):
             end = chunk.find("\n", start)
@@ -63,7 +68,7 @@ def read_blocks(text: str, findings: Findings, limits: Limits) -> list[Block]:
             if len(body) > limits.max_sentence_length:
                 message = "This sentence is too long to read. Separate sentences by one blank line."
                 findings.error("too-large", line, message)
-            elif block := _block(comments, body, line, findings):
+            elif block := _block(comments, _with_misc(body, number == len(chunks)), line, findings):
                 blocks.append(block)
             elif findings.error_count > _ENOUGH_ERRORS:
                 break
@@ -86,6 +91,13 @@ def _trimmed(line: str) -> str:
 def _filled(gap: re.Match[str]) -> str:
     """Blank lines within a sentence become empty comments, so that line numbers hold."""
     return gap[1] + "#\n" * len(gap[2])
+
+
+def _with_misc(body: str, ends_file: bool) -> str:
+    """With `_` for each absent tenth column, but on the file's last line, where it shows a cut."""
+    if body.count("\t") == 9 * (body.count("\n") + 1):
+        return body
+    return _NINE_COLUMNS.sub(lambda m: m[0] if ends_file and m.end() == len(body) else f"{m[0]}\t_", body)
 
 
 def _check_last_line(text: str, findings: Findings) -> None:

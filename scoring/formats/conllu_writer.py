@@ -40,7 +40,7 @@ class _Part(NamedTuple):
     first: int
     last: int
     label: str
-    head: int
+    head: str
 
 
 def empty_node(node: int, parent: int, relation: str = "dep", *, form: str = "_", upos: str = "_") -> Row:
@@ -151,7 +151,8 @@ def _parts(label: str, mentions: Sequence[Mention], places: Mapping[int, int]) -
                 continue
             gaps_end = spans[-1][1]
         written += spans
-        head = nodes.index(by_nodes[nodes].head) + 1
+        # A head that was never named must stay so, or it could not be derived later.
+        head = "" if by_nodes[nodes].lacks_head else str(nodes.index(by_nodes[nodes].head) + 1)
         for number, span in enumerate(spans, 1):
             yield _Part(*span, f"{label}[{number}/{len(spans)}]" if len(spans) > 1 else label, head)
 

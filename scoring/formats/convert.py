@@ -10,6 +10,7 @@ from scoring.formats.conllu_writer import Annotated, with_entity_header, write_c
 from scoring.formats.flat import flatten
 from scoring.formats.json_format import write_json
 from scoring.formats.plaintext import write_plaintext
+from scoring.heads import fill_heads
 
 # Corpora keep all sorts of deep annotation in MISC, so a blind file keeps only what describes the spelling.
 _HARMLESS_MISC = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "Translit=", "LTranslit=", "Lang=")
@@ -24,6 +25,8 @@ def write(corpus: Corpus, format: Format, *, blind: bool = False, zeros: bool = 
     with collector_paused():
         if format is Format.CONLLU:
             return _conllu(corpus, blind, zeros)
+        # A discontinuous mention is reduced to the part with its head, so it needs one.
+        corpus = corpus if blind else fill_heads(corpus, corpus)
         documents = (flatten(document, blind=blind, zeros=zeros) for document in corpus.documents)
         return write_plaintext(documents) if format is Format.TEXT else write_json(documents, blind=blind)
 
@@ -58,4 +61,6 @@ def _without_zeros(document: Document) -> Annotated:
 
 def _overt(mention: Mention) -> Mention | None:
     words = tuple(node for node in mention.nodes if not is_empty(node))
-    return Mention(words, words[0] if mention.is_zero else mention.head) if words else None
+    return (
+        mention._replace(nodes=words, head=words[0] if mention.is_zero else mention.head) if words else None
+    )

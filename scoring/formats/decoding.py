@@ -33,6 +33,10 @@ def decode(data: bytes, name: str, *, lenient: bool = False) -> str:
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise refusal("not-text", name, f"Expected a text file, found {kind}. Send the text file itself.")
+    if data.startswith((b"ustar\0", b"ustar  \0"), 257):
+        raise refusal(
+            "not-text", name, "Expected a text file, found a tar archive. Put several files in a zip."
+        )
     encoding = _encoding(data)
     try:
         text = _lenient_text(data, encoding) if lenient else data.decode(encoding)

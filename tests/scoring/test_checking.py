@@ -131,7 +131,7 @@ def test_what_may_cost_points_is_scored_with_a_warning(text, warning):
         (rewritten("1:nsubj", "nsubj:1"), "bad-deps", 10),
         (GOOD.replace("eid-", ""), "global-entity", 19),
         (rewritten("slept", "slept|" + "(e1--1)" * 201), "too-many-mentions", 6),
-        (gzip.compress(GOOD.encode(), mtime=0), "not-text", None),
+        (gzip.compress(GOOD.encode(), mtime=0)[:-9], "damaged-archive", None),
     ],
 )
 def test_damage_is_refused_with_its_cause_and_line(text, code, line):

@@ -70,7 +70,7 @@ def test_two_candidates_are_an_error_that_names_both_and_spares_other_datasets()
         ("es_ancora.conll", "rename"),
         ("pred_es_ancora_final.conllu", "rename"),
         ("es_ancora/output.conllu", "rename"),
-        ("es_ancora.conllu.gz", "unpack"),
+        ("es_ancora.tar.gz", "unpack"),
         ("answers.zip", "unpack"),
         (".out/es_ancora.conllu", "hidden folder"),
     ],
