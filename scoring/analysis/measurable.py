@@ -1,0 +1,24 @@
+"""What gold has for the narrower scores to measure. Where it has nothing, a perfect answer scores 0 too."""
+
+from dataclasses import dataclass
+
+from scoring.analysis.upos import conll_by_upos
+from scoring.corpus import Corpus
+from scoring.zero_anaphors import has_zero_anaphors
+
+
+@dataclass(frozen=True, slots=True)
+class Measurable:
+    zero_anaphors: bool
+    # The tags for which `conll_by_upos` keeps any of gold's entities.
+    upos_entities: tuple[str, ...]
+    upos_mentions: tuple[str, ...]
+
+
+def measurable(gold: Corpus) -> Measurable:
+    perfect = conll_by_upos(gold, gold)
+    return Measurable(
+        has_zero_anaphors(gold),
+        tuple(tag for tag, score in perfect.entities.items() if score),
+        tuple(tag for tag, score in perfect.mentions.items() if score),
+    )
