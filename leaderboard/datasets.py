@@ -1,19 +1,26 @@
 """A phase's stored data."""
 
+from dataclasses import asdict
 from functools import lru_cache
 
 from django.core.files import File
 
 from leaderboard import corpora, files
 from leaderboard.models import Dataset, Download, Phase
+from scoring.analysis.measurable import Measurable, measurable
 from scoring.analysis.statistics import Statistics, corpus_statistics
 from scoring.files import dataset_name
 
 
 @lru_cache(maxsize=256)
+def _measured(gold: str) -> tuple[Statistics, Measurable]:
+    corpus = corpora.load(gold)
+    return corpus_statistics(corpus), measurable(corpus)
+
+
 def statistics_of(gold: str) -> Statistics:
     """Slow the first time: call it before a transaction that stores the dataset."""
-    return corpus_statistics(corpora.load(gold))
+    return _measured(gold)[0]
 
 
 def store_dataset(phase: Phase, file_name: str, *, gold: bytes, public_input: bytes) -> Dataset:
@@ -22,7 +29,8 @@ def store_dataset(phase: Phase, file_name: str, *, gold: bytes, public_input: by
     dataset = phase.datasets.filter(name=name).first() or Dataset(phase=phase, name=name, label=name)
     dataset.file_name = file_name
     dataset.gold, dataset.input = files.put_text(gold), files.put_text(public_input)
-    dataset.statistics = statistics_of(dataset.gold).as_dict()
+    statistics, has = _measured(dataset.gold)
+    dataset.statistics, dataset.measurable = statistics.as_dict(), asdict(has)
     dataset.save()
     return dataset
 

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from django.db.models import QuerySet
 
 from leaderboard import staleness
+from leaderboard.measurable import without_zeros
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run
 from leaderboard.scored import Scored, StoredAnswer
 from scoring.counts import Counts, macro_average
@@ -52,7 +53,8 @@ def add_result(
 ) -> Result:
     """Store a result of the run, without making it the current one. Call it in a transaction."""
     scores = {name: Counts.from_bytes(dataset.counts).scores() for name, dataset in scored.items()}
-    average = macro_average([scores.get(name) for name in sorted(signature.gold)])
+    names, lacking = sorted(signature.gold), without_zeros(signature.gold, scores)
+    average = macro_average([scores.get(n) for n in names], zero_anaphors=[n not in lacking for n in names])
     result = Result.objects.create(
         run=run,
         scores={setting: figures.as_dict() for setting, figures in average.items()},
@@ -61,6 +63,7 @@ def add_result(
             for name in signature.gold
         },
         unscored=dict(unscored),
+        without_zeros=lacking,
         heads_moved=heads_moved,
         traits=traits,
         signed=asdict(signature),

@@ -11,6 +11,7 @@ from leaderboard.api.schema import operation
 from leaderboard.caching import cached
 from leaderboard.errors import Invalid
 from leaderboard.models import System
+from leaderboard.published import stored
 from scoring.settings import SETTINGS, Setting
 
 
@@ -25,10 +26,18 @@ class RowSerializer(serializers.Serializer[object]):
     kind = serializers.ChoiceField(System.Kind.values)
     score = serializers.FloatField(allow_null=True, help_text="The macro-averaged CoNLL F1, unrounded.")
     datasets = serializers.DictField(
-        child=serializers.FloatField(allow_null=True), help_text="Null where published figures have a gap."
+        child=serializers.FloatField(allow_null=True),
+        help_text="Null where published figures have a gap. A dataset in `unscored` has no result: 0.",
     )
     unscored = serializers.DictField(
         child=serializers.CharField(), help_text="The datasets that count 0, each `missing` or `refused`."
+    )
+    citation = serializers.CharField(allow_null=True, help_text="The source of published figures.")
+    other_data = serializers.CharField(
+        allow_null=True, help_text="What published figures were scored on, if not on this phase's data."
+    )
+    derived = serializers.BooleanField(
+        help_text="Whether `score` is a mean of published figures, taken here."
     )
     heads_moved = serializers.BooleanField()
     submitted_at = serializers.DateTimeField()
@@ -59,7 +68,8 @@ class Leaderboard(PublicView):
         setting = _setting(request.query_params.get("setting") or found.task.primary)
 
         def build() -> HttpResponse:
-            rows = [_row(s, setting) for s in ranking.standings(found, sight, track=track, setting=setting)]
+            standings = ranking.standings(found, sight, track=track, setting=setting)
+            rows = [_row(s, setting, primary=setting == found.task.primary) for s in standings]
             return JsonResponse(LeaderboardSerializer({"rows": rows}).data)
 
         return cached(request._request, found, sight, ("api", slug, setting), build)
@@ -73,7 +83,7 @@ def _setting(name: str) -> str:
         raise Invalid(str(error), field="setting") from error
 
 
-def _row(standing: ranking.Standing, setting: str) -> dict[str, object]:
+def _row(standing: ranking.Standing, setting: str, *, primary: bool) -> dict[str, object]:
     system, result = standing.system, standing.result
     return {
         "rank": standing.rank,
@@ -84,6 +94,9 @@ def _row(standing: ranking.Standing, setting: str) -> dict[str, object]:
         "score": standing.score,
         "datasets": {name: scores.get(setting) for name, scores in sorted(result.conll_by_dataset.items())},
         "unscored": result.unscored,
+        "citation": result.citation or None,
+        "other_data": result.other_data or None,
+        "derived": bool(result.signed.get(stored.AVERAGED)) and primary,
         "heads_moved": result.heads_moved,
         "submitted_at": standing.run.submitted_at,
     }

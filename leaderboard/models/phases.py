@@ -95,6 +95,8 @@ class Dataset(models.Model):
     input = models.CharField(max_length=64, blank=True, editable=False)
     # Gold's sizes, as scoring.analysis.statistics gives them.
     statistics = models.JSONField(default=dict, editable=False)
+    # What gold has for the narrower scores: scoring.analysis.measurable.Measurable. Empty without gold.
+    measurable = models.JSONField(default=dict, editable=False)
 
     class Meta:
         ordering = ["name"]

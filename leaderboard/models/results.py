@@ -1,5 +1,7 @@
 """Runs and what scoring them gave."""
 
+from typing import Any
+
 from django.db import models
 
 from leaderboard.models.phases import Phase
@@ -53,10 +55,29 @@ class Result(models.Model):
     traits = models.JSONField(null=True)
     # Where published figures come from. Empty for a result computed here.
     citation = models.CharField(max_length=300, blank=True)
+    # What published figures were scored on, such as "CorefUD 1.1". Empty for the phase's own data.
+    other_data = models.CharField(max_length=100, blank=True)
+    # Published figures' decimals and differences: see leaderboard.published.stored.
+    as_printed = models.JSONField(default=dict)
+    # The datasets whose gold has no zero anaphors. The average of that score leaves them out.
+    without_zeros = models.JSONField(default=list)
+    # {setting: that average}, where `scores` is from release 1, which counted those datasets as 0.
+    corrected_zero = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"Result {self.pk}"
+
+    @property
+    def averages(self) -> dict[str, Any]:
+        """`scores` as they are to be shown."""
+        corrected = {name: self.scores[name] | {"zero": zero} for name, zero in self.corrected_zero.items()}
+        return {**self.scores, **corrected}
+
+    @property
+    def has_zero_anaphors(self) -> bool:
+        """False if no dataset has any, so that their average means nothing."""
+        return not self.without_zeros or len(self.without_zeros) < len(self.conll_by_dataset)
 
 
 class DatasetResult(models.Model):

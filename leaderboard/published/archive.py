@@ -15,10 +15,11 @@ CITATION = (
 DESCRIPTION = """\
 The results of the fourth shared task on multilingual coreference resolution, on 22 datasets of CorefUD 1.3.
 
-Every figure is copied from Tables 6 to 9 of *Findings of the Fourth Shared Task on Multilingual Coreference
-Resolution: Can LLMs Dethrone Traditional Approaches?* (CRAC 2025), and is the work of that paper's authors
-and of the task's participants. Nothing was computed on this site. The rows from 2023 and 2024 were scored on
-earlier releases of the data, so they are not directly comparable with the rest.
+The scores and their differences are copied from Tables 6 to 9 of *Findings of the Fourth Shared Task on
+Multilingual Coreference Resolution: Can LLMs Dethrone Traditional Approaches?* (CRAC 2025), and are the work
+of that paper's authors and of the task's participants. Ranks, and whatever is labelled as derived here, are
+worked out on this site from those rounded figures. The rows from 2023 and 2024 were scored on CorefUD 1.1
+and 1.2, so they are not directly comparable with the rest.
 """
 
 

@@ -9,12 +9,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from leaderboard import audit, results
+from leaderboard import audit, ranking, results
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, System, Task, Track
 from leaderboard.organizing.wording import counted
-from leaderboard.published.shapes import PublishedSystem, loosely, read_published
-from leaderboard.published.sheet import Record
+from leaderboard.published import stored
+from leaderboard.published.shapes import Address, PublishedSystem, loosely, read_published
+from leaderboard.published.sheet import Record, is_gap
 from leaderboard.runs import lock_unpublished
 from leaderboard.systems import lock_unfrozen
 from leaderboard.validation import save_valid
@@ -22,8 +23,7 @@ from leaderboard.validation import save_valid
 MAX_SYSTEMS = 500
 MAX_DATASETS = 200
 MAX_CITATION = 300
-# In `Result.signed`: the primary average was taken here, from the published figures for the datasets.
-_AVERAGED = "averaged"
+MAX_OTHER_DATA = 100
 
 
 class Imported(NamedTuple):
@@ -122,12 +122,49 @@ def _track(task: Task, record: Record) -> Track:
 
 def _kind(task: Task, record: Record) -> str:
     """Published figures are ranked only in an archive, never against uploads."""
-    kind = record.cells.get("kind", "").casefold().replace(" ", "-") or System.Kind.ENTRY
+    kind = _written_kind(record)
     if kind not in (*System.Kind.values, "earlier-edition"):
         raise record.invalid(
             f"unknown kind “{kind[:40]}”. Use entry, baseline, reference or earlier-edition."
         )
     return kind if task.archived and kind in System.Kind.values else System.Kind.REFERENCE
+
+
+def _written_kind(record: Record) -> str:
+    return record.cells.get("kind", "").casefold().replace(" ", "-") or System.Kind.ENTRY
+
+
+def _other_data(record: Record, earlier: Result | None) -> str:
+    """A sheet with the column decides, so that an empty cell takes the remark back."""
+    named = record.cells.get("other data", earlier.other_data if earlier else "")
+    if len(named) > MAX_OTHER_DATA or not named.isprintable():
+        raise record.invalid(f"name the other data in plain text of at most {MAX_OTHER_DATA} characters.")
+    named = "" if is_gap(named) else named
+    return named or ("an earlier edition's data" if _written_kind(record) == "earlier-edition" else "")
+
+
+def _as_printed(published: PublishedSystem, earlier: Result | None, datasets: Mapping[str, str]) -> object:
+    before = earlier.as_printed if earlier else {}
+    changed = {
+        address.setting
+        for address, figure in published.figures.items()
+        if earlier
+        and address == Address("", address.setting)
+        and figure != ranking.conll(earlier, address.setting)
+    }
+    # A difference goes with the scores that it was published beside.
+    differences = {
+        setting: {base: points for base, points in found.items() if not changed & {setting, base}}
+        for setting, found in before.get("differences", {}).items()
+    }
+    for address, points in published.differences.items():
+        differences.setdefault(address.setting, {})[address.measure] = points
+    digits = {
+        stored.key(dataset and datasets[loosely(dataset)], *rest): number
+        for (dataset, *rest), number in published.digits.items()
+        if not dataset or loosely(dataset) in datasets
+    }
+    return {"digits": before.get("digits", {}) | digits, "differences": differences}
 
 
 def _merged_result(
@@ -138,7 +175,7 @@ def _merged_result(
     scores: dict[str, dict[str, Any]] = {"": {}}
     if earlier:
         scores = {"": deepcopy(earlier.scores), **dict(earlier.datasets.values_list("dataset", "scores"))}
-        if earlier.signed.get(_AVERAGED):
+        if earlier.signed.get(stored.AVERAGED):
             scores[""].get(primary, {}).pop("conll", None)
     for (dataset, setting, metric, measure), figure in published.figures.items():
         if not dataset or loosely(dataset) in datasets:
@@ -154,7 +191,12 @@ def _merged_result(
     if averaged:
         average.setdefault(primary, {})["conll"] = fmean(part or 0 for part in parts)
     result = run.results.create(
-        scores=average, conll_by_dataset=conll, citation=citation, signed={_AVERAGED: averaged}
+        scores=average,
+        conll_by_dataset=conll,
+        citation=citation,
+        signed={stored.AVERAGED: averaged},
+        as_printed=_as_printed(published, earlier, datasets),
+        other_data=_other_data(published.first_record, earlier),
     )
     DatasetResult.objects.bulk_create(
         DatasetResult(result=result, dataset=d, scores=s) for d, s in scores.items()

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from leaderboard.errors import Invalid
 from leaderboard.published.sheet import Record, Sheet, read_sheet
+from leaderboard.published.stored import DIFFERENCE
 from scoring.settings import METRICS, SETTINGS
 
 _SETTINGS = [setting.name for setting in SETTINGS]
 _MEASURES = ("recall", "precision", "f1")
 _AVERAGES = ("average", "avg", "avg.", "mean", "macro-average")
 # Those of this site's own CSV files are among them.
-_DESCRIPTIVE = ("system", "track", "kind", "team", "rank", "#", "notes")
+_DESCRIPTIVE = ("system", "track", "kind", "team", "rank", "#", "notes", "other data")
 _METRICS = {metric: metric for metric in METRICS} | {"b3": "bcub", "bcubed": "bcub", "zeros": "zero"}
 
 
@@ -32,6 +33,9 @@ class PublishedSystem:
     name: str
     first_record: Record
     figures: dict[Address, float] = field(default_factory=dict)
+    # Between two settings' averages, which a paper takes before it rounds them.
+    differences: dict[Address, float] = field(default_factory=dict)
+    digits: dict[Address, int] = field(default_factory=dict)
 
 
 def loosely(name: str) -> str:
@@ -55,14 +59,25 @@ def read_published(data: bytes, name: str, *, primary: str) -> list[PublishedSys
         system = systems.setdefault(_system_key(called), PublishedSystem(called, record))
         for heading, address in _addresses(record, headings, primary):
             figure = record.figure(heading)
-            if figure is not None and system.figures.setdefault(address, figure) != figure:
+            if figure is None or _is_unscored(record, address.dataset):
+                continue
+            if system.figures.setdefault(address, figure) != figure:
                 raise record.invalid(f"an earlier row gives “{called}” another figure under “{heading}”.")
+            system.digits[address] = record.digits(heading)
+        for heading, address in _differences(sheet, primary):
+            if (difference := record.difference(heading)) is not None:
+                system.differences[address], system.digits[address] = difference, record.digits(heading)
     found = [system for system in systems.values() if system.figures]
     if not found:
         raise Invalid(f"{name} has a header but no figures.", field="file")
     if 0 < max(figure for system in found for figure in system.figures.values()) <= 1:
         raise Invalid(f"{name}: no figure is above 1. Give percentages: 75.84, not 0.7584.", field="file")
     return found
+
+
+def _is_unscored(record: Record, dataset: str) -> bool:
+    """Release 1's own CSV has a 0 for a dataset with no result, and says so in its notes."""
+    return bool({f"{dataset} missing", f"{dataset} refused"} & set(record.cells.get("notes", "").split("; ")))
 
 
 def _system_key(name: str) -> str:
@@ -109,6 +124,14 @@ def _addresses(record: Record, headings: dict[str, str], primary: str) -> Iterat
         yield from (
             (key, Address("" if key in _AVERAGES else name, primary)) for key, name in headings.items()
         )
+
+
+def _differences(sheet: Sheet, primary: str) -> list[tuple[str, Address]]:
+    """They are from the one setting that has no difference of its own, or else from the primary one."""
+    having = [setting for setting in _SETTINGS if f"{setting} difference" in sheet.headings]
+    plain = [setting for setting in _SETTINGS if setting in sheet.headings and setting not in having]
+    base = plain[0] if len(plain) == 1 else primary
+    return [(f"{s} difference", Address("", s, DIFFERENCE, base)) for s in having if s != base]
 
 
 def _metric(record: Record) -> str:

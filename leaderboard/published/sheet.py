@@ -13,6 +13,8 @@ from scoring.limits import MB
 from scoring.problems import Refused
 
 MAX_BYTES = 5 * MB
+# A spreadsheet keeps no more than these.
+_MAX_DIGITS = 15
 _GAPS = {"", "-", "--", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
 
@@ -37,6 +39,21 @@ class Record:
             raise self.invalid(f"expected a percentage from 0 to 100 under “{heading}”, found “{found}”.")
         return figure
 
+    def difference(self, heading: str) -> float | None:
+        """A signed number of points, as in "(−1.30)". None for anything else."""
+        text = self._signed(heading)
+        if _NUMBER.fullmatch(text.removeprefix("-")) and not text.startswith("-+"):
+            return points if abs(points := float(text)) <= 100 else None
+        return None
+
+    def digits(self, heading: str) -> int:
+        """The decimals of a figure or a difference: 2 for "74.90"."""
+        mantissa, _, exponent = self._signed(heading).partition("e")
+        return int(min(max(len(mantissa.partition(".")[2]) - float(exponent or 0), 0), _MAX_DIGITS))
+
+    def _signed(self, heading: str) -> str:
+        return self._plain(heading).strip("() ").translate(str.maketrans("−–,", "--."))
+
     def has_number(self, heading: str) -> bool:
         return bool(_NUMBER.fullmatch(self._plain(heading)))
 
@@ -49,6 +66,10 @@ class Sheet:
     # In lower case, and as written.
     headings: dict[str, str]
     records: list[Record]
+
+
+def is_gap(cell: str) -> bool:
+    return cell.casefold() in _GAPS
 
 
 def read_sheet(data: bytes, name: str) -> Sheet:

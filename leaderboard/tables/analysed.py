@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from leaderboard import analyses, corpora, models
 from leaderboard.ranking import Standing
+from leaderboard.results import stored_answers
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Mark
 from scoring.analysis import ANALYSIS_VERSION, Analysis
@@ -55,11 +56,7 @@ def make_now(board: Board, progress: Callable[[str], object] = lambda name: None
         if kept and not _is_outdated(kept):
             continue
         progress(board.label(standing))
-        gold, inputs = result.signed["gold"], result.signed["input"]
-        datasets = {
-            name: corpora.analyse_dataset(gold[name], inputs[name], answer, result.heads_moved)
-            for name, answer in result.datasets.values_list("dataset", "answer")
-        }
+        datasets = {name: corpora.analyse_answer(stored) for name, stored in stored_answers(result).items()}
         values = {"status": Status.READY, "datasets": datasets}
         models.Analysis.objects.update_or_create(result=result, defaults=values)
 

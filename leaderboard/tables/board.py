@@ -13,7 +13,7 @@ from leaderboard.access import Sight
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, DatasetResult, Phase, Track
 from leaderboard.ranking import Standing
-from leaderboard.results import Signature
+from leaderboard.results import Signature, is_stale
 from scoring.settings import SETTINGS, Setting
 
 METRIC_LABELS = {
@@ -121,12 +121,8 @@ class Board:
     def signature(self) -> Signature:
         return Signature.of(self.datasets)
 
-    @cached_property
-    def _digest(self) -> str:
-        return self.signature.digest
-
     def is_stale(self, standing: Standing) -> bool:
-        return not standing.result.citation and standing.result.signature != self._digest
+        return is_stale(standing.result, self.signature)
 
     @cached_property
     def _names(self) -> Counter[str]:
@@ -140,13 +136,21 @@ class Board:
         )
 
     def average(self, standing: Standing, metric: str, measure: str = "f1") -> float | None:
-        return _figure(standing.result.scores.get(self.setting), metric, measure)
+        """None where it is not known, and for zero anaphors where no dataset has any."""
+        if metric == "zero" and not standing.result.has_zero_anaphors:
+            return None
+        return _figure(standing.result.averages.get(self.setting), metric, measure)
 
     def score(
         self, standing: Standing, dataset: str, metric: str = "conll", measure: str = "f1"
     ) -> float | None:
-        """On one dataset. None where it is not known, as in a gap of published figures."""
+        """What one dataset adds to the average, so 0 if it is missing or refused.
+
+        None in a gap of published figures, and for zero anaphors where gold has none.
+        """
         result = standing.result
+        if metric == "zero" and dataset in result.without_zeros:
+            return None
         if dataset in result.unscored:
             return 0.0
         if metric == "conll":

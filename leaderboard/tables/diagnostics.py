@@ -14,7 +14,8 @@ from scoring.analysis.upos import UPOS
 
 _BY_UPOS = (
     "CoNLL F1 (head match, without singletons; macro-averaged over datasets) when gold and the answer "
-    "keep only {kept}. The tags of a head's flat children count as its own. {caveat}"
+    "keep only {kept}. The tags of a head's flat children count as its own. {caveat} "
+    "Each average leaves out the datasets whose gold keeps nothing, and is a dash if that is all of them."
 )
 
 
@@ -23,7 +24,7 @@ def upos_entities(board: Board) -> Table:
         kept="the entities with at least one mention whose head has the given UPOS",
         caveat="An entity can thus count in several columns.",
     )
-    return _by_upos(board, caption, lambda analysis: analysis.upos.entities)
+    return _by_upos(board, caption, "upos_entities", lambda analysis: analysis.upos.entities)
 
 
 def upos_mentions(board: Board) -> Table:
@@ -31,12 +32,16 @@ def upos_mentions(board: Board) -> Table:
         kept="the mentions whose head has the given UPOS",
         caveat="So PRON measures only links from pronoun to pronoun.",
     )
-    return _by_upos(board, caption, lambda analysis: analysis.upos.mentions)
+    return _by_upos(board, caption, "upos_mentions", lambda analysis: analysis.upos.mentions)
 
 
 def empty_nodes(board: Board) -> Table:
     systems = analysed(board)
     having = {name for s in systems for name, found in (s.datasets or {}).items() if found.empty_nodes.gold}
+    # Also one that nobody answered.
+    having |= {
+        dataset.name for dataset in board.datasets if systems and dataset.statistics.get("empty_nodes")
+    }
     names = [name for name in board.dataset_names if name in having]
     columns = []
     for name in names:
@@ -64,10 +69,19 @@ def empty_nodes(board: Board) -> Table:
     return table
 
 
-def _by_upos(board: Board, caption: str, scores: Callable[[Analysis], Mapping[str, float]]) -> Table:
-    def cells(standing: Standing, datasets: Mapping[str, Analysis]) -> Iterable[Cell]:
-        size = len(standing.result.signed["gold"])
-        return (Cell(fsum(scores(analysis)[tag] for analysis in datasets.values()) / size) for tag in UPOS)
+def _by_upos(
+    board: Board, caption: str, part: str, scores: Callable[[Analysis], Mapping[str, float]]
+) -> Table:
+    """`part` is the field of `Measurable` that lists a dataset's tags."""
+    tags = {dataset.gold: dataset.measurable.get(part, UPOS) for dataset in board.datasets}
+
+    def cells(standing: Standing, datasets: Mapping[str, Analysis]) -> Iterator[Cell]:
+        for tag in UPOS:
+            names = [
+                name for name, gold in standing.result.signed["gold"].items() if tag in tags.get(gold, UPOS)
+            ]
+            total = fsum(scores(datasets[name])[tag] for name in names if name in datasets)
+            yield Cell(total / len(names) if names else None)
 
     return _table(board, analysed(board), caption, [Column(tag, tag) for tag in UPOS], cells)
 

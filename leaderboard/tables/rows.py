@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from leaderboard.models import System
+from leaderboard.published import stored
 from leaderboard.ranking import Standing
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
@@ -23,11 +24,19 @@ def marks(board: Board, standing: Standing) -> tuple[Mark, ...]:
         Mark.BASELINE: kind == System.Kind.BASELINE,
         Mark.REFERENCE: kind == System.Kind.REFERENCE,
         Mark.PUBLISHED: bool(result.citation),
+        Mark.OTHER_DATA: bool(result.other_data),
         Mark.STALE: board.is_stale(standing),
         Mark.HEADS: result.heads_moved,
         Mark.PARTIAL: bool(result.unscored),
     }
     return tuple(mark for mark, held in holds.items() if held)
+
+
+def particulars(standing: Standing) -> tuple[str, ...]:
+    """What a row's marks leave unsaid: which datasets it lacks, and which other data it was scored on."""
+    result = standing.result
+    lacking = [f"{name} {why}" for name, why in sorted(result.unscored.items())]
+    return (*lacking, *([f"scored on {result.other_data}"] if result.other_data else []))
 
 
 def system_row(
@@ -38,32 +47,51 @@ def system_row(
     own = (Mark.DERIVED if derived and mark is Mark.PUBLISHED else mark for mark in marks(board, standing))
     name = Cell(board.label(standing), link=system.url)
     about = (Cell(system.team.name if system.team else None), Cell(system.track.slug), Cell(system.kind))
-    return Row((name, *about, *cells), (*own, *more_marks), system.team_id)
+    return Row((name, *about, *cells), (*own, *more_marks), system.team_id, particulars(standing))
 
 
 def dataset_cell(
     board: Board, standing: Standing, dataset: str, metric: str = "conll", measure: str = "f1"
 ) -> Cell:
+    score = board.score(standing, dataset, metric, measure)
     return Cell(
-        board.score(standing, dataset, metric, measure), flag=standing.result.unscored.get(dataset, "")
+        score,
+        flag="" if score is None else standing.result.unscored.get(dataset, ""),
+        digits=stored.digits(standing.result, dataset, board.setting, metric, measure),
     )
 
 
+def average_cell(board: Board, standing: Standing, metric: str = "conll", measure: str = "f1") -> Cell:
+    digits = stored.digits(standing.result, "", board.setting, metric, measure)
+    return Cell(board.average(standing, metric, measure), digits=digits)
+
+
 def sources(standings: Iterable[Standing], *, derived: str = "") -> list[str]:
-    """Notes on where published figures are from. `derived` names, in the plural, what was made of them."""
+    """Notes on where published figures are from, and on rows that were scored on different data.
+
+    `derived` names, in the plural, what was made of the figures here.
+    """
+    standings = list(standings)
     citations = dict.fromkeys(standing.result.citation for standing in standings if standing.result.citation)
     lead = "Published figures, not computed here"
     if derived:
         lead = f"{derived} are derived here from published, rounded figures"
-    return [f"{lead}: {citation.rstrip('.')}." for citation in citations]
+    return [f"{lead}: {citation.rstrip('.')}." for citation in citations] + different_data(*standings)
 
 
 def different_data(*standings: Standing) -> list[str]:
     """A warning if these rows were not all scored on the same data, else nothing."""
-    golds = {frozenset(s.result.signed["gold"].items()) for s in standings if not s.result.citation}
+    names: dict[str, list[str]] = {}
+    for standing in standings:
+        names.setdefault(standing.result.other_data, []).append(standing.system.name)
+    warnings = []
+    if len(names) > 1:
+        others = "; ".join(f"{', '.join(some)} on {data}" for data, some in names.items() if data)
+        warnings.append(f"Scored on different data, so not directly comparable: {others}.")
+    golds = {frozenset(gold.items()) for s in standings if (gold := s.result.signed.get("gold"))}
     if len(golds) > 1:
-        return ["These runs were scored on different gold data, so they are not directly comparable."]
-    return []
+        warnings.append("These runs were scored on different gold data, so they are not directly comparable.")
+    return warnings
 
 
 def references_last(rows: Sequence[Row]) -> tuple[Section, Section]:
@@ -90,35 +118,39 @@ def with_best(board: Board, rows: Sequence[Row], places: Collection[int]) -> lis
     return [row if Mark.REFERENCE in row.marks else marked(row) for row in rows]
 
 
-def as_published(rows: Sequence[Row], columns: Sequence[Column]) -> list[Row]:
-    """Published figures keep the decimals they came with: 82.9 is not 82.90."""
-    published = [row for row in rows if Mark.PUBLISHED in row.marks]
-    digits = [
-        next((d for d in range(column.digits) if all(round(v, d) == v for v in _numbers(published, p))), None)
-        for p, column in enumerate(columns)
-    ]
-
-    def trimmed(row: Row) -> Row:
-        return replace(row, cells=tuple(c._replace(digits=d) for c, d in zip(row.cells, digits, strict=True)))
-
-    return [trimmed(row) if Mark.PUBLISHED in row.marks else row for row in rows]
-
-
 def _numbers(rows: Iterable[Row], place: int) -> list[float]:
     return [value for row in rows if isinstance(value := row.cells[place].value, int | float)]
 
 
 def score_table(
-    board: Board, caption: str, columns: Sequence[Column], cells: Cells, *, bold: Callable[[Column], bool]
+    board: Board,
+    caption: str,
+    columns: Sequence[Column],
+    cells: Cells,
+    *,
+    bold: Callable[[Column], bool],
+    more_marks: Callable[[Standing], Iterable[Mark]] = lambda standing: (),
 ) -> Table:
     """The systems that have any of these figures, best first."""
     every = (*SYSTEM_COLUMNS, *columns)
     figures = [(standing, list(cells(standing))) for standing in board.standings]
     figures = [(standing, row) for standing, row in figures if any(cell.value is not None for cell in row)]
-    rows = as_published([system_row(board, standing, row) for standing, row in figures], every)
+    rows = [system_row(board, standing, row, *more_marks(standing)) for standing, row in figures]
     rows = with_best(board, rows, [p for p, c in enumerate(every) if c.style is Style.NUMBER and bold(c)])
     why_empty = "No system here has these figures." if board.standings else board.why_empty
-    return Table(caption, every, references_last(rows), tuple(sources(s for s, _ in figures)), why_empty)
+    notes = (*dashes(board, figures), *sources(standing for standing, _ in figures))
+    return Table(caption, every, references_last(rows), notes, why_empty)
+
+
+def dashes(board: Board, figures: Iterable[tuple[Standing, Iterable[Cell]]]) -> list[str]:
+    """A note on the gaps in published and stale rows."""
+    gapped = [standing for standing, cells in figures if any(cell.value is None for cell in cells)]
+    reasons = {
+        "in a published row, that the figure was not published": any(s.result.citation for s in gapped),
+        "in a stale row, that the run has no such score": any(map(board.is_stale, gapped)),
+    }
+    held = [reason for reason, holds in reasons.items() if holds]
+    return [f"A dash means, {'; and '.join(held)}."] if held else []
 
 
 def recall_precision_f1(key: str, group: str) -> list[Column]:

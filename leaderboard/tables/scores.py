@@ -4,15 +4,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from leaderboard import ranking
-from leaderboard.models import DatasetResult, System
+from leaderboard.models import System
+from leaderboard.published import stored
 from leaderboard.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, Board
-from leaderboard.tables.table import Cell, Column, Row, Section, Style, Table
-from scoring.counts import PARTS, Counts
+from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from scoring.settings import Match, Setting
 
 SECONDARY_METRICS = ("muc", "bcub", "ceafe", "blanc", "lea", "mor")
+_AVERAGED = (
+    "In a row marked as derived here, the average is the mean of the published figures for the datasets."
+)
+_SUBTRACTED = (
+    "In a row marked as derived here, a difference that was not published is taken between rounded scores, "
+    "so its last digit may be off."
+)
+_NO_ZEROS = (
+    "A dash stands for a dataset whose gold has no zero anaphors. "
+    "The average leaves it out, whether it was answered or not."
+)
 
 
 def leaderboard(board: Board) -> Table:
@@ -32,20 +43,21 @@ def leaderboard(board: Board) -> Table:
         cells = (
             Cell(standing.rank),
             Cell(system.name, link=system.url),
-            Cell(standing.score),
+            rows.average_cell(board, standing),
             Cell(system.team.name if system.team else None),
             Cell(system.track.name),
             *(rows.dataset_cell(board, standing, name) for name in board.dataset_names),
         )
-        return Row(cells, rows.marks(board, standing), system.team_id)
+        marks = (*rows.marks(board, standing), *_averaged(board, standing))
+        return Row(cells, marks, system.team_id, rows.particulars(standing))
 
-    made = rows.as_published([row(standing) for standing in board.standings], columns)
-    made = rows.with_best(
-        board, made, [p for p, column in enumerate(columns) if column.style is Style.NUMBER]
-    )
-    sections = rows.references_last(made)
+    made = [row(standing) for standing in board.standings]
+    places = [place for place, column in enumerate(columns) if column.style is Style.NUMBER]
+    figures = [(s, [r.cells[place] for place in places]) for s, r in zip(board.standings, made, strict=True)]
+    notes = (*rows.dashes(board, figures), *_averages_note(board), *rows.sources(board.standings))
+    sections = rows.references_last(rows.with_best(board, made, places))
     caption = f"CoNLL F1 ({board.setting_label}): the macro-average over datasets, and each dataset."
-    return Table(caption, columns, sections, tuple(rows.sources(board.standings)), board.why_empty)
+    return Table(caption, columns, sections, notes, board.why_empty)
 
 
 def main(board: Board) -> Table:
@@ -58,14 +70,31 @@ def main(board: Board) -> Table:
         columns += [column, Column(f"{column.key} difference", "", Style.DIFFERENCE, group=column.group)]
 
     def cells(standing: Standing) -> Iterator[Cell]:
-        yield Cell(standing.score)
+        result = standing.result
+        yield rows.average_cell(board, standing)
         for setting in others:
-            score = ranking.conll(standing.result, setting.name)
-            yield Cell(score)
-            yield Cell(None if score is None or standing.score is None else score - standing.score)
+            score = ranking.conll(result, setting.name)
+            yield Cell(score, digits=stored.digits(result, "", setting.name))
+            if published := stored.difference(result, setting.name, board.setting):
+                yield Cell(published[0], digits=published[1])
+            else:
+                yield Cell(None if score is None or standing.score is None else score - standing.score)
+
+    def subtracted(standing: Standing) -> bool:
+        result = standing.result
+        shown = [s.name for s in others if None not in (standing.score, ranking.conll(result, s.name))]
+        return bool(result.citation) and not all(stored.difference(result, s, board.setting) for s in shown)
+
+    # The primary setting may be among the other columns.
+    has_primary = board.phase.task.primary in (setting.name for setting in (first, *others))
+    averaged = {s.run.pk for s in board.standings if has_primary and s.result.signed.get(stored.AVERAGED)}
+
+    def row(standing: Standing) -> Row:
+        derived = standing.run.pk in averaged or subtracted(standing)
+        return rows.system_row(board, standing, cells(standing), *[Mark.DERIVED] * derived)
 
     def section(title: str, standings: list[Standing]) -> Section:
-        made = [rows.system_row(board, standing, cells(standing)) for standing in standings]
+        made = [row(standing) for standing in standings]
         places = [place for place, column in enumerate(columns) if column.style is Style.NUMBER]
         return Section(tuple(rows.with_best(board, made, places)), title)
 
@@ -80,9 +109,14 @@ def main(board: Board) -> Table:
     )
     if board.sight.all_scores:
         caption += " The best score of each column in each track is in bold."
-    return Table(
-        caption, tuple(columns), tuple(sections), tuple(rows.sources(board.standings)), board.why_empty
+    scores = [(s, [Cell(ranking.conll(s.result, o.name)) for o in (first, *others)]) for s in board.standings]
+    notes = (
+        *rows.dashes(board, scores),
+        *[_AVERAGED] * bool(averaged),
+        *[_SUBTRACTED] * any(map(subtracted, board.standings)),
+        *rows.sources(board.standings),
     )
+    return Table(caption, tuple(columns), tuple(sections), notes, board.why_empty)
 
 
 def metrics(board: Board) -> Table:
@@ -90,7 +124,9 @@ def metrics(board: Board) -> Table:
         board,
         f"Recall, precision and F1 of each metric ({board.setting_label}), macro-averaged over datasets.",
         [c for metric in SECONDARY_METRICS for c in rows.recall_precision_f1(metric, METRIC_LABELS[metric])],
-        lambda s: (Cell(board.average(s, metric, m)) for metric in SECONDARY_METRICS for m in MEASURE_LABELS),
+        lambda s: (
+            rows.average_cell(board, s, metric, m) for metric in SECONDARY_METRICS for m in MEASURE_LABELS
+        ),
         bold=rows.is_f1,
     )
 
@@ -101,19 +137,29 @@ def datasets(board: Board) -> Table:
     def cells(standing: Standing) -> list[Cell]:
         found = [rows.dataset_cell(board, standing, name, metric, measure) for name in names]
         known = any(cell.value is not None for cell in found)
-        return [Cell(board.average(standing, metric, measure)), *found] if known else []
+        return [rows.average_cell(board, standing, metric, measure), *found] if known else []
 
-    return rows.score_table(
+    table = rows.score_table(
         board,
         f"{METRIC_LABELS[metric]} {MEASURE_LABELS[measure]} on each dataset ({board.setting_label}).",
         [Column("average", "Average", primary=True), *(Column(n, n, digits=1, shaded=True) for n in names)],
         cells,
         bold=lambda column: True,
+        more_marks=lambda standing: _averaged(board, standing) if metric == "conll" else (),
     )
+    if metric == "conll":
+        return replace(table, notes=(*_averages_note(board), *table.notes))
+    if metric == "zero" and any(standing.result.without_zeros for standing in board.standings):
+        return replace(table, notes=(_NO_ZEROS, *table.notes), why_empty="No dataset has anaphoric zeros.")
+    return table
 
 
 def zeros(board: Board) -> Table:
-    names = [name for name in board.dataset_names if _has_zero_anaphors(board, name)]
+    names = [
+        name
+        for name in board.dataset_names
+        if any(board.score(s, name, "zero", m) is not None for s in board.standings for m in MEASURE_LABELS)
+    ]
     table = rows.score_table(
         board,
         f"Recall, precision and F1 (anaphor-decomposable) on zero anaphors ({board.setting_label}), "
@@ -127,19 +173,14 @@ def zeros(board: Board) -> Table:
     )
 
 
-def _has_zero_anaphors(board: Board, dataset: str) -> bool:
-    """A score of 0 cannot tell, but the denominator of its recall can."""
-    scores = [
-        (s, board.score(s, dataset, "zero")) for s in board.standings if dataset not in s.result.unscored
-    ]
-    known = [(standing, score) for standing, score in scores if score is not None]
-    if any(score or standing.result.citation for standing, score in known):
-        return True
-    if not known:
-        return False
-    stored = DatasetResult.objects.get(result=known[0][0].result, dataset=dataset)
-    counts = Counts.from_bytes(bytes(stored.counts))
-    return bool(counts.array[:, :, PARTS.index("zero"), 1].any())
+def _averaged(board: Board, standing: Standing) -> tuple[Mark, ...]:
+    """The mark of a published row whose average CoNLL F1 was not published, but taken here."""
+    taken = board.setting == board.phase.task.primary and standing.result.signed.get(stored.AVERAGED)
+    return (Mark.DERIVED,) if taken else ()
+
+
+def _averages_note(board: Board) -> list[str]:
+    return [_AVERAGED] if any(_averaged(board, standing) for standing in board.standings) else []
 
 
 def _setting_column(setting: Setting) -> Column:

@@ -1,17 +1,19 @@
 """Sizes of the datasets (Table 1), and of the systems' entities and mentions (Tables 12 to 15)."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 from leaderboard.tables import rows
 from leaderboard.tables.analysed import analysed
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Cell, Column, Row, Section, Style, Table
+from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from scoring.analysis.statistics import HEAD_TAGS, LONG, Lengths, Statistics
 
-_Figure = tuple[Column, Callable[[Statistics], float]]
+_Figure = tuple[Column, Callable[[Statistics], float | None]]
 _Lengths = Callable[[Statistics], Lengths]
 _GOLD_HIDDEN = "Gold's statistics are hidden until gold is public or the results are published."
+_NOTHING = "A dash means that there is nothing to measure."
 _MENTION_LENGTHS = "A mention's length is its number of words, so a zero has length 0."
 
 
@@ -66,13 +68,15 @@ def singletons(board: Board) -> Table:
 
 
 def mention_types(board: Board) -> Table:
+    lengths: _Lengths = attrgetter("mentions.lengths")
+
     def kind(field: str, label: str) -> _Figure:
         column = Column(label, label, digits=1, group="Mention type [%]")
-        return column, lambda found: found.mentions.percent(getattr(found.mentions, field))
+        return column, _if_any(lengths, lambda found: found.mentions.percent(getattr(found.mentions, field)))
 
     def head(tag: str) -> _Figure:
         column = Column(f"head {tag}", tag, digits=1, group="Head UPOS [%]")
-        return column, lambda found: found.mentions.head_share(tag)
+        return column, _if_any(lengths, lambda found: found.mentions.head_share(tag))
 
     kinds = [kind("with_empty", "w/empty"), kind("with_gap", "w/gap"), kind("non_tree", "non-tree")]
     return _beside_gold(
@@ -84,6 +88,11 @@ def mention_types(board: Board) -> Table:
     )
 
 
+def _if_any(lengths: _Lengths, figure: Callable[[Statistics], float]) -> Callable[[Statistics], float | None]:
+    """The mean or the shares of nothing are not 0."""
+    return lambda found: figure(found) if lengths(found).count else None
+
+
 def _summary(group: str, lengths: _Lengths) -> list[_Figure]:
     def column(label: str, digits: int) -> Column:
         return Column(f"{group} {label}".lower().replace(".", ""), label, digits=digits, group=group)
@@ -91,8 +100,8 @@ def _summary(group: str, lengths: _Lengths) -> list[_Figure]:
     return [
         (column("Count", 0), lambda found: lengths(found).count),
         (column("Per 1k words", 0), lambda found: found.per_1000_words(lengths(found).count)),
-        (column("Max. length", 0), lambda found: lengths(found).longest),
-        (column("Avg. length", 1), lambda found: lengths(found).mean),
+        (column("Max. length", 0), _if_any(lengths, lambda found: lengths(found).longest)),
+        (column("Avg. length", 1), _if_any(lengths, lambda found: lengths(found).mean)),
     ]
 
 
@@ -100,7 +109,7 @@ def _distribution(lengths: _Lengths, *, shortest: int) -> list[_Figure]:
     def share(length: int) -> _Figure:
         label = f"{length}+" if length == LONG else str(length)
         column = Column(f"length {label}", label, digits=1, group="Distribution of lengths [%]")
-        return column, lambda found: lengths(found).share(length)
+        return column, _if_any(lengths, lambda found: lengths(found).share(length))
 
     return [share(length) for length in range(shortest, LONG + 1)]
 
@@ -125,11 +134,14 @@ def _beside_gold(board: Board, caption: str, figures: Sequence[_Figure]) -> Tabl
         found = (
             sum((a.statistics for a in system.datasets.values()), Statistics()) if system.datasets else None
         )
-        systems.append(rows.system_row(board, system.standing, _cells(figures, found), *system.marks))
+        row = rows.system_row(board, system.standing, _cells(figures, found), *system.marks)
+        marks = tuple(Mark.LEFT_OUT if mark is Mark.PARTIAL else mark for mark in row.marks)
+        systems.append(replace(row, marks=marks))
+    gaps = any(c.value is None for row in (*first, *systems) for c in row.cells[len(rows.SYSTEM_COLUMNS) :])
     return Table(
         caption,
         (*rows.SYSTEM_COLUMNS, *(column for column, _ in figures)),
         (Section(tuple(first)), Section(tuple(systems))),
-        () if board.shows_gold else (_GOLD_HIDDEN,),
+        (*[_NOTHING] * gaps, *[_GOLD_HIDDEN] * (not board.shows_gold)),
         board.why_none_computed,
     )

@@ -47,7 +47,7 @@ class Mark(Enum):
     BASELINE = "baseline", "b", "a baseline of the organizers, not ranked"
     REFERENCE = "reference", "r", "for reference, not ranked; its data may differ"
     PUBLISHED = "published", "p", "published figures, not computed here"
-    DERIVED = "derived here", "d", "worked out on this site from published, rounded figures"
+    DERIVED = "derived here", "d", "has figures worked out on this site from published, rounded ones"
     OTHER_DATA = "other data", "o", "scored on other data, so not directly comparable with the rest"
     STALE = "stale", "s", "scored with earlier data or an earlier scorer, and not yet rescored"
     HEADS = "derived heads", "h", "mention heads were derived from the input's trees"
@@ -97,7 +97,7 @@ class Table:
 
     @property
     def all_published(self) -> bool:
-        return all(Mark.PUBLISHED in row.marks for row in self.rows)
+        return all(Mark.PUBLISHED in row.marks and Mark.DERIVED not in row.marks for row in self.rows)
 
     @property
     def marks(self) -> list[Mark]:

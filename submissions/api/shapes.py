@@ -94,6 +94,9 @@ class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
 
 class SubmissionSerializer(SubmissionSummarySerializer):
     scores = serializers.SerializerMethodField(help_text="The macro-average. Empty unless you may see it.")
+    without_zero_anaphors = serializers.SerializerMethodField(
+        help_text="The datasets whose gold has none. Their `zero` scores mean nothing, and are not averaged."
+    )
     datasets = serializers.SerializerMethodField()
     problems = ProblemSerializer(
         source="submission.report.problems", many=True, help_text="About the archive as a whole."
@@ -102,7 +105,10 @@ class SubmissionSerializer(SubmissionSummarySerializer):
 
     @extend_schema_field(ScoresField)
     def get_scores(self, seen: Seen) -> object:
-        return seen.result.scores if seen.result else {}
+        return seen.result.averages if seen.result else {}
+
+    def get_without_zero_anaphors(self, seen: Seen) -> list[str]:
+        return list(seen.result.without_zeros) if seen.result else []
 
     @extend_schema_field(serializers.DictField(child=VerdictSerializer()))
     def get_datasets(self, seen: Seen) -> dict[str, object]:

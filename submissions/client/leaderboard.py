@@ -20,6 +20,13 @@ _HIDDEN = {
     "own": "Until the results are published, a team sees only its own scores.",
     "blind": "Until the results are published, only organizers see scores.",
 }
+# A sign after a system's name: the field of its row that calls for it, and what it means.
+_MARKS = {
+    "*": ("unscored", "Some datasets were missing or refused, and count 0."),
+    "^": ("citation", "Published figures, not computed on the site: {}"),
+    "~": ("derived", "The score is the mean of the published figures for the datasets, taken on the site."),
+    "!": ("other_data", "Scored on other data, so not directly comparable with the rest: {}"),
+}
 
 
 def main(argv: Sequence[str]) -> int:
@@ -61,7 +68,7 @@ def _print_rows(rows: Sequence[Json], *, with_datasets: bool) -> None:
     lines = [
         [
             str(row["rank"] or "-"),
-            row["system"] + ("*" if row["unscored"] else ""),
+            row["system"] + "".join(sign for sign, (key, _) in _MARKS.items() if row.get(key)),
             row["team"] or f"({row['kind']})",
             row["track"],
             figure(row["score"]),
@@ -70,5 +77,6 @@ def _print_rows(rows: Sequence[Json], *, with_datasets: bool) -> None:
         for row in rows
     ]
     terminal.table(["rank", "system", "team", "track", "score", *datasets], lines, text_columns=range(1, 4))
-    if any(row["unscored"] for row in rows):
-        say("* Some datasets were missing or refused, and count 0.")
+    for sign, (key, meaning) in _MARKS.items():
+        for line in dict.fromkeys(meaning.format(row[key]) for row in rows if row.get(key)):
+            say(f"{sign} {line}")

@@ -74,6 +74,8 @@ def _print_datasets(datasets: Json, average: Json) -> None:
     if average:
         rows.append(["macro-average", "", *figures(average)])
     table(["dataset", "verdict", *settings], rows, text_columns=range(2))
+    if average and (lacking := [name for name, verdict in datasets.items() if not verdict["scores"]]):
+        say(f"No result, and counted as 0 in the average: {some_of(lacking)}")
 
 
 def _state(submission: Json) -> str:

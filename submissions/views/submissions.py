@@ -40,7 +40,9 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
     }
     if result := seen.result:
         # A result from an earlier release lacks the metrics added since.
-        figures = result.scores[submission.phase.task.primary]
+        figures = result.averages[submission.phase.task.primary]
+        if not result.has_zero_anaphors:
+            figures = figures | {"zero": {}}
         context |= {
             "settings": names,
             "averages": [result.scores[name]["conll"] for name in names],

@@ -5,7 +5,7 @@ import io
 import json
 import unicodedata
 
-from leaderboard.tables.table import Cell, Column, Row, Table
+from leaderboard.tables.table import Cell, Column, Mark, Row, Table
 
 JSON_VERSION = 1
 
@@ -24,19 +24,20 @@ def to_csv(table: Table) -> str:
 
 
 def to_json(table: Table) -> str:
-    keys = _keys(table)
+    keys, used = _keys(table), {mark for row in table.rows for mark in row.marks}
     document = {
         "version": JSON_VERSION,
         "name": table.name,
         "title": table.title,
         "caption": table.caption,
         "notes": [*table.notes] if table.rows else [table.why_empty],
+        "marks": {mark.label: mark.meaning for mark in Mark if mark in used},
         "columns": [
             {"key": key, "label": column.label, "group": column.group}
             for key, column in zip(keys, table.columns, strict=True)
         ],
         "rows": [
-            {key: cell.value for key, cell in zip(keys, row.cells, strict=True)}
+            {key: None if cell.flag else cell.value for key, cell in zip(keys, row.cells, strict=True)}
             | {"notes": _notes(table, row)}
             for row in table.rows
         ],
@@ -57,13 +58,13 @@ def _keys(table: Table) -> list[str]:
 
 def _notes(table: Table, row: Row) -> list[str]:
     pairs = zip(row.cells, table.columns, strict=True)
-    flags = dict.fromkeys(
-        f"{column.group or column.label} {cell.flag}" for cell, column in pairs if cell.flag
-    )
-    return [*(mark.label for mark in row.marks), *flags]
+    flags = (f"{column.group or column.label} {cell.flag}" for cell, column in pairs if cell.flag)
+    return list(dict.fromkeys([*(mark.label for mark in row.marks), *flags, *row.notes]))
 
 
 def _csv_field(cell: Cell, column: Column) -> str:
+    if cell.flag:
+        return ""
     if cell.value is None or isinstance(cell.value, str):
         return _no_formula(cell.value or "")
     if isinstance(cell.value, int) and not column.digits:

@@ -16,6 +16,9 @@ _CLASSES = {
 }
 _TONES = {
     Mark.PUBLISHED: "published",
+    Mark.DERIVED: "published",
+    Mark.OTHER_DATA: "warning",
+    Mark.LEFT_OUT: "missing",
     Mark.STALE: "warning",
     Mark.PARTIAL: "missing",
     Mark.LEADING: "success",
@@ -85,7 +88,7 @@ def _heading(column: Column) -> str:
 
 
 def _name(cell: Cell, row: Row, marks: Sequence[Mark]) -> str:
-    badges = "".join(" " + _badge(mark) for mark in row.marks if mark in marks)
+    badges = "".join(" " + _badge(mark, row.notes) for mark in row.marks if mark in marks)
     return f'<th scope="row" class="name">{_text(cell)}{badges}</th>'
 
 
@@ -121,8 +124,10 @@ def _heat_scale(table: Table) -> Callable[[float], int]:
     return lambda value: round(100 * max(value - low, 0) / (high - low)) if high > low else 50
 
 
-def _badge(mark: Mark) -> str:
-    return f'<span class="badge {_TONES.get(mark, "")}" title="{escape(mark.meaning)}">{mark.label}</span>'
+def _badge(mark: Mark, particulars: Sequence[str] = ()) -> str:
+    told = particulars and mark in (Mark.PARTIAL, Mark.LEFT_OUT, Mark.OTHER_DATA)
+    title = f"{mark.meaning}: {', '.join(particulars)}" if told else mark.meaning
+    return f'<span class="badge {_TONES.get(mark, "")}" title="{escape(title)}">{mark.label}</span>'
 
 
 def _notes(table: Table) -> Iterator[str]:

@@ -50,7 +50,7 @@ def test_score_tables_hold_the_scorers_figures(cast):
     add_run(cast.dev, cast.ours, "Sys", 0.6, without=["he_demo"])
     scores = {name: count(*pair).scores() for name, pair in corpora(0.6).items() if name != "he_demo"}
     row = rows_of(cast.dev, "datasets", query="setting=partial&metric=lea&measure=recall")["Sys"]
-    assert (row["cs_demo"], row["he_demo"]) == (scores["cs_demo"]["partial"].lea.recall, 0)
+    assert (row["cs_demo"], row["he_demo"]) == (scores["cs_demo"]["partial"].lea.recall, None)
     expected = sum(found["head"].blanc.precision for found in scores.values()) / 4
     assert rows_of(cast.dev, "metrics")["Sys"]["blanc precision"] == pytest.approx(expected)
     assert rows_of(cast.dev, "zeros")["Sys"]["es_demo f1"] == scores["es_demo"]["head"].zero.f1
@@ -72,8 +72,9 @@ def test_analysis_tables_sum_or_average_the_datasets(cast):
     add_run(cast.dev, cast.theirs, "Perfect", 1.0)
     analyse(cast.dev)
     found = {name: analyse_answer(*pair) for name, pair in corpora(0.6).items() if name != "he_demo"}
-    for table, part in (("upos-entities", "entities"), ("upos-mentions", "mentions")):
-        expected = fmean([*(getattr(a.upos, part)["PRON"] for a in found.values()), 0])
+    # The missing dataset has entities with a pronoun, but none with two.
+    for table, part, missing in (("upos-entities", "entities", [0]), ("upos-mentions", "mentions", [])):
+        expected = fmean([*(getattr(a.upos, part)["PRON"] for a in found.values()), *missing])
         assert rows_of(cast.dev, table)["Sys"]["PRON"] == pytest.approx(expected)
     empty = rows_of(cast.dev, "empty-nodes")["Sys"]
     assert empty["cs_demo recall"] == found["cs_demo"].empty_nodes.recall and "en_demo f1" not in empty
