@@ -1,10 +1,11 @@
 """A chart as a LaTeX figure."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from leaderboard.charts.chart import Chart, Kind, Series
-from leaderboard.tables.render.latex_text import PLAIN_CBTEXT, escape
+from leaderboard.tables.render.latex_floats import FIT_LINE, caption, floating, needs, wrapped
+from leaderboard.tables.render.latex_text import escape, lines, width
 
 _STYLE = (
     r"grid=major, grid style={black!10}, tick label style={font=\footnotesize}, label style={font=\small}",
@@ -13,6 +14,10 @@ _STYLE = (
     r"legend style={at={(xticklabel cs:0.5,18pt)}, anchor=north, draw=none, font=\footnotesize}",
 )
 _TIME_TICKS = 5
+# Longer names, in ems, or more names than these would touch when slanted. They stand upright, and wrap.
+_SLANTED_WIDTH, _SLANTED_NAMES, _UPRIGHT_WIDTH = 14, 22, 20
+# In points: the plot's width, and a line of a tick's label.
+_PLOT, _LINE = 420, 10
 
 
 def to_pgfplots(chart: Chart) -> str:
@@ -21,6 +26,7 @@ def to_pgfplots(chart: Chart) -> str:
     start, span = (min(xs), max(xs) - min(xs) or 1) if chart.kind is Kind.TIME else (0, 1)
     options = [*_STYLE, f"xlabel={{{escape(chart.x_label)}}}, ylabel={{{escape(chart.y_label)}}}"]
     body = [
+        FIT_LINE,
         r"\begin{tikzpicture}",
         "\\begin{axis}[\n  " + ",\n  ".join([*options, *_axis(chart, xs)]) + "]",
         *(_plot(chart, series, lambda x: (x - start) / span) for series in chart.series),
@@ -29,20 +35,12 @@ def to_pgfplots(chart: Chart) -> str:
             * (chart.kind is Kind.SCATTER)
         ),
         r"\end{axis}",
-        r"\end{tikzpicture}",
-        rf"\caption[{escape(chart.title)}]{{{escape(chart.caption)}}}",
+        r"\end{tikzpicture}}",
+        caption(chart.title, chart.caption, escape(chart.caption)),
         rf"\label{{fig:{chart.name}}}",
     ]
-    macros = [PLAIN_CBTEXT] if any(r"\cbtext" in line for line in body) else []
-    lines = [
-        r"% Needs \usepackage{pgfplots}",
-        r"\begin{figure*}[tp]",
-        *macros,
-        r"\centering",
-        *body,
-        r"\end{figure*}",
-    ]
-    return "\n".join(lines) + "\n"
+    source = floating("figure", [r"\pgfplotsset{compat=1.16}"], body, tall=True)
+    return needs("pgfplots", source) + source
 
 
 def _axis(chart: Chart, xs: list[float]) -> Iterator[str]:
@@ -51,12 +49,13 @@ def _axis(chart: Chart, xs: list[float]) -> Iterator[str]:
         low, high = f"{min(figures) - 2:.0f}", f"{max(figures) + 2:.0f}"
         yield rf"width=.6\linewidth, height=.6\linewidth, xmin={low}, xmax={high}, ymin={low}, ymax={high}"
         return
-    yield r"width=.97\linewidth, height=.5\linewidth"
     if chart.kind is Kind.CATEGORIES:
-        yield f"xmin=-0.5, xmax={len(chart.categories) - 0.5}, x tick label style={{rotate=45, anchor=east}}"
-        ticks = {float(place): escape(name) for place, name in enumerate(chart.categories)}
+        yield f"xmin=-0.5, xmax={len(chart.categories) - 0.5}, unbounded coords=jump"
+        layout, labels = _category_labels(chart.categories)
+        yield layout
+        ticks = {float(place): label for place, label in enumerate(labels)}
     else:
-        yield "xmin=-0.05, xmax=1.05"
+        yield r"width=.97\linewidth, height=.5\linewidth, xmin=-0.05, xmax=1.05"
         span = max(xs) - min(xs)
         form = "%d %b %Y" if span > _TIME_TICKS * 86400 else "%d %b %H:%M"
         shares = [step / (_TIME_TICKS - 1) for step in range(_TIME_TICKS if span else 1)]
@@ -65,6 +64,28 @@ def _axis(chart: Chart, xs: list[float]) -> Iterator[str]:
         }
     yield f"xtick={{{','.join(f'{place:g}' for place in ticks)}}}"
     yield f"xticklabels={{{','.join('{' + label + '}' for label in ticks.values())}}}"
+
+
+def _category_labels(names: Sequence[str]) -> tuple[str, list[str]]:
+    """The axis options that make room for the names, and the label of each."""
+    if len(names) <= _SLANTED_NAMES and all(width(name) <= _SLANTED_WIDTH for name in names):
+        layout = r"width=.97\linewidth, height=.5\linewidth, x tick label style={rotate=45, anchor=east}"
+        return layout, [escape(name) for name in names]
+    wanted = _LINE * max(lines(name, _UPRIGHT_WIDTH) for name in names) + 4
+    # A plot of more than twice the line's width could not be read. Then the longest labels shrink instead.
+    plot = min(max(_PLOT, wanted * len(names)), 2 * _PLOT)
+    size = f"scale only axis, width={plot}pt, height={plot * 0.4:.0f}pt"
+    room = f"{0.9 * plot / len(names):.1f}pt"
+    labels = [rf"\cbshrink{{{room}}}{{{wrapped(name, _UPRIGHT_WIDTH, 'c')}}}" for name in names]
+    return size + ", x tick label style={rotate=90, anchor=east}", labels
+
+
+def _coordinates(chart: Chart, series: Series, scale: Callable[[float], float]) -> Iterator[str]:
+    """A dataset without a score leaves a gap: a line across it would show a score there."""
+    for place, (x, y) in enumerate(series.points):
+        if chart.kind is Kind.CATEGORIES and place and x - series.points[place - 1][0] > 1:
+            yield f"({x - 1:.4f},nan)"
+        yield f"({scale(x):.4f},{y:.2f})"
 
 
 def _plot(chart: Chart, series: Series, scale: Callable[[float], float]) -> str:
@@ -76,6 +97,6 @@ def _plot(chart: Chart, series: Series, scale: Callable[[float], float]) -> str:
         f"color={{rgb,255:red,{red};green,{green};blue,{blue}}}, semithick, mark size=1.6pt, {line}, "
         f"mark={series.marker.pgf}, mark options={{solid{', fill=white' * series.dashed}}}"
     )
-    points = " ".join(f"({scale(x):.4f},{y:.2f})" for x, y in series.points)
-    legend = rf"\parbox{{12em}}{{\raggedright\strut {escape(series.label)}\strut}}"
+    points = " ".join(_coordinates(chart, series, scale))
+    legend = rf"\parbox{{13em}}{{\raggedright\hyphenpenalty10000 \strut {escape(series.label)}\strut}}"
     return f"\\addplot[{style}] coordinates {{{points}}};\n\\addlegendentry{{{legend}}}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from leaderboard.tables.render.latex_floats import macros
 from leaderboard.tables.render.latex_text import escape, scripts_in
 
 # For XeLaTeX and LuaLaTeX: each script's font features, and fonts to look for on Linux, macOS and Windows.
@@ -26,7 +27,9 @@ _PREAMBLE = r"""% Compiles with pdflatex, xelatex or lualatex. The last two set 
 \usepackage[margin=2cm]{geometry}
 \usepackage{iftex}
 \ifpdftex
-  \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
+  % T5, from vntex, has the Vietnamese letters. Without it they are built from parts.
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}%
+    \IfFileExists{t5enc.def}{\usepackage[T5,T1]{fontenc}}{\usepackage[T1]{fontenc}}}{}
 \else
   \usepackage{fontspec}
 \fi
@@ -44,9 +47,9 @@ _SCRIPT_MACROS = r"""% \cbtext{script}{code points}{text}{stand-in} sets the tex
 \makeatletter
 \newif\ifcb@done \newif\ifcb@has
 \ifluatex
-  \def\cb@rtl#1{\hbox{\textdir TRT #1}}\def\cb@shaper{Renderer=HarfBuzz}
+  \def\cb@rtl#1{{\textdir TRT #1}}\def\cb@shaper{Renderer=HarfBuzz}
 \else
-  \def\cb@rtl#1{\hbox{\beginR#1\endR}}\def\cb@shaper{}\ifxetex\TeXXeTstate=1 \fi
+  \def\cb@rtl#1{\beginR#1\endR}\def\cb@shaper{}\ifxetex\TeXXeTstate=1 \fi
 \fi
 \def\cb@try#1#2#3{\ifcb@done\else\begingroup#1\cb@hastrue
   \@tfor\cb@code:=#2\do{\iffontchar\font\string"\cb@code\relax\else\cb@hasfalse\fi}%
@@ -66,11 +69,13 @@ _SCRIPT_MACROS = r"""% \cbtext{script}{code points}{text}{stand-in} sets the tex
 
 def main_tex(title: str, subtitle: str, parts: Mapping[str, str]) -> str:
     """`parts` are the sources of the tables and figures to include, by path."""
-    heading = rf"\title{{{escape(title)}}}\author{{{escape(subtitle)}}}\date{{}}"
+    author = rf"\parbox{{.9\textwidth}}{{\centering {escape(subtitle)}}}"
+    heading = rf"\title{{{escape(title)}}}\author{{{author}}}\date{{}}"
     scripts = scripts_in("".join([heading, *parts.values()]))
     body = [r"\begin{document}", r"\maketitle", r"\listoftables", r"\listoffigures", r"\clearpage"]
     body += [rf"\input{{{path}}}" for path in parts]
-    return "\n".join([_PREAMBLE, *_script_setup(scripts), heading, *body, r"\end{document}"]) + "\n"
+    preamble = [_PREAMBLE, *_script_setup(scripts), *macros(heading), heading]
+    return "\n".join([*preamble, *body, r"\end{document}"]) + "\n"
 
 
 def _script_setup(scripts: set[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The pack and single tables, compiled by real engines."""
 
 import io
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,8 @@ import zipfile
 
 import pytest
 
-from leaderboard.tables.render.latex_text import PLAIN_CBTEXT, escape
+from leaderboard.tables.render.latex_floats import macros
+from leaderboard.tables.render.latex_text import escape
 from tests.cast import make_team
 from tests.leaderboard.results.props import AWKWARD, add_run, analyse, get
 
@@ -23,7 +25,7 @@ def compiled(engine, folder):
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=600)
     assert run.returncode == 0, run.stdout[-2000:]
     log = (folder / "main.log").read_text(errors="replace")
-    assert "Missing character" not in log and "Float too large" not in log
+    assert not re.findall(r"(?:Missing character|Float too large|Overfull).*", log)
     text = subprocess.run(["pdftotext", "-raw", "main.pdf", "-"], cwd=folder, capture_output=True, check=True)
     return "".join(text.stdout.decode().split())
 
@@ -59,9 +61,9 @@ def test_the_pack_compiles_and_no_name_is_lost(awkward, engine, tmp_path):
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
-def test_tables_paste_into_a_two_column_paper_with_booktabs(awkward, engine, tmp_path):
+def test_tables_paste_into_a_two_column_paper(awkward, engine, tmp_path):
     tables = [get(awkward, f"tables/{name}.tex").text for name in ("main", "datasets")]
-    preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}Text."
+    preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}Text."
     (tmp_path / "main.tex").write_text("\n".join([preamble, *tables, r"\end{document}"]), encoding="utf-8")
     text = compiled(engine, tmp_path)
     assert "Koreferent" in text and "Table2:" in text
@@ -73,6 +75,6 @@ def test_every_european_letter_and_sign_is_set_or_stood_in_for(engine, tmp_path)
     lines = [
         escape("".join(map(chr, codes[start : start + 8]))) + r"\par" for start in range(0, len(codes), 8)
     ]
-    source = [r"\documentclass{article}\begin{document}", PLAIN_CBTEXT, *lines, r"\end{document}"]
+    source = [r"\documentclass{article}\begin{document}", *macros("".join(lines)), *lines, r"\end{document}"]
     (tmp_path / "main.tex").write_text("\n".join(source), encoding="utf-8")
     assert "[U+10FFFF]" in compiled(engine, tmp_path)
