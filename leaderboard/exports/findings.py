@@ -34,7 +34,9 @@ def findings_zip(board: Board) -> bytes:
         members[f"figures/{chart.name}.tex"] = to_pgfplots(chart)
         members[f"figures/{chart.name}.html"] = _figure_page(board, chart)
         included.append(f"figures/{chart.name}.tex")
-    subtitle = board.phase.name + (f": {board.track.name}" if board.track else "")
+    subtitle = (
+        f"{board.phase.name}: {board.track.name if board.track else 'all tracks'}; {board.setting_label}"
+    )
     # With nothing to show, the main table says why.
     parts = {path: members[path] for path in included or ["tables/main.tex"]}
     about = {"board": board, "subtitle": subtitle, "tables": tables, "failed": failed(board)}

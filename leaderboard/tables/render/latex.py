@@ -6,7 +6,7 @@ from math import ceil
 
 from leaderboard.tables.render.latex_floats import FIT_LINE, caption, floating, needs, wrapped
 from leaderboard.tables.render.latex_text import escape, lines, width
-from leaderboard.tables.table import Cell, Column, Row, Style, Table, display, groups
+from leaderboard.tables.table import Cell, Column, Mark, Row, Style, Table, display, groups
 
 # A float cannot break across pages, so a longer table continues in another.
 _LINES_A_PAGE = 52
@@ -18,10 +18,6 @@ _UPRIGHT_COLUMNS = 12
 # Widths, in ems.
 _PANEL, _CAPTION, _SECTION, _TEXT, _HEAD, _FIGURE = 100, 45, 36, 18, 12, 3
 _FALLBACKS = r"\providecommand{\resizebox}[3]{#3}\providecommand{\rotatebox}[2]{#2}"
-_FLAGS = {
-    "missing": ("m", "No score: the answer has no file for this dataset."),
-    "refused": ("x", "No score: the file for this dataset was refused."),
-}
 _DASH = "–"
 
 _Titled = tuple[str, Row]
@@ -68,34 +64,32 @@ def _float(table: Table, panels: list[list[int]], rows: Sequence[_Titled], *, co
     tabulars = ("\n".join(_tabular(table, panel, rows)) for panel in panels)
     body = "\n\\par\\medskip\n".join(tabulars) if rows else rf"\emph{{{escape(table.why_empty)}}}"
     # A continuation may stand pages away, so it explains its signs again.
-    said = [f"{table.title}, continued."] if continued else [table.caption, *table.notes]
-    words = " ".join([escape(said[0]), *_key(table), *map(escape, said[1:])])
-    below = caption(table.title, " ".join(said), words, listed=not continued)
+    main = f"{table.title}, continued. {table.caption}" if continued else table.caption
+    notes = () if continued else table.notes
+    said = " ".join([main, *notes])
+    words = " ".join([escape(main), *_key(table, rows, said), *map(escape, notes)])
+    below = caption(table.title, said, words, listed=not continued)
     below = rf"\addtocounter{{table}}{{-1}}{below}" if continued else f"{below}\n\\label{{tab:{table.name}}}"
     height = (
         _header_lines(table, panels)
         + sum(_row_lines(table, panels, row) for _, row in rows)
         + sum(len(panels) * lines(title, _SECTION) for title in {title for title, _ in rows})
-        + lines(" ".join(said), _CAPTION)
+        + lines(said, _CAPTION)
     )
     spacing = rf"\small\setlength{{\tabcolsep}}{{{3 if len(panels[0]) > _UPRIGHT_COLUMNS else 5}pt}}"
     return floating("table", [_FALLBACKS, spacing], [body, below], tall=height > _LINES_ON_ANY_PAGE)
 
 
-def _key(table: Table) -> Iterator[str]:
-    """What each sign means, unless the table's own words say it."""
-    cells = [(row.cells[place], table.columns[place]) for row in table.rows for place in table.shown]
-    said = " ".join([table.caption, *table.notes])
-    if any(cell.best for cell, _ in cells) and "in bold" not in said:
+def _key(table: Table, rows: Sequence[_Titled], said: str) -> Iterator[str]:
+    """What each sign means, unless the words `said` explain it."""
+    shown = table.shown
+    cells = [(row.cells[place], table.columns[place]) for _, row in rows for place in shown]
+    if any(cell.best for cell, _ in cells) and "bold" not in said.lower():
         yield "The best figure of a column is in bold."
-    if (
-        any(not cell.flag and display(cell, column) == _DASH for cell, column in cells)
-        and " dash" not in said
-    ):
+    if any(display(cell, column) == _DASH for cell, column in cells) and "dash" not in said.lower():
         yield "A dash means that there is no such figure."
-    signs = [(mark.sign, f"{mark.meaning[0].upper()}{mark.meaning[1:]}.") for mark in table.marks]
-    signs += [_FLAGS[flag] for flag in sorted({cell.flag for cell, _ in cells if cell.flag})]
-    yield from (rf"\textsuperscript{{{sign}}}\,{escape(meaning)}" for sign, meaning in signs)
+    for mark in table.marks:
+        yield rf"\textsuperscript{{{mark.sign}}}\,{escape(mark.meaning[0].upper() + mark.meaning[1:])}."
 
 
 def _panels(table: Table) -> list[list[int]]:
@@ -125,7 +119,7 @@ def _column_width(table: Table, place: int, *, turned: bool) -> float:
 
 
 def _tabular(table: Table, places: Sequence[int], rows: Sequence[_Titled]) -> Iterator[str]:
-    columns, explained = [table.columns[place] for place in places], [mark.sign for mark in table.marks]
+    columns, explained = [table.columns[place] for place in places], table.marks
     yield FIT_LINE
     yield rf"\begin{{tabular}}{{@{{}}{''.join(map(_alignment, columns))}@{{}}}}"
     yield r"\toprule"
@@ -135,8 +129,11 @@ def _tabular(table: Table, places: Sequence[int], rows: Sequence[_Titled]) -> It
         if title:
             yield rf"\multicolumn{{{len(columns)}}}{{@{{}}l}}{{\emph{{{wrapped(title, _SECTION)}}}}} \\"
         for _, row in section:
-            signs = ",".join(mark.sign for mark in row.marks if mark.sign in explained)
+            signs = ",".join(mark.sign for mark in row.marks if mark in explained)
             yield " & ".join(_cell(row.cells[p], table.columns[p], signs) for p in places) + r" \\"
+            # Otherwise the lines of two long names would read as one name.
+            if _row_lines(table, [list(places)], row) > 1:
+                yield r"\addlinespace[2pt]"
     yield r"\bottomrule"
     yield r"\end{tabular}}"
 
@@ -172,7 +169,7 @@ def _header(columns: Sequence[Column]) -> Iterator[str]:
 
 def _cell(cell: Cell, column: Column, signs: str) -> str:
     if cell.flag:
-        return rf"{_DASH}\textsuperscript{{{_FLAGS[cell.flag][0]}}}"
+        return rf"{{\scriptsize {escape(cell.flag)}}}\textsuperscript{{{Mark.PARTIAL.sign}}}"
     marks = rf"\textsuperscript{{{signs}}}" if column.style is Style.NAME and signs else ""
     text = wrapped(display(cell, column), _TEXT, after=marks)
     return rf"\textbf{{{text}}}" if cell.best else text

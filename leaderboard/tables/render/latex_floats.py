@@ -24,6 +24,8 @@ _MACROS = {
     ),
     # {accent}{letter}: for a letter that has one already.
     r"\cbover": (r"[2]{{\sbox0{#2}\rlap{\raise\dimexpr\ht0-1.1ex\hbox to\wd0{\hss#1\hss}}\usebox0}}"),
+    # Of the usual fonts, only Latin Modern has this accent.
+    r"\cbhook": r"{\IfFileExists{t5lmr.fd}{\font\cbfont=t5-lmr10 at1em\cbfont\char12 }{\raise.3ex\hbox{'}}}",
     # {position}{width}{text}: as wide as the text, and at most that.
     r"\cbwrap": (
         r"[3]{{\sbox0{#3}\ifdim\wd0>#2\parbox[#1]{#2}{\raggedright\hyphenpenalty10000 \strut#3\strut}"

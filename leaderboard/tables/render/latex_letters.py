@@ -140,7 +140,7 @@ def _accented(base: str, marks: str) -> str:
     shape = rf"\{base}" if above and base in "ij" else base
     for place, mark in enumerate(above):
         if mark == _HOOK:
-            shape = rf"\cbover{{\lower.45ex\hbox{{'}}}}{{{shape}}}"
+            shape = rf"\cbover{{\cbhook{{}}}}{{{shape}}}"
         elif place:
             shape = rf"\cbover{{\{_ABOVE[mark]}{{}}}}{{{shape}}}"
         else:

@@ -7,6 +7,7 @@ the text where the font has all of it, else the stand-in. So nothing vanishes.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from math import ceil
 from typing import NamedTuple
@@ -23,6 +24,7 @@ _SEPARATORS = frozenset("_/.,:;+=|\\@&-")
 _FREE_BREAK, _FORCED_BREAK = r"\allowbreak{}", r"\penalty500{}"
 _LONGEST_LETTER = 5
 _VIRAMA = 9
+_FIGURE = re.compile(r"[0-9.]{1,9}")
 
 
 class _Letter(NamedTuple):
@@ -32,14 +34,21 @@ class _Letter(NamedTuple):
     gap: str
 
 
+# A table asks about the same names and figures many times.
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
+    if _FIGURE.fullmatch(text):
+        return text
     letters = _letters(text)
     marked = map(_Letter, letters, _scripts(letters), _gaps(letters))
     return "".join(_run(list(run), script) for script, run in groupby(marked, lambda letter: letter.script))
 
 
+@lru_cache(maxsize=4096)
 def width(text: str) -> float:
     """A generous guess in ems, for the engine that needs the most room."""
+    if _FIGURE.fullmatch(text):
+        return len(text) * _width("0")
     return sum(
         max(_width(letter), _CODE_POINT * stand_in(letter).count("[U+") if script_of(letter) else 0)
         for letter in _letters(text)

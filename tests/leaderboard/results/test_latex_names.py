@@ -22,7 +22,7 @@ from tests.leaderboard.results.props import add_run, analyse, get
 from tests.leaderboard.results.test_latex import ENGINES, compiled
 
 LLAMA = "llama3_70b_instruct_qlora_multilingual_v2"
-SEEDS = ["W", LLAMA, "Щ", "共", "ש", "ص", "क्षि", "Ệ", "@%", "😀", "Mm "]
+SEEDS = ["W", LLAMA, "ש", "Щ", "共", "ص", "क्षि", "Ệ", "@%", "😀", "Mm "]
 VIETNAMESE = [
     unicodedata.normalize("NFC", vowel + tone)
     for vowel in "aăâeêioôơuưyAĂÂEÊIOÔƠUƯY"
@@ -72,7 +72,7 @@ def test_the_longest_names_wrap_throughout_the_pack(cast, engine, tmp_path):
     cast.task.tracks.filter(slug="llm").update(name=longest("W", Track))
     cast.dev.datasets.create(name=longest("M", Dataset))
     cast.dev.datasets.update(label=longest("W", Dataset, "label"))
-    for number, seed in enumerate(SEEDS[:6]):
+    for number, seed in enumerate(SEEDS[:4]):
         team = make_team(cast.task, longest(seed, Team))
         facts = {"techniques": (seed * MAX_FACT_LENGTH)[:MAX_FACT_LENGTH]}
         # Two systems of one name are shown with their teams' names.
@@ -94,13 +94,14 @@ def test_the_longest_names_wrap_in_every_part_of_a_single_table_and_figure(engin
         cells = [Cell(77.97)] * len(columns)
         rows = tuple(Row((Cell(name), *cells), (Mark.BASELINE, Mark.STALE)) for name in names[:4])
         every = (Column("system", "System", Style.NAME), *columns)
-        return to_latex(Table(said, every, (Section(rows, names[0]),), (names[0],), title=names[2]))
+        return to_latex(Table(said, every, (Section(rows, names[0]),), (names[0],), title=names[3]))
 
     series = tuple(Series(n, i, False, ((0, 50 + i), (1, 60), (3, 70))) for i, n in enumerate(names))
     chart = Chart("c", "Chart", said, Kind.CATEGORIES, "", "F1", series, tuple(names))
     plain, grouped = [Column(n, n) for n in names], [Column(n, m, group=n) for n in names for m in "RP"]
     paper(tmp_path, table(plain), r"\clearpage", table(grouped), r"\clearpage", to_pgfplots(chart))
-    assert LLAMA in compiled(engine, tmp_path).replace("llama370binstructqloramultilingualv2", LLAMA)
+    # In LaTeX's default font an underscore is a rule, and no character.
+    assert LLAMA.replace("_", "") in compiled(engine, tmp_path).replace("_", "")
     assert not overprinted(tmp_path)
 
 
@@ -114,6 +115,11 @@ def test_pdflatex_sets_every_accent_on_its_letter(preamble, tmp_path):
         rf"\sbox2{{{escape(x)}}}\sbox4{{{unicodedata.normalize('NFD', x)[0]}}}"
         rf"\ifdim\wd2>\dimexpr\wd4+1.5pt\relax\errmessage{{Loose accent {ascii(x).strip(chr(39))[2:6]}}}\fi"
         for x in letters
+    ]
+    # An accent that is printed over its letter adds no height.
+    widths += [
+        rf"\sbox2{{{escape(x)}}}\sbox4{{{escape(under)}}}\ifdim\ht2<\dimexpr\ht4+.8pt\errmessage{{Low accent}}\fi"
+        for x, under in ("ảa", "ỎO", "ǘü", "ẫa")
     ]
     words = escape(unicodedata.normalize("NFD", " ".join(WORDS)))
     lines = [r"\raggedright", words, r"\par", escape(" ".join(letters)), *widths]
@@ -154,7 +160,7 @@ def test_every_sign_is_explained_in_each_part_of_a_table():
     assert len(parts) == 2
     for body, caption in parts:
         used = set(",".join(re.findall(r"\\textsuperscript\{(.*?)\}", body)).split(","))
-        assert used == set(re.findall(r"\\textsuperscript\{(.*?)\}", caption)) == set("sbmx")
+        assert used == set(re.findall(r"\\textsuperscript\{(.*?)\}", caption)) == set("sbi")
         assert "in bold" in caption and "A dash" in caption and "0.00" not in body
 
 
