@@ -1,5 +1,6 @@
 """A table for a paper. It needs booktabs, and with graphicx it also shrinks to fit the page."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import ceil
@@ -19,6 +20,7 @@ _UPRIGHT_COLUMNS = 12
 _PANEL, _CAPTION, _SECTION, _TEXT, _HEAD, _FIGURE = 100, 45, 36, 18, 12, 3
 _FALLBACKS = r"\providecommand{\resizebox}[3]{#3}\providecommand{\rotatebox}[2]{#2}"
 _DASH = "–"
+_DASH_SAID, _BOLD_SAID = re.compile(r"\b[Aa] dash\b"), re.compile(r"\bin bold\b|\bbold is\b")
 
 _Titled = tuple[str, Row]
 
@@ -84,9 +86,9 @@ def _key(table: Table, rows: Sequence[_Titled], said: str) -> Iterator[str]:
     """What each sign means, unless the words `said` explain it."""
     shown = table.shown
     cells = [(row.cells[place], table.columns[place]) for _, row in rows for place in shown]
-    if any(cell.best for cell, _ in cells) and "bold" not in said.lower():
+    if any(cell.best for cell, _ in cells) and not _BOLD_SAID.search(said):
         yield "The best figure of a column is in bold."
-    if any(display(cell, column) == _DASH for cell, column in cells) and "dash" not in said.lower():
+    if any(display(cell, column) == _DASH for cell, column in cells) and not _DASH_SAID.search(said):
         yield "A dash means that there is no such figure."
     for mark in table.marks:
         yield rf"\textsuperscript{{{mark.sign}}}\,{escape(mark.meaning[0].upper() + mark.meaning[1:])}."

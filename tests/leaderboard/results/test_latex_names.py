@@ -118,7 +118,8 @@ def test_pdflatex_sets_every_accent_on_its_letter(preamble, tmp_path):
     ]
     # An accent that is printed over its letter adds no height.
     widths += [
-        rf"\sbox2{{{escape(x)}}}\sbox4{{{escape(under)}}}\ifdim\ht2<\dimexpr\ht4+.8pt\errmessage{{Low accent}}\fi"
+        rf"\sbox2{{{escape(x)}}}\sbox4{{{escape(under)}}}"
+        rf"\ifdim\ht2<\dimexpr\ht4+.8pt\errmessage{{Low accent}}\fi"
         for x, under in ("ảa", "ỎO", "ǘü", "ẫa")
     ]
     words = escape(unicodedata.normalize("NFD", " ".join(WORDS)))
@@ -155,7 +156,9 @@ def test_a_table_says_what_a_vietnamese_name_needs():
 def test_every_sign_is_explained_in_each_part_of_a_table():
     cells = (Cell("a"), Cell(0.0, flag="missing"), Cell(0.0, flag="refused"), Cell(), Cell(1.0, best=True))
     columns = (Column("system", "System", Style.NAME), *(Column(key, key) for key in "abcd"))
-    source = to_latex(Table("Scores.", columns, (Section((Row(cells, (Mark.STALE, Mark.BASELINE)),) * 60),)))
+    source = to_latex(
+        Table("Scores of bold-dash.", columns, (Section((Row(cells, (Mark.STALE, Mark.BASELINE)),) * 60),))
+    )
     parts = [part.split(r"\caption") for part in source.split(r"\begin{table*}")[1:]]
     assert len(parts) == 2
     for body, caption in parts:
