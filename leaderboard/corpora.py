@@ -57,11 +57,3 @@ def analyse_answer(stored: StoredAnswer) -> dict[str, Any]:
 
     # Analyses are rare, and whole gold is too large to keep for them.
     return analyse(_read(stored.gold), load_answer(stored)).as_dict()
-
-
-def analyse_dataset(gold: str, input_digest: str, answer: str, move_heads: bool) -> dict[str, Any]:
-    return analyse_answer(
-        StoredAnswer(
-            text=answer, gold=gold, input=input_digest, restored=False, move_heads=move_heads, scorer=""
-        )
-    )

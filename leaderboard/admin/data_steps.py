@@ -38,7 +38,7 @@ class _Deriving(Step[Phase]):
         "A zip of the same words with a parser's tags and trees, and no coreference or empty nodes. "
         "Without it, participants get gold's own trees, or the reparsed input that you gave before.",
         required=False,
-        accept=".zip,.conllu",
+        accept=".zip,.conllu,.gz,.xz,.bz2",
     )
     max_words = forms.IntegerField(
         label="Cap in words (optional)",
@@ -79,7 +79,7 @@ class UploadGold(_Deriving, UnpublishedStep):
         "datasets, upload just those. The blind input and the starting points are made for you, which takes "
         "a few seconds a dataset. If any file has an error, nothing changes."
     )
-    file = file_field("Gold", "A zip of CoNLL-U files, or one such file.", accept=".zip,.conllu")
+    file = file_field("Gold", "A zip of CoNLL-U files, or one such file.", accept=".zip,.conllu,.gz,.xz,.bz2")
 
     @classmethod
     def advice(cls, subject: Phase) -> str:

@@ -27,6 +27,7 @@ from leaderboard.organizing.sources import (
 from leaderboard.runs import lock_unpublished
 from scoring.answers import check_answer
 from scoring.archives import Archive, open_archive
+from scoring.files import plain_name
 from scoring.formats import Format
 from scoring.formats.convert import write
 from scoring.problems import Problem, Refused, refusal
@@ -124,7 +125,7 @@ def _open(file: "File[bytes]", field: str) -> Archive:
     name = file.name or "gold.zip"
     try:
         # One corrected file needs no zipping.
-        if name.lower().endswith(Format.CONLLU.extension):
+        if plain_name(name).lower().endswith(Format.CONLLU.extension):
             return _Single(name, file)
         return open_archive(file.open("rb"), name, limits=settings.FILE_LIMITS)  # type: ignore[arg-type]
     except Refused as refused:
@@ -140,7 +141,7 @@ class _Single(Archive):
         super().__init__(settings.FILE_LIMITS)
         self.names, self._file = (name,), file
 
-    def read(self, name: str) -> bytes:
+    def _stored(self, name: str) -> bytes:
         self._admit(name, self._file.size)
         return b"".join(self._file.chunks())
 

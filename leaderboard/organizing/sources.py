@@ -10,7 +10,7 @@ from django.conf import settings
 from leaderboard.errors import Invalid
 from scoring.answers import check_answer
 from scoring.archives import Archive
-from scoring.files import dataset_name, find_answers, is_data_file
+from scoring.files import dataset_name, find_answers, is_data_file, plain_name, without_compressed_twins
 from scoring.formats import Format
 from scoring.formats.conllu import read_corpus
 from scoring.formats.decoding import decode
@@ -148,12 +148,13 @@ def make_ready(source: Source, cap: Cap = NO_CAP, *, drop_forms: bool = False) -
     texts = (gold, prepared.input, prepared.text, prepared.json, prepared.baseline_zeros, prepared.baseline)
     gold_file, input_file, text, json, baseline_zeros, baseline = (text.encode() for text in texts)
     warnings = tuple(dict.fromkeys(map(_for_organizers, [*checked.problems, *prepared.problems])))
-    file_name = re.split(r"[/\\]", source.path)[-1]
+    file_name = plain_name(re.split(r"[/\\]", source.path)[-1])
     return Ready(file_name, gold_file, input_file, text, json, baseline_zeros, baseline, warnings)
 
 
 def _conllu_files(archive: Archive) -> list[str]:
-    return [n for n in archive.names if is_data_file(n) and n.lower().endswith(Format.CONLLU.extension)]
+    names = filter(is_data_file, without_compressed_twins(archive.names))
+    return [name for name in names if plain_name(name).lower().endswith(Format.CONLLU.extension)]
 
 
 def _check_name(path: str, others: Sequence[str]) -> None:
