@@ -12,7 +12,12 @@ _MAX_NAMED = 4
 def gaps(board: Board, standings: Sequence[Standing], datasets: Collection[str]) -> list[str]:
     """Why lines break, in a chart of these datasets."""
     lacking = _lacking(board, standings, datasets)
-    return [f"A gap is a dataset without a score: {lacking}."] if lacking else []
+    said = [f"A gap is a dataset without a score: {lacking}."] if lacking else []
+    for standing in standings:
+        known = {board.score(standing, name, board.metric) is not None for name in datasets}
+        if standing.result.citation and known == {True, False}:
+            return [*said, "A published system has a gap where no figure was published."]
+    return said
 
 
 def incomplete_averages(board: Board, standings: Sequence[Standing], datasets: Collection[str]) -> list[str]:

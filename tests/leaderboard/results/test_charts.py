@@ -96,6 +96,20 @@ def test_every_chart_follows_and_names_the_setting_the_track_and_the_metric(cast
     assert drawn == scores["exact+singletons"]["lea"]["f1"] != scores["head"]["lea"]["f1"]
 
 
+def test_the_zero_anaphor_charts_leave_out_datasets_that_have_none(cast):
+    add_run(cast.dev, cast.ours, "Perfect", 1.0, without=["en_demo"])
+    charts = figures.charts(Board.of(cast.dev, ORGANIZER, {"metric": "zero"}))
+    assert "en_demo" not in charts[0].categories and "cs_demo" in charts[0].categories
+    assert [{y for _, y in chart.series[0].points} for chart in charts] == [{100}] * 3
+    assert not any("missing" in chart.caption for chart in charts)
+
+
+def test_a_gap_in_published_figures_is_explained(cast):
+    phase = install_crac_2025().phases.get()
+    conll, zeros = (figures.by_dataset(Board.of(phase, ORGANIZER, {"metric": m})) for m in ("conll", "zero"))
+    assert "gap where no figure was published" in zeros.caption and "gap" not in conll.caption
+
+
 def test_only_the_means_of_published_figures_are_called_derived(cast):
     phase = install_crac_2025().phases.get()
     by_dataset, means = figures.charts(Board.of(phase, ORGANIZER))
