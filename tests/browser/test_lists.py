@@ -1,7 +1,5 @@
 """The lists above results, through a real browser's history and at a phone's width."""
 
-import shutil
-
 import pytest
 from playwright.sync_api import Error
 
@@ -22,12 +20,11 @@ def root(live_cast, live_server):
 
 
 @pytest.fixture(params=[True, False], ids=["back-forward cache", "no cache"])
-def history(request, browser):
+def history(request, browser, chromium):
     """A tab, and whether its browser keeps left pages alive. Playwright's own never does."""
     cached = request.param
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     own = browser.browser_type.launch(
-        executable_path=program,
+        executable_path=chromium,
         args=["--disable-gpu", "--disable-background-networking"],
         ignore_default_args=["--disable-back-forward-cache"] if cached else [],
     )

@@ -73,7 +73,8 @@ def test_compare_and_the_viewer_start_from_the_chosen_track(cast, runs):
     assert {"First", "LLM"} <= set(selected(get(cast.dev, "documents/?track=llm")))
     outsider = selected(get(cast.dev, f"compare/?track=llm&a={runs[0].pk}"))
     assert any(label.startswith("Big (track Unconstrained)") for label in outsider)
-    assert "needs two runs" in get(cast.dev, "compare/?track=unconstrained").text
+    alone = get(cast.dev, "compare/?track=unconstrained")
+    assert "needs two runs" in alone.text and "Unconstrained" in selected(alone)
 
 
 def test_no_two_runs_read_alike_in_a_list(cast, runs):
