@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import lru_cache
+from typing import Any
 
 from django.core.files import File
 
@@ -10,6 +11,7 @@ from leaderboard.models import Dataset, Download, Phase
 from scoring.analysis.measurable import Measurable, measurable
 from scoring.analysis.statistics import Statistics, corpus_statistics
 from scoring.files import dataset_name
+from scoring.heads import fill_heads, lacks_heads
 
 
 @lru_cache(maxsize=256)
@@ -23,14 +25,24 @@ def statistics_of(gold: str) -> Statistics:
     return _measured(gold)[0]
 
 
+@lru_cache(maxsize=256)
+def measurable_of(gold: str, public_input: str) -> dict[str, Any]:
+    """The value of `Dataset.measurable`. Slow the first time, like `statistics_of`."""
+    found, corpus = asdict(_measured(gold)[1]), corpora.load(gold)
+    if lacks_heads(corpus):
+        # Other heads have other tags.
+        found["with_derived_heads"] = asdict(measurable(fill_heads(corpus, corpora.load(public_input))))
+    return found
+
+
 def store_dataset(phase: Phase, file_name: str, *, gold: bytes, public_input: bytes) -> Dataset:
     """Add or replace a dataset whose files are already checked."""
     name = dataset_name(file_name)
     dataset = phase.datasets.filter(name=name).first() or Dataset(phase=phase, name=name, label=name)
     dataset.file_name = file_name
     dataset.gold, dataset.input = files.put_text(gold), files.put_text(public_input)
-    statistics, has = _measured(dataset.gold)
-    dataset.statistics, dataset.measurable = statistics.as_dict(), asdict(has)
+    dataset.statistics = statistics_of(dataset.gold).as_dict()
+    dataset.measurable = measurable_of(dataset.gold, dataset.input)
     dataset.save()
     return dataset
 

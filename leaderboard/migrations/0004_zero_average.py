@@ -15,26 +15,32 @@ from scoring.problems import Refused
 logger = logging.getLogger(__name__)
 
 
-def _measure(gold: str) -> dict[str, Any]:
+def _measure(gold: str, public_input: str = "") -> dict[str, Any]:
     from django.conf import settings
 
     from scoring.analysis.measurable import measurable
     from scoring.formats.conllu import read_corpus
+    from scoring.heads import fill_heads, lacks_heads
 
     try:
-        return asdict(measurable(read_corpus(files.read_text(gold), gold, limits=settings.FILE_LIMITS)))
+        corpus = read_corpus(files.read_text(gold), gold, limits=settings.FILE_LIMITS)
+        found = asdict(measurable(corpus))
+        if public_input and lacks_heads(corpus):
+            trees = read_corpus(files.read_text(public_input), public_input, limits=settings.FILE_LIMITS)
+            found["with_derived_heads"] = asdict(measurable(fill_heads(corpus, trees)))
     except (Refused, Unavailable) as error:
         # One lost file must not keep the site from starting.
         logger.warning("gold %s cannot be read, so averages may still count it as 0: %s", gold, error)
         return {}
+    return found
 
 
 def correct(apps: Any, schema_editor: Any) -> None:
     datasets, results = (apps.get_model("leaderboard", name).objects for name in ("Dataset", "Result"))
     has_zeros = {}
-    for gold in set(datasets.exclude(gold="").values_list("gold", flat=True)):
-        measured = _measure(gold)
-        datasets.filter(gold=gold).update(measurable=measured)
+    for gold, public_input in set(datasets.exclude(gold="").values_list("gold", "input")):
+        measured = _measure(gold, public_input)
+        datasets.filter(gold=gold, input=public_input).update(measurable=measured)
         if measured:
             has_zeros[gold] = measured["zero_anaphors"]
 

@@ -237,8 +237,9 @@ def _switch(
 def warm(ready: Sequence[Ready]) -> None:
     """Store and measure the files before a transaction starts: on SQLite it holds up every upload."""
     for each in ready:
-        files.put_text(each.input)
-        datasets.statistics_of(files.put_text(each.gold))
+        gold = files.put_text(each.gold)
+        datasets.statistics_of(gold)
+        datasets.measurable_of(gold, files.put_text(each.input))
 
 
 def _outcome(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import fsum
 
+from leaderboard.models import DatasetResult, Result
 from leaderboard.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.analysed import Analysed, analysed
@@ -73,13 +74,20 @@ def _by_upos(
     board: Board, caption: str, part: str, scores: Callable[[Analysis], Mapping[str, float]]
 ) -> Table:
     """`part` is the field of `Measurable` that lists a dataset's tags."""
-    tags = {dataset.gold: dataset.measurable.get(part, UPOS) for dataset in board.datasets}
+    measurable = {dataset.gold: dataset.measurable for dataset in board.datasets}
+    answers = DatasetResult.objects.filter(result__in=[standing.result for standing in board.computed])
+    restored = set(answers.filter(restored=True).values_list("result_id", "dataset"))
+
+    def tags(result: Result, name: str) -> Sequence[str]:
+        found = measurable.get(result.signed["gold"][name], {})
+        if result.heads_moved or (result.pk, name) in restored:
+            found = found.get("with_derived_heads", found)
+        return tuple(found.get(part, UPOS))
 
     def cells(standing: Standing, datasets: Mapping[str, Analysis]) -> Iterator[Cell]:
+        having = {name: tags(standing.result, name) for name in standing.result.signed["gold"]}
         for tag in UPOS:
-            names = [
-                name for name, gold in standing.result.signed["gold"].items() if tag in tags.get(gold, UPOS)
-            ]
+            names = [name for name in having if tag in having[name]]
             total = fsum(scores(datasets[name])[tag] for name in names if name in datasets)
             yield Cell(total / len(names) if names else None)
 
