@@ -31,6 +31,8 @@ SYSTEMS, DATASETS, RESAMPLES = 11, 22, 1000
 PRIMARY = Setting()
 # (datasets, documents in each)
 SHAPES = ((1, 3), (1, 5), (1, 10), (1, 30), (5, 2), (5, 5), (5, 30), (22, 2), (22, 5), (22, 30))
+# By the number of datasets, as a trial's time grows with it.
+TRIALS = {1: 1000, 5: 1000, 22: 400}
 COLUMNS = (
     "Score covered",
     "Difference covered",
@@ -159,22 +161,28 @@ def trial(
     return dict(zip(COLUMNS, outcomes, strict=False)) | {COLUMNS[-1]: disagree}
 
 
-def coverage(population: Sequence[Pair], trials: int) -> None:
-    print("| Datasets | Documents in each |", *(f"{column} |" for column in COLUMNS))
+def coverage(population: Sequence[Pair], trials: int | None) -> None:
+    print("| Datasets | Documents in each | Trials |", *(f"{column} |" for column in COLUMNS))
     for datasets, documents in SHAPES:
         random = np.random.default_rng([datasets, documents])
         # Each dataset takes its turn as the first.
         turns = [list(islice(cycle(population), n, n + datasets)) for n in range(len(population))]
         kinds = [[p, opposed(p), levelled(opposed(p))] if datasets > 1 else [p] for p in turns]
-        outcomes = [trial(populations, documents, random) for populations in islice(cycle(kinds), trials)]
+        outcomes = [
+            trial(kind, documents, random) for kind in islice(cycle(kinds), trials or TRIALS[datasets])
+        ]
         shares = (f"{fmean(o[c] for o in outcomes):.1%}" if c in outcomes[0] else "–" for c in COLUMNS)
-        print(f"| {datasets} | {documents} |", *(f"{share} |" for share in shares), flush=True)
+        print(
+            f"| {datasets} | {documents} | {len(outcomes):,} |",
+            *(f"{share} |" for share in shares),
+            flush=True,
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", nargs="*", type=Path, help="gold, and two systems' answers")
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--trials", type=int, help="for every row; by default 1,000, and 400 for 22 datasets")
     arguments = parser.parse_args()
     if len(arguments.folders) not in (0, 3):
         parser.error("give three folders or none")
