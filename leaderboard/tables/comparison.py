@@ -101,14 +101,26 @@ class Comparison:
                 if a.value is None or b.value is None or a.flag or b.flag
                 else float(a.value) - float(b.value)
             )
-            cells = (Cell(name), a, b, *significance.difference_cells(gap, test))
+            difference, *tested = significance.difference_cells(gap, test)
+            if a.digits is not None and b.digits is not None:
+                # Two published figures give a difference no finer than themselves.
+                difference = difference._replace(digits=max(a.digits, b.digits))
+            cells = (Cell(name), a, b, difference, *tested)
             return Row(cells[: len(columns)], (*marks, *(derived if gap is not None else ())))
 
         average, shared, tests = (
             (contrast.average, contrast.shared, contrast.datasets) if contrast else (None, None, {})
         )
         incomplete = [Mark.PARTIAL] if self._absent else []
-        means = [row("Macro-average", Cell(self.a.score), Cell(self.b.score), average, *incomplete)]
+        means = [
+            row(
+                "Macro-average",
+                rows.average_cell(board, self.a),
+                rows.average_cell(board, self.b),
+                average,
+                *incomplete,
+            )
+        ]
         if self._absent and self._shared:
             a, b = (Cell(fmean(scores)) for scores in zip(*self._shared, strict=True))
             means.append(row("Shared datasets", a, b, shared))
@@ -122,7 +134,7 @@ class Comparison:
             for name in board.dataset_names
         )
         caption = f"CoNLL F1 ({board.setting_label}) of {self._names}."
-        notes = list(dict.fromkeys([*rows.sources(pair, derived="The differences"), *self.warnings]))
+        notes = rows.sources(pair, derived="The differences")
         if self._absent:
             notes.append(f"{self._absent}. An absent answer is not tested.")
             if self._shared:
@@ -144,7 +156,7 @@ class Comparison:
             why_empty = "There are no counts to compare."
         elif self._absent:
             rest = (
-                "On the others, the two score the same in every document."
+                "Where both answered, they score the same in every document."
                 if self._shared
                 else "That leaves none."
             )

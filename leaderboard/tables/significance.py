@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from math import fsum
 
 from leaderboard import ranking
@@ -126,7 +127,7 @@ def pairwise(board: Board) -> Table:
         found = (p_values.get((standing.result.pk, other.result.pk)) for other in standings)
         cells = (Cell() if p is None else Cell(p, best=p < ALPHA, digits=p_digits(p)) for p in found)
         made = rows.system_row(board, standing, cells)
-        return Row((Cell(_letter(number)), *made.cells), made.marks, made.team_id)
+        return replace(made, cells=(Cell(_letter(number)), *made.cells))
 
     notes = [*too_few_documents(resampling), *_left_out(board, comparable)]
     if len(p_values) < len(standings) * (len(standings) - 1):
@@ -157,10 +158,10 @@ def leave_one_out(board: Board) -> Table:
         (s, [board.score(s, name) for name in names]) for s in board.standings if s.rank and len(names) > 1
     ]
     complete = [(s, [score or 0.0 for score in scores]) for s, scores in known if None not in scores]
-    # Sums rank as averages do.
-    with_all = ranking.ranks([fsum(scores) for _, scores in complete])
+    # Sums rank as averages do. Rounding keeps a tie of published decimals, which floats hold inexactly.
+    with_all = ranking.ranks([round(fsum(scores), 9) for _, scores in complete])
     without = [
-        ranking.ranks([fsum(scores[:place] + scores[place + 1 :]) for _, scores in complete])
+        ranking.ranks([round(fsum(scores[:place] + scores[place + 1 :]), 9) for _, scores in complete])
         for place in range(len(names))
     ]
     made = [

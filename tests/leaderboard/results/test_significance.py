@@ -5,6 +5,7 @@ import pytest
 from leaderboard import datasets
 from leaderboard.models import Result
 from leaderboard.published import import_published
+from leaderboard.published.archive import install_crac_2025
 from tests.cast import GOLD, converted
 from tests.leaderboard.results.props import add_run, get, rows_of
 
@@ -135,6 +136,20 @@ def test_published_and_stale_results_are_compared_without_a_test(cast):
     datasets.store_dataset(cast.dev, "new.conllu", gold=other, public_input=converted(other, blind=True))
     assert "await rescoring" in get(cast.dev, "tables/intervals/").text
     assert "cannot be tested" in get(cast.dev, "compare/").text
+
+
+def test_the_archives_comparison_is_labelled_as_derived_and_warns_of_other_data(db):
+    phase = install_crac_2025().phases.get()
+    query = f"b={phase.runs.get(system__name='Winner-2023').pk}"
+    warning = r'class="notice warning">Scored on different data[^<]*Winner-2023'
+    assert re.search(warning, get(phase, f"compare/?{query}").text)
+    assert "Scored on different data" in get(phase, f"compare/differences.tex?{query}").text
+    assert "Scored on different data" not in get(phase, "compare/").text
+    assert "derived here" in verdict(phase)
+    assert re.search(
+        r"ca_ancora,82\.9,\d\d\.\d,-?\d\.\d,derived here", get(phase, "compare/differences.csv").text
+    )
+    assert rows_of(phase, "leave-one-out")["Stanza"]["notes"] == ["derived here"]
 
 
 def test_a_comparison_needs_two_runs_that_exist(cast):
