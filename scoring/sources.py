@@ -76,6 +76,8 @@ def located(path: Path) -> Iterator[Source]:
     if not is_stream:
         yield Source(path)
         return
+    if path == STDIN and sys.stdin is None:
+        raise refusal("unreadable-file", str(path), "Standard input is closed. Pipe a file in, or name one.")
     with TemporaryDirectory(prefix="corefboard-") as folder:
         copy = Path(folder, "pipe")
         with _reading(path), nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as stream:

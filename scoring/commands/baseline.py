@@ -55,7 +55,8 @@ def _annotate(options: argparse.Namespace, parser: argparse.ArgumentParser) -> N
         if output == reporting.STDOUT:
             is_one_file = not (options.output and input.is_collection)
         else:
-            is_one_file = Format.of_name(output.name) is Format.CONLLU
+            is_pipe = output.is_fifo() or output.is_char_device()
+            is_one_file = is_pipe or Format.of_name(output.name) is Format.CONLLU
         if is_one_file and len(sources) > 1:
             parser.error(f"there are {len(sources)} input files: name a folder for the answers with -o")
         answers = {}

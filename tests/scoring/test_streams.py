@@ -135,6 +135,20 @@ def test_standard_input_reads_as_the_file(run, command, arguments, piped):
     assert sorted(path.name for path in Path().iterdir()) == ["gold", "run"]
 
 
+def test_a_closed_standard_input_is_refused(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert score.main(["gold", "-"]) == 1
+    assert "Standard input is closed" in capsys.readouterr().err
+
+
+def test_the_baseline_writes_to_a_pipe_as_to_a_file(run):
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as pipe:
+        assert run(baseline, f"gold/bb.conllu -o /dev/fd/{writing}")[0] == 0
+        os.close(writing)
+        assert pipe.read() == run(baseline, "gold/bb.conllu")[1]
+
+
 def test_piped_plaintext_needs_no_tag_to_be_recognized(run):
     status, report, _ = run(check, "gold/bb.conllu - --json", b"Ann said that she had left\n")
     assert (status, [p["code"] for p in report["problems"]]) == (0, ["blind-input"])
