@@ -1,0 +1,33 @@
+"""The comparison that the other tests here rest on."""
+
+import pytest
+
+from tests.releases.comparing import losses
+
+OLD = {"rows": [{"rank": 1, "score": 50.0}, {"rank": 2, "score": 25.0}]}
+
+
+def test_new_keys_are_no_loss():
+    assert losses(OLD, {"rows": [row | {"new": 1} for row in OLD["rows"]], "more": 1}) == []
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        OLD["rows"][:1],
+        OLD["rows"][::-1],
+        [OLD["rows"][0], {"rank": 2}],
+        [OLD["rows"][0], {"rank": 2, "score": 25.001}],
+        [{"rank": True, "score": 50.0}, OLD["rows"][1]],
+        None,
+    ],
+)
+def test_a_lost_or_changed_value_is_a_loss(rows):
+    assert losses(OLD, {"rows": rows})
+
+
+def test_a_corrected_value_may_differ_only_in_its_own_place_and_keeps_its_key():
+    old, table = {"rows": [{"p": 0.3}]}, "get/anyone /tasks/a/b/tables/{}.json/json"
+    assert losses(old, {"rows": [{"p": 0.1}]}, table.format("intervals")) == []
+    assert losses(old, {"rows": [{"p": 0.1}]}, table.format("main"))
+    assert losses(old, {"rows": [{}]}, table.format("intervals"))

@@ -1,0 +1,96 @@
+"""A site of release 1 carries on: from its data folder, and from its backup on PostgreSQL."""
+
+import sqlite3
+from contextlib import ExitStack, closing
+from zipfile import ZipFile
+
+import httpx
+import psycopg
+import pytest
+
+from tests.releases import recording
+from tests.releases.comparing import assert_kept
+from tests.releases.kept import ANSWERS, FOLDER, LOGINS, unpack
+from tests.services import Postgres, Site
+
+
+def copy_session(data, url):
+    """A backup leaves sessions out, but a database that is upgraded in place keeps them."""
+    columns = "session_key, session_data, expire_date"
+    with closing(sqlite3.connect(data / "corefboard.sqlite3")) as old, psycopg.connect(url) as new:
+        row = old.execute(f"SELECT {columns} FROM django_session").fetchone()
+        new.execute(f"INSERT INTO django_session ({columns}) VALUES (%s, %s, %s)", row)
+
+
+@pytest.fixture(scope="module", params=["data folder", "backup on PostgreSQL"])
+def site(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release-1")
+    unpack("inputs", folder)
+    with ExitStack() as stack:
+        if request.param == "data folder":
+            unpack("data", folder)
+            site = stack.enter_context(Site(folder))
+        else:
+            unpack("data", folder / "before")
+            variables = {
+                "DATABASE_URL": stack.enter_context(Postgres()).new_database(),
+                "COREFBOARD_SECRET_KEY": (folder / "before" / "data" / "secret").read_text(),
+            }
+            site = stack.enter_context(Site(folder, variables))
+            # This loads the rows at release 1's migrations, and then applies the later ones.
+            site.run("restore", FOLDER / "backup.zip")
+            copy_session(folder / "before" / "data", variables["DATABASE_URL"])
+        site.serve()
+        # Before any test can change the site.
+        site.seen = recording.visit(site, ANSWERS["get"], ANSWERS["client"], LOGINS)
+        yield site
+
+
+@pytest.mark.parametrize("part", ["get", "operations", "receipt", "upload", "client"])
+def test_the_api_the_tables_and_the_client_answer_as_they_did(site, part):
+    assert_kept(ANSWERS[part], site.seen[part], part)
+
+
+def test_the_waiting_job_is_scored(site):
+    outcome = site.outcome(LOGINS["waiting"], LOGINS["tokens"]["birch"])
+    then = ANSWERS["get"][f"organizer /api/v1/submissions/{LOGINS['waiting']}/"]["json"]
+    assert (outcome["status"], outcome["score"]) == ("scored", pytest.approx(then["score"]))
+
+
+def test_the_session_is_still_signed_in_and_its_pages_open(site):
+    with httpx.Client(
+        base_url=site.url, cookies={"sessionid": LOGINS["session"]}, trust_env=False
+    ) as browser:
+        assert browser.get("/api/v1/me/").json()["email"] == "alder@example.org"
+        for page in ("/account/", "/tasks/pinned/team/", "/submissions/1/", "/tasks/pinned/dev/documents/"):
+            assert browser.get(page, timeout=60).status_code == 200, page
+
+
+def test_the_organizers_password_opens_the_admin(site):
+    with httpx.Client(base_url=site.url, trust_env=False, timeout=60) as browser:
+        browser.get("/accounts/login/")
+        form = {"login": "organizer@example.org", "password": LOGINS["password"]}
+        browser.post("/accounts/login/", data=form | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+        assert "Demo team Dogwood" in browser.get("/admin/leaderboard/team/").text
+        assert "Submitted gold" in browser.get("/admin/leaderboard/auditentry/").text
+        assert browser.get("/tasks/pinned/eval/outputs.zip").status_code == 200
+
+
+def test_the_invitation_still_leads_to_its_team(site):
+    assert "Demo team Alder" in site.http.get(f"/join/{LOGINS['invitation']}/").text
+
+
+@pytest.mark.parametrize("team", ["cedar", "dogwood"])
+def test_a_suspended_or_unapproved_team_still_cannot_upload(site, team):
+    upload = (site.folder / "upload.zip").read_bytes()
+    assert site.upload("pinned/dev", LOGINS["tokens"][team], upload).status_code == 403
+
+
+def test_no_row_and_no_file_is_lost(site):
+    site.run("backup", "today.zip")
+    with ZipFile(FOLDER / "backup.zip") as old, ZipFile(site.folder / "today.zip") as new:
+        for name in old.namelist():
+            if name.startswith("files/"):
+                assert new.read(name) == old.read(name), name
+            elif name.startswith(("tables/leaderboard", "tables/submissions")):
+                assert len(new.read(name).splitlines()) >= len(old.read(name).splitlines()), name
