@@ -1,22 +1,8 @@
 """Whether today's JSON has every key and value of an earlier release's."""
 
 import math
-import re
 
-# Each is a pattern for the end of a value's path. The key must stay, and its value may differ.
-WORDING = {
-    "messages": r"/json/detail|/problems/\d+/message|/repairs/\d+/description",
-    "why an upload was rejected": r"/submissions/.*/reason|client/status.*/reason",
-    "a table's words": r"/tables/[\w-]+\.json/json/(title|caption|notes|columns/[^/]+/(label|group))",
-}
-CORRECTED = {
-    # Not a dataset's own figure, nor that of a single file.
-    "the zero-anaphor average": r"^(?!tools/score gold/).*/json/scores/[\w+]+/zero/(recall|precision|f1)",
-    "intervals": r"/tables/intervals\.json/json/rows/\d+/(low|high)",
-    "p-values": r"/tables/(intervals\.json/json/rows/\d+/(p|notes)|pairwise\.json/json/rows/\d+/[A-Z])",
-    "the archive's differences": r"/crac-2025/test/tables/main\.json/json/rows/\d+/\S+ difference",
-}
-MAY_DIFFER = re.compile(f"({'|'.join([*WORDING.values(), *CORRECTED.values()])})$")
+from tests.releases.corrections import may_differ, reconciled
 
 
 def assert_kept(old, new, path=""):
@@ -26,8 +12,9 @@ def assert_kept(old, new, path=""):
 
 def losses(old, new, path=""):
     """A line for each value of `old` that `new` lacks or has changed. New keys and columns are no loss."""
-    if MAY_DIFFER.search(path):
+    if may_differ(path):
         return []
+    old, new = reconciled(old, new, path)
     if isinstance(old, list) and isinstance(new, list):
         if path.endswith("/columns"):
             old, new = ({column["key"]: column for column in columns} for columns in (old, new))

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.releases.comparing import losses
+from tests.releases.corrections import PLAINTEXT
 
 OLD = {"rows": [{"rank": 1, "score": 50.0}, {"rank": 2, "score": 25.0}]}
 
@@ -26,8 +27,16 @@ def test_a_lost_or_changed_value_is_a_loss(rows):
     assert losses(OLD, {"rows": rows})
 
 
+def table(name, **row):
+    return {f"/tables/{name}.json": {"json": {"columns": [], "rows": [{"system": "A", "notes": []} | row]}}}
+
+
 def test_a_corrected_value_may_differ_only_in_its_own_place_and_keeps_its_key():
-    old, table = {"rows": [{"p": 0.3}]}, "get/anyone /tasks/a/b/tables/{}.json/json"
-    assert losses(old, {"rows": [{"p": 0.1}]}, table.format("intervals")) == []
-    assert losses(old, {"rows": [{"p": 0.1}]}, table.format("main"))
-    assert losses(old, {"rows": [{}]}, table.format("intervals"))
+    assert losses(table("intervals", p=0.3), table("intervals", p=0.1)) == []
+    assert losses(table("main", p=0.3), table("main", p=0.1))
+    assert losses(table("intervals", p=0.3), table("intervals"))
+
+
+def test_only_the_plaintext_result_may_turn_stale():
+    assert losses(table("main", system=PLAINTEXT), table("main", system=PLAINTEXT, notes=["stale"])) == []
+    assert losses(table("main"), table("main", notes=["stale"]))
