@@ -7,8 +7,10 @@ from scoring.cleaning.json_reader import read_json
 from scoring.cleaning.leftovers import report_layout, report_missing_words, report_unused_tokens
 from scoring.cleaning.loops import without_loops
 from scoring.cleaning.mentions import MentionBuilder
+from scoring.cleaning.pairing import number_mentions
 from scoring.cleaning.placement import Placement
 from scoring.cleaning.plaintext_reader import read_plaintext
+from scoring.cleaning.punctuation import place_glued_tags
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import Written
@@ -46,7 +48,10 @@ def clean(
         alignment = align(written, source)
         if not alignment.links:
             raise _unrecognized(text, name, format, written, source)
+        if format is Format.TEXT:
+            number_mentions(written)
         placed = Placement(written, source, alignment, log)
+        place_glued_tags(placed, source, log)
         report_layout(written, source, alignment, log)
         added += report_unused_tokens(written, source, alignment, log)
         report_missing_words(written, source, placed.token_of, log)

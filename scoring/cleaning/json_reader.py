@@ -2,23 +2,24 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from scoring.cleaning.json_salvage import KEYS, TooDeep, salvage
-from scoring.cleaning.offsets import OffsetCensus
+from scoring.cleaning.json_parts import Offsets, Part, lines_of
+from scoring.cleaning.json_salvage import CLUSTER_KEYS, KEYS, PREDICTED_KEYS, TooDeep, salvage
+from scoring.cleaning.offsets import count_skipped_zeros, report_odd_offsets
 from scoring.cleaning.plaintext_reader import without_reasoning
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
-from scoring.cleaning.tokens import Tag, Token, Written
-from scoring.formats.flat import Span, written_form
+from scoring.cleaning.tokens import Trust, Written
+from scoring.formats.flat import written_form
 from scoring.limits import Limits
 from scoring.problems import quote, refusal
 
 Entry = Mapping[str, object]
 
 _TOKENS_KEY = re.compile(r'"tokens"\s{0,100}:')
+_LIKE_PREDICTED = re.compile(r"^predictions?$|(pred|sys).{0,20}cluster|cluster.{0,20}(pred|sys)", re.I)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -40,15 +41,30 @@ def read_json(text: str, source: Source, log: Log, limits: Limits) -> Written:
                 names = _name(earlier), _name(later)
                 log.add(Kind.REORDERED_DOCUMENT, line, ", ".join(names), ", ".join(names[::-1]))
         entries.sort(key=lambda pair: order[_name(pair[1])])
-    written = Written()
-    census = OffsetCensus()
+    # Where any object has a prediction, one without it must not be scored on its gold.
+    predicted = any(key in entry for _, entry in entries for key in PREDICTED_KEYS)
+    if not predicted:
+        _report_unread_key(entries, log)
+    parts = []
     for line, entry in entries:
         forms = _forms(entry, order.get(_name(entry)), source, line, log)
-        clusters = list(_clusters(entry, len(forms), line, log))
-        written.add_line(line, _tagged(forms, clusters))
-        census.add(forms, [span for cluster in clusters for span in cluster], line)
-    census.report(log.findings)
-    return written
+        clusters = _clusters(entry, PREDICTED_KEYS if predicted else CLUSTER_KEYS, len(forms), line, log)
+        parts.append(Part(line, _name(entry), forms, list(clusters)))
+    count_skipped_zeros(parts, source, log)
+    report_odd_offsets(parts, log.findings)
+    return lines_of(parts, source, log)
+
+
+def _report_unread_key(entries: Sequence[tuple[int, Entry]], log: Log) -> None:
+    for line, entry in entries:
+        if key := next(filter(_LIKE_PREDICTED.search, entry), None):
+            log.findings.warn(
+                "unread-prediction",
+                line,
+                f"The key {quote(key)} looks like a prediction, but is not read. If the other clusters are "
+                "gold, the score is wrong. Name the system's clusters `predicted_clusters`.",
+            )
+            return
 
 
 def _name(entry: Entry) -> str:
@@ -119,39 +135,42 @@ def _form(token: object) -> str:
     return json.dumps(token)
 
 
-def _clusters(entry: Entry, length: int, line: int, log: Log) -> Iterator[list[Span]]:
-    clusters = entry.get("clusters_token_offsets")
-    if clusters is None and (clusters := entry.get("clusters")) is not None:
-        log.add(Kind.JSON_SHAPE, line, '"clusters"', '"clusters_token_offsets"')
+def _clusters(entry: Entry, keys: Sequence[str], length: int, line: int, log: Log) -> Iterator[list[Offsets]]:
+    """The clusters under the first of these keys that is not null, for an object of `length` tokens."""
+    key = next((key for key in keys if entry.get(key) is not None), keys[0])
+    clusters = entry.get(key)
+    if clusters is not None and key != CLUSTER_KEYS[0]:
+        log.add(Kind.JSON_SHAPE, line, f'"{key}"', '"clusters_token_offsets"')
     if isinstance(clusters, dict):
         log.add(Kind.JSON_SHAPE, line, "clusters by name", "a list of clusters")
         clusters = list(clusters.values())
-    only_texts = not clusters and entry.get("clusters_text_mentions")
+    only_texts = key in CLUSTER_KEYS and not clusters and entry.get("clusters_text_mentions")
     if only_texts or not isinstance(clusters, list):
         log.add(Kind.NO_CLUSTERS, line, _name(entry) or "a document without an id")
-        lack = "only `clusters_text_mentions`, which is not read" if only_texts else "no list of clusters"
+        lack = "no list of clusters" if key in CLUSTER_KEYS else f"no list in `{key}`"
+        lack = "only `clusters_text_mentions`, which is not read" if only_texts else lack
         finding = f"The document {quote(_name(entry))} has {lack}, and counts as unannotated."
         log.warn(Kind.NO_CLUSTERS, line, finding)
         return
     for cluster in clusters:
         mentions = cluster if isinstance(cluster, list) else [cluster]
+        trust = Trust.AS_WRITTEN
         if len(mentions) == 2 and all(isinstance(end, int) for end in mentions):
             log.add(Kind.JSON_SHAPE, line, json.dumps(mentions), json.dumps([mentions]))
-            mentions = [mentions]
-        spans = [span for mention in mentions if (span := _span(mention, length, line, log))]
-        if crossing := _crossing(spans):
-            log.add(Kind.CROSSING_MENTIONS, line, json.dumps(crossing))
-        yield spans
+            mentions, trust = [mentions], Trust.RESPELT
+        yield [span for mention in mentions if (span := _span(mention, trust, length, line, log))]
 
 
-def _span(mention: object, length: int, line: int, log: Log) -> Span | None:
+def _span(mention: object, trust: Trust, length: int, line: int, log: Log) -> Offsets | None:
     ends = [_offset(end) for end in mention] if isinstance(mention, list) and len(mention) <= 2 else []
     valid = [end for end in ends if end is not None and 0 <= end < length]
-    span = (min(valid), max(valid)) if valid else None
-    if len(valid) < 2 or valid[0] > valid[1]:
-        kind = Kind.REVERSED_OFFSETS if len(valid) == 2 else Kind.BAD_OFFSETS
-        log.add(kind, line, json.dumps(mention), json.dumps(span) if span else "")
-    return span
+    if len(valid) < 2:
+        log.add(Kind.BAD_OFFSETS, line, json.dumps(mention), json.dumps(valid * 2) if valid else "")
+        trust = Trust.GUESSED
+    elif valid[0] > valid[1]:
+        log.add(Kind.REVERSED_OFFSETS, line, json.dumps(mention), json.dumps(valid[::-1]))
+        trust = Trust.RESPELT
+    return Offsets(min(valid), max(valid), trust) if valid else None
 
 
 def _offset(end: object) -> int | None:
@@ -160,25 +179,3 @@ def _offset(end: object) -> int | None:
     if isinstance(end, float):
         return int(end) if end.is_integer() else None
     return end if isinstance(end, int) and not isinstance(end, bool) else None
-
-
-def _crossing(spans: Sequence[Span]) -> tuple[Span, Span] | None:
-    around: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
-        while around and around[-1][1] <= span[0]:
-            around.pop()
-        if around and around[-1][1] < span[1]:
-            return around[-1], span
-        around.append(span)
-    return None
-
-
-def _tagged(forms: Sequence[str], clusters: Sequence[Sequence[Span]]) -> Iterator[Token]:
-    closing: dict[int, list[Tag]] = defaultdict(list)
-    opening: dict[int, list[Tag]] = defaultdict(list)
-    for number, spans in enumerate(clusters, 1):
-        for first, last in spans:
-            opening[first].append(Tag(f"e{number}", True, first == last))
-            if first < last:
-                closing[last].append(Tag(f"e{number}", False, True))
-    return (Token(form, (*closing.get(i, ()), *opening.get(i, ()))) for i, form in enumerate(forms))

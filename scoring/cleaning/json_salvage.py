@@ -7,7 +7,10 @@ import json
 import re
 from collections.abc import Iterator
 
-KEYS = ("doc_id", "tokens", "clusters_token_offsets", "clusters")
+# Many systems add their prediction to a copy of the data, whose other clusters are then gold.
+PREDICTED_KEYS = ("predicted_clusters", "predicted_clusters_token_offsets", "pred_clusters")
+CLUSTER_KEYS = ("clusters_token_offsets", "clusters")
+KEYS = ("doc_id", "tokens", *CLUSTER_KEYS, *PREDICTED_KEYS)
 
 _KEY = re.compile(rf"""(?:["']|[{{,]\s{{0,100}}+)({"|".join(KEYS)})["']?\s{{0,100}}:""")
 # A string is what lies between quotes that stand where a list allows them, so `\"\"\"` and `"5""` are read.

@@ -21,7 +21,9 @@ def report_layout(written: Written, source: Source, alignment: Alignment, log: L
                 log.add(Kind.MOVED_TEXT, written.number_of(link.token), source.words[source.slots[link.slot]])
         first, end = written.number_of(min(links).token), written.number_of(max(links).token_stop - 1)
         extents.append((min(links).token, document, written.line_of(max(links).token_stop - 1)))
-        if first != end:
+        if written.objects and (more := len({written.line_of(link.token) for link in links}) - 1):
+            log.add(Kind.SPLIT_DOCUMENT, end, source.ids[document], count=more)
+        elif first != end:
             log.add(Kind.WRAPPED_DOCUMENT, first, f"lines {first} to {end}", source.ids[document])
     for (_, earlier, earlier_line), (token, document, _) in pairwise(sorted(extents)):
         both, line = f"{source.ids[earlier]}, {source.ids[document]}", written.number_of(token)

@@ -84,7 +84,7 @@ def _cut(written: Written, cuts: dict[int, _Cut]) -> Written:
             yield written.tokens[at]
             at += 1
 
-    result = Written(reasoning_ends=written.reasoning_ends)
+    result = Written(reasoning_ends=written.reasoning_ends, objects=written.objects)
     for line, number in enumerate(written.line_numbers):
         result.add_line(number, kept(line))
     return result

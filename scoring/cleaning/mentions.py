@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from scoring.cleaning.pairing import pairs
 from scoring.cleaning.placement import Placement
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
-from scoring.cleaning.tokens import Tag, Token, Written
+from scoring.cleaning.tokens import EntityKey, Tag, Token, Written
 from scoring.formats.flat import FlatDocument, Span
 from scoring.limits import Limits
 from scoring.problems import quote, refusal
@@ -47,7 +48,7 @@ class MentionBuilder:
                     sentences[source.sentence_of(word)] += [_End(len(tokens), word, t) for t in zero.tags]
                     zeros.add(len(tokens))
                     tokens.append(zero.form)
-        owners: dict[Span, str] = {}
+        owners: dict[Span, EntityKey] = {}
         for ends in sentences.values():
             owners |= self._owners(ends, tokens)
         return FlatDocument(source.ids[index], tuple(tokens), frozenset(zeros), _entities(owners))
@@ -66,51 +67,37 @@ class MentionBuilder:
         self._log.touched.add(end.word)
         self._log.add(kind, self._line(end.word), before, after)
 
-    def _owners(self, ends: Sequence[_End], tokens: Sequence[str]) -> dict[Span, str]:
-        """One sentence's spans, each with the entity that opened it first."""
-        pairs = [(ends[opening], ends[closing]) for opening, closing in sorted(self._pairs(ends, tokens))]
-        if len(pairs) > self._limits.max_mentions_per_word:
-            self._check_depth({(a.token, b.token, a.tag.entity) for a, b in pairs}, ends[0], tokens)
-        owners: dict[Span, str] = {}
-        for first, last in pairs:
-            span, entity = (first.token, last.token), first.tag.entity
+    def _owners(self, ends: Sequence[_End], tokens: Sequence[str]) -> dict[Span, EntityKey]:
+        """One sentence's spans, each with its entity: the least repaired, and of those the first to open."""
+        found = sorted(pairs([end.tag for end in ends]), key=lambda pair: (pair.trust, pair.opening))
+        mentions = [(ends[opening], ends[closing]) for opening, closing, _ in found]
+        self._report_ends(ends, {opening for opening, closing, _ in found if opening == closing}, tokens)
+        if len(mentions) > self._limits.max_mentions_per_word:
+            self._check_depth({(a.token, b.token, a.tag.key) for a, b in mentions}, ends[0], tokens)
+        owners: dict[Span, EntityKey] = {}
+        for first, last in mentions:
+            span = first.token, last.token
             if span in owners:
-                kind = Kind.REPEATED_MENTION if owners[span] == entity else Kind.SHARED_SPAN
-                text = " ".join(tokens[span[0] : min(span[1] + 1, span[0] + 8)])
-                self._report(kind, first, f"{text}: {owners[span]}, {entity}", f"{text}: {owners[span]}")
+                kind = Kind.REPEATED_MENTION if owners[span] == first.tag.key else Kind.SHARED_SPAN
+                text, owner = " ".join(tokens[span[0] : min(span[1] + 1, span[0] + 8)]), owners[span][1]
+                self._report(kind, first, f"{text}: {owner}, {first.tag.entity}", f"{text}: {owner}")
             else:
-                owners[span] = entity
+                owners[span] = first.tag.key
         return owners
 
-    def _pairs(self, ends: Sequence[_End], tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """Each mention's opening and closing, as indices into `ends`."""
-        unclosed: dict[str, list[int]] = defaultdict(list)
-        bare: dict[int, int] = {}
+    def _report_ends(self, ends: Sequence[_End], alone: set[int], tokens: Sequence[str]) -> None:
+        """Report the tags that lack a bracket or a partner. `alone` has those that are one-word mentions."""
         for index, end in enumerate(ends):
-            tag, stack = end.tag, unclosed[end.tag.entity]
-            if tag.opens and tag.closes:
-                yield index, index
-            elif tag.opens:
-                stack.append(index)
-            elif not stack:
-                yield self._alone(Kind.UNOPENED_MENTION, index, end, tokens)
-            elif tag.closes:
-                yield stack.pop(), index
-            else:
-                # A tag without brackets closes its mention only if nothing else does.
-                bare[stack[-1]] = index
-                form = tokens[end.token]
+            tag, form = end.tag, tokens[end.token]
+            if index in alone and not (tag.opens and tag.closes):
+                kind = Kind.UNCLOSED_MENTION if tag.opens else Kind.UNOPENED_MENTION
+                self._report(kind, end, f"{form}|{tag}", f"{form}|[{tag.entity}]")
+            elif not tag.opens and not tag.closes:
                 self._report(Kind.TAG_SPELLING, end, f"{form}|{tag}", f"{form}|{tag}]")
-        for stack in unclosed.values():
-            for i in stack:
-                yield (i, bare[i]) if i in bare else self._alone(Kind.UNCLOSED_MENTION, i, ends[i], tokens)
 
-    def _alone(self, kind: Kind, index: int, end: _End, tokens: Sequence[str]) -> tuple[int, int]:
-        form = tokens[end.token]
-        self._report(kind, end, f"{form}|{end.tag}", f"{form}|[{end.tag.entity}]")
-        return index, index
-
-    def _check_depth(self, spans: set[tuple[int, int, str]], place: _End, tokens: Sequence[str]) -> None:
+    def _check_depth(
+        self, spans: set[tuple[int, int, EntityKey]], place: _End, tokens: Sequence[str]
+    ) -> None:
         steps = sorted([(first, 1) for first, _, _ in spans] + [(last + 1, -1) for _, last, _ in spans])
         for (token, _), depth in zip(steps, accumulate(step for _, step in steps), strict=True):
             if depth > self._limits.max_mentions_per_word:
@@ -123,11 +110,12 @@ class MentionBuilder:
                 )
 
 
-def _entities(owners: dict[Span, str]) -> dict[str, tuple[Span, ...]]:
-    """The answer's own labels stay, unless some are not of the form `e1`."""
-    chains: dict[str, list[Span]] = defaultdict(list)
+def _entities(owners: dict[Span, EntityKey]) -> dict[str, tuple[Span, ...]]:
+    """The answer's own labels stay, unless some are not of the form `e1` or name two entities."""
+    chains: dict[EntityKey, list[Span]] = defaultdict(list)
     for span in sorted(owners, key=lambda span: (span[0], -span[1])):
         chains[owners[span]].append(span)
-    if all(map(_LABEL.fullmatch, chains)):
-        return {label: tuple(spans) for label, spans in chains.items()}
+    labelled = {label: tuple(spans) for (_, label), spans in chains.items()}
+    if len(labelled) == len(chains) and all(map(_LABEL.fullmatch, labelled)):
+        return labelled
     return {f"e{number}": tuple(spans) for number, spans in enumerate(chains.values(), 1)}

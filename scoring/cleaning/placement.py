@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, pairwise, takewhile
+from typing import NamedTuple
 
 from scoring.cleaning.alignment import Alignment
 from scoring.cleaning.gaps import Link
@@ -20,6 +21,15 @@ _ZERO_FORM = re.compile(r"##[^\s|\[\]\x00-\x1f\x7f-\x9f]{0,100}")
 _ADDED_BEFORE_ZERO = 2
 
 
+class Glued(NamedTuple):
+    """A tag that was written after a word and its punctuation, as in `word.|e1]`, and is on the word."""
+
+    tag: Tag
+    word: int
+    marks: list[int]  # the punctuation's words
+    line: int
+
+
 class Placement:
     """What each of the input's words carries."""
 
@@ -29,6 +39,7 @@ class Placement:
         self._log = log
         self.tags: dict[int, list[Tag]] = defaultdict(list)
         self.zeros: dict[int, list[Token]] = defaultdict(list)
+        self.glued: list[Glued] = []
         self.token_of = [-1] * len(source.words)  # -1 for a word that the answer lacks
         self._word_of = [-1] * len(written.tokens)
         for links in alignment.links.values():
@@ -71,8 +82,11 @@ class Placement:
         shares = _shares([token.form for token in written], [source.words[word] for word in words])
         for index, token, share in zip(tokens, written, shares, strict=True):
             own = [words[i] for i in share]
+            marks = list(takewhile(lambda word: is_punctuation(source.words[word]), own[::-1]))[::-1]
             for tag, word in zip(token.tags, self._bearers(token.tags, own), strict=True):
                 self.tags[word].append(tag)
+                if marks and word < marks[0]:
+                    self.glued.append(Glued(tag, word, marks, line))
             verbs = (w for w in own if own[0] in source.multiword and source.upos(w) in ("VERB", "AUX"))
             self._word_of[index] = next(verbs, own[-1])
             self._report_flaw(token, line, own[0])

@@ -21,7 +21,10 @@ class Kind(Enum):
     EXTRA_TEXT = "Lines that belong to no document were left out", _ONE_LINE
     REASONING = "Reasoning blocks were left out", _ONE_LINE
     REPEATED_DOCUMENT = "Further copies of a document were left out", _ONE_LINE
-    WRAPPED_DOCUMENT = "Documents spread over several lines were joined", _ONE_LINE
+    WRAPPED_DOCUMENT = (
+        "Documents spread over several lines were joined",
+        f"An id names one entity on all of a document's lines, even if ids start again. {_ONE_LINE}",
+    )
     JOINED_DOCUMENTS = "Documents that share a line were separated", _ONE_LINE
     ESCAPED_NEWLINE = "A backslash and `n` were read as a line end", "Save the text itself, not its `repr`."
     REORDERED_DOCUMENT = "Documents were put in the input's order", _ONE_LINE
@@ -40,10 +43,17 @@ class Kind(Enum):
     TAG_SPELLING = "Tags in another spelling were rewritten", _TAGS
     UNREADABLE_TAG = "Unreadable tags were removed", _TAGS
     TAG_ON_ADDED_WORD = "Tags on words that the input lacks there were removed", _COPY
+    TAG_AFTER_PUNCTUATION = (
+        "Tags after glued punctuation went to the word, and may have been meant for the punctuation",
+        "Write `word|e1] .` or `word .|e1]`.",
+    )
     UNCLOSED_MENTION = "Mentions with no closing in their sentence became one word", _PAIRS
     UNOPENED_MENTION = "Mentions with no opening in their sentence became one word", _PAIRS
     REPEATED_MENTION = "Copies of a mention within an entity were removed", "Write each mention once."
-    SHARED_SPAN = "Spans in several entities stayed in the first", "Give each mention one entity."
+    SHARED_SPAN = (
+        "Spans in several entities stayed in the first, unless a repair made that one",
+        "Give each mention one entity.",
+    )
     STRAY_ZERO = "Empty nodes with no word before them were removed", "Write `##` right after its parent."
     EXCESS_ZERO = "Empty nodes beyond a word's limit were removed", "See whether the output loops."
 
@@ -52,8 +62,13 @@ class Kind(Enum):
         "JSON in another shape was read as a list of documents",
         "Write a list of objects with `doc_id`, `tokens` and `clusters_token_offsets`.",
     )
+    SPLIT_DOCUMENT = (
+        "Further objects for one document were joined to it, with their clusters as separate entities",
+        "Only a mention that overlapping objects share links clusters. Write each document as one object.",
+    )
     NO_CLUSTERS = "Documents without clusters were left unannotated", "Fill in `clusters_token_offsets`."
     BAD_OFFSETS = "Unusable offsets were removed, or reduced to their one valid end", _OFFSETS
+    SKIPPED_ZEROS = "Offsets that did not count `##` tokens were corrected", _OFFSETS
     REVERSED_OFFSETS = "Offsets that end before they start were swapped", _OFFSETS
     CROSSING_MENTIONS = (
         "Crossing mentions of one entity were nested, since CorefUD cannot express them",

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import is_punctuation
-from scoring.cleaning.tokens import Tag, Token
+from scoring.cleaning.tokens import Tag, Token, Trust
 from scoring.formats.flat import ZERO
 
 _LABEL = r"e(?:0|[1-9][0-9]{0,11})"
@@ -157,7 +158,8 @@ def _tags(run: str) -> tuple[Tag, ...]:
         mirrored, opening, name, closing = found.groups()
         number = _NUMBERED.fullmatch(mirrored or name)
         entity = f"e{int(number[1])}" if number else name.lower()
-        tags.append(Tag(entity, bool(mirrored or opening), bool(mirrored or closing)))
+        tag = Tag(entity, bool(mirrored or opening), bool(mirrored or closing))
+        tags.append(tag if str(tag) == found[0] else replace(tag, trust=Trust.RESPELT))
     return tuple(tags)
 
 

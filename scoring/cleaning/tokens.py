@@ -3,18 +3,37 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
 from scoring.cleaning.repairs import Kind
 from scoring.formats.flat import ZERO
 
+EntityKey = tuple[int, str]
 
-class Tag(NamedTuple):
+
+class Trust(IntEnum):
+    """How much of a mention is a repair's work. Of mentions with one span, the lowest stays."""
+
+    AS_WRITTEN = 0
+    RESPELT = 1  # its span is clear, but was written in another way
+    GUESSED = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
     """One end of a mention, or both. A tag that lost its brackets is neither."""
 
     entity: str
     opens: bool
     closes: bool
+    trust: Trust = field(default=Trust.AS_WRITTEN, compare=False)
+    mention: int = field(default=0, compare=False)  # shared by two ends that were written as a pair
+    part: int = field(default=0, compare=False)  # the JSON object in which `entity` has its meaning
+
+    @property
+    def key(self) -> EntityKey:
+        return self.part, self.entity
 
     def __str__(self) -> str:
         return f"{'[' * self.opens}{self.entity}{']' * self.closes}"
@@ -38,6 +57,7 @@ class Written:
     line_starts: list[int] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)  # in the file, from 1
     reasoning_ends: list[int] = field(default_factory=list)  # the line of each `</think>` with no opening
+    objects: bool = False  # whether the lines are JSON objects
 
     def add_line(self, number: int, tokens: Iterable[Token]) -> None:
         line, start, empty = len(self.line_starts), len(self.tokens), True

@@ -1,0 +1,96 @@
+"""Finding the closing tag of each opening tag, also where a repair took some tags away."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from scoring.cleaning.tokens import EntityKey, Tag, Token, Trust, Written
+
+
+class Pair(NamedTuple):
+    """A mention, as the indices of its two tags. They are equal for a mention of one word."""
+
+    opening: int
+    closing: int
+    trust: Trust
+
+
+def number_mentions(written: Written) -> None:
+    """Give both tags of each mention the same `mention` number, as a plaintext answer pairs them."""
+    unclosed: dict[str, list[int]] = defaultdict(list)
+    numbers = count(1)
+
+    def numbered(tag: Tag) -> Tag:
+        stack = unclosed[tag.entity]
+        if tag.opens and not tag.closes:
+            stack.append(next(numbers))
+            return replace(tag, mention=stack[-1])
+        return replace(tag, mention=stack.pop()) if tag.closes and not tag.opens and stack else tag
+
+    def renewed(token: Token) -> Token:
+        return token._replace(tags=tuple(map(numbered, token.tags)))
+
+    for at in range(len(written.tokens) + 1):
+        if at in written.zeros:
+            written.zeros[at] = [(line, renewed(zero)) for line, zero in written.zeros[at]]
+        if at < len(written.tokens) and written.tokens[at].tags:
+            written.tokens[at] = renewed(written.tokens[at])
+
+
+def pairs(tags: Sequence[Tag]) -> Iterator[Pair]:
+    """Pair one sentence's tags. A closing takes its entity's latest opening that has a partner here.
+
+    Written:    a|[e1 b|[e1 oops|e1] c|e1]
+    Tags left:  a|[e1 b|[e1 c|e1]             the input lacks `oops`
+    Mentions:   `a b c` as written, and `b`, a guess
+    """
+    lone = _lone_ends(tags)
+    unclosed: dict[EntityKey, list[int]] = defaultdict(list)
+    # A tag without brackets closes its mention only if nothing else does.
+    bare: dict[int, int] = {}
+
+    def alone(index: int) -> Pair:
+        if index in bare:
+            return Pair(index, bare[index], Trust.RESPELT)
+        return Pair(index, index, Trust.GUESSED)
+
+    for index, tag in enumerate(tags):
+        stack = unclosed[tag.key]
+        if tag.opens and tag.closes:
+            yield Pair(index, index, tag.trust)
+        elif tag.opens:
+            stack.append(index)
+        elif index in lone or not stack:
+            yield alone(index)
+        elif tag.closes:
+            while (opening := stack.pop()) in lone:
+                yield alone(opening)
+            partners = tags[opening].mention == tag.mention
+            yield Pair(opening, index, max(tags[opening].trust, tag.trust) if partners else Trust.GUESSED)
+        else:
+            bare[stack[-1]] = index
+    for stack in unclosed.values():
+        yield from map(alone, stack)
+
+
+def _lone_ends(tags: Sequence[Tag]) -> set[int]:
+    """The openings and closings whose written partner is not here, and that find no other such tag."""
+    ends = [(index, tag) for index, tag in enumerate(tags) if tag.opens != tag.closes]
+    lone = {index for index, _ in ends}
+    openings: dict[int, int] = {}
+    for index, tag in ends:
+        if tag.opens:
+            openings[tag.mention] = index
+        elif tag.mention in openings:
+            lone -= {index, openings.pop(tag.mention)}
+    # Of a word written twice, either copy may be the one that stayed.
+    unclosed: dict[EntityKey, list[int]] = defaultdict(list)
+    for index in sorted(lone):
+        stack = unclosed[tags[index].key]
+        if tags[index].opens:
+            stack.append(index)
+        elif stack:
+            lone -= {index, stack.pop()}
+    return lone
