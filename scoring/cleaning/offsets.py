@@ -21,6 +21,7 @@ _ENOUGH_AT_STOPS = 5
 # By how many mentions at stops one way of counting must beat the other, to be taken and to be suspected.
 _SETTLING_LEAD = 8
 _DOUBTFUL_LEAD = 3
+_ENOUGH_ZEROS = 3
 
 _REMEDY = "Count this document's own `tokens` from 0, `##` tokens included."
 
@@ -50,15 +51,17 @@ def count_skipped_zeros(parts: Sequence[Part], source: Source, log: Log) -> None
     habit = total.favour_skipping(_SETTLING_LEAD)
     for part, words, stops in options:
         moved = [m for m in _mentions(part) if words[m.last] != m.last]
-        if stops.favour_skipping(_SETTLING_LEAD) or (habit and not stops.favour_counting(_DOUBTFUL_LEAD)):
+        # One of many documents may favour skipping by chance, so alone it needs a clean result.
+        clear = stops.favour_skipping(_SETTLING_LEAD) and not stops.without_zeros
+        if clear or (habit and not stops.favour_counting(_DOUBTFUL_LEAD)):
             for mention in moved:
-                meant = Offsets(words[mention.first], words[mention.last])
+                meant = _meant(mention, words)
                 log.add(Kind.SKIPPED_ZEROS, part.line, _shown(part, mention), _shown(part, meant))
-            part.clusters = [[Offsets(words[a], words[b], trust) for a, b, trust in c] for c in part.clusters]
+            part.clusters = [[_meant(mention, words) for mention in cluster] for cluster in part.clusters]
         elif stops.favour_skipping(_DOUBTFUL_LEAD) or (
             total.favour_skipping(_DOUBTFUL_LEAD) and stops.favour_skipping(1)
         ):
-            example = next(m for m in moved if part.forms[m.first] in _STOPS)
+            example = next(m for m in moved if _is_odd(part, m))
             log.findings.warn(
                 "shifted-offsets",
                 part.line,
@@ -71,16 +74,21 @@ def count_skipped_zeros(parts: Sequence[Part], source: Source, log: Log) -> None
 def _words(part: Part, source: Source) -> list[int]:
     """The offset of each token that is no zero. Empty if the object's offsets cannot be counting these."""
     words = [i for i, form in enumerate(part.forms) if not form.startswith(ZERO) or form in source.vocabulary]
-    possible = len(words) < len(part.forms) and all(m.last < len(words) for m in _mentions(part))
-    return words if possible else []
+    zeros = len(part.forms) - len(words)
+    if not zeros or any(mention.last >= len(words) for mention in _mentions(part)):
+        return []
+    # Offsets that hit most of the zeros did count them.
+    hit = len({first for first, last, _ in _mentions(part) if first == last}.difference(words))
+    return [] if hit >= _ENOUGH_ZEROS and 2 * hit > zeros else words
 
 
 def _stops(part: Part, words: Sequence[int]) -> _Stops:
-    starts = [m.first for m in _mentions(part) if words[m.first] != m.first]
-    return _Stops(
-        sum(part.forms[start] in _STOPS for start in starts),
-        sum(part.forms[words[start]] in _STOPS for start in starts),
-    )
+    moved = [mention for mention in _mentions(part) if words[mention.first] != mention.first]
+    return _Stops(sum(_is_odd(part, m) for m in moved), sum(_is_odd(part, _meant(m, words)) for m in moved))
+
+
+def _meant(mention: Offsets, words: Sequence[int]) -> Offsets:
+    return Offsets(words[mention.first], words[mention.last], mention.trust)
 
 
 def _mentions(part: Part) -> Iterable[Offsets]:

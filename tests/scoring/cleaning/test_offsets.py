@@ -53,3 +53,12 @@ def test_appositions_that_take_in_their_commas_are_no_shift():
     tokens = [token for n in range(30) for token in (f"a{n}", ",", "the", "mayor", ",", "left", ".")]
     mentions = [span for at in range(0, len(tokens), 7) for span in ([at, at], [at + 1, at + 4])]
     assert read({"tokens": tokens, "clusters_token_offsets": [mentions]})[1] == set()
+
+
+@pytest.mark.parametrize(("named", "corrected"), [(2, True), (3, False)])
+def test_offsets_that_name_the_zeros_are_not_corrected(named, corrected):
+    odd = entry("a", 12, shift=-1)
+    odd["tokens"] += ["x", "##", "y", "##", "v", "w", "u", "t"]
+    zeros = [at for at, token in enumerate(odd["tokens"]) if token == "##"]
+    odd["clusters_token_offsets"].append([[at, at] for at in zeros[-named:]])
+    assert ("skipped-zeros" in read(odd)[1]) == corrected
