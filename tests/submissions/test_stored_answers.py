@@ -181,7 +181,8 @@ def test_a_perfect_answer_to_gold_without_heads_is_perfect_everywhere(cast, head
     make_now(Board.of(headless_phase, ORGANIZER))
     row = rows_of(headless_phase, "upos-mentions")["Sys"]
     assert row["NOUN"] == pytest.approx(100)
-    assert {round(row[tag]) for tag in UPOS if row[tag] is not None} == {100}
+    # Gold tags its zeros PRON, and plaintext and JSON cannot tag theirs.
+    assert {round(row[tag]) for tag in UPOS if tag != "PRON" and row[tag] is not None} == {100}
 
 
 def test_the_upgrade_finds_the_tags_of_derived_heads_too(headless_phase):
