@@ -57,6 +57,13 @@ def test_the_waiting_job_is_scored(site):
     assert (outcome["status"], outcome["score"]) == ("scored", pytest.approx(then["score"]))
 
 
+def test_a_stored_zero_anaphor_average_is_that_of_the_one_dataset_with_zeros(site):
+    request = "organizer /api/v1/submissions/1/"
+    then, now = ANSWERS["get"][request]["json"], site.seen["get"][request]["json"]
+    for setting, scores in then["datasets"]["es_demo"]["scores"].items():
+        assert now["scores"][setting]["zero"] == pytest.approx(scores["zero"])
+
+
 def test_the_session_is_still_signed_in_and_its_pages_open(site):
     with httpx.Client(
         base_url=site.url, cookies={"sessionid": LOGINS["session"]}, trust_env=False
