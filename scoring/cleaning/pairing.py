@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -24,13 +23,14 @@ def number_mentions(written: Written) -> None:
 
     def numbered(tag: Tag) -> Tag:
         stack = unclosed[tag.entity]
-        if tag.opens and not tag.closes:
+        if tag.opens == tag.closes or (tag.closes and not stack):
+            return tag
+        if tag.opens:
             stack.append(next(numbers))
-            return replace(tag, mention=stack[-1])
-        return replace(tag, mention=stack.pop()) if tag.closes and not tag.opens and stack else tag
+        return Tag(tag.entity, tag.opens, tag.closes, tag.trust, stack[-1] if tag.opens else stack.pop())
 
     def renewed(token: Token) -> Token:
-        return token._replace(tags=tuple(map(numbered, token.tags)))
+        return Token(token.form, tuple(map(numbered, token.tags)), token.flaw)
 
     for at in range(len(written.tokens) + 1):
         if at in written.zeros:
