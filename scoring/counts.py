@@ -43,7 +43,7 @@ class Scores:
     mor: Score = _NOTHING
     zero: Score = _NOTHING
     # False if gold has none: `zero` is then 0 for every answer, and is shown as a dash. Not in `as_dict`.
-    has_zero_anaphors: bool = field(default=True, compare=False)
+    has_zero_anaphors: bool = field(default=True, compare=False, kw_only=True)
 
     def __getitem__(self, metric: str) -> Score:
         if metric not in METRICS:

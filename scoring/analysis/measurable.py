@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scoring.analysis.upos import conll_by_upos
+from scoring.analysis.upos import scorable_tags
 from scoring.corpus import Corpus
 from scoring.zero_anaphors import has_zero_anaphors
 
@@ -16,9 +16,4 @@ class Measurable:
 
 
 def measurable(gold: Corpus) -> Measurable:
-    perfect = conll_by_upos(gold, gold)
-    return Measurable(
-        has_zero_anaphors(gold),
-        tuple(tag for tag, score in perfect.entities.items() if score),
-        tuple(tag for tag, score in perfect.mentions.items() if score),
-    )
+    return Measurable(has_zero_anaphors(gold), *scorable_tags(gold))

@@ -9,7 +9,7 @@ from scoring.counts import conll_f1
 from scoring.evaluate import count
 from scoring.settings import Setting
 
-__all__ = ["UPOS", "UposScores", "conll_by_upos"]
+__all__ = ["UPOS", "UposScores", "conll_by_upos", "scorable_tags"]
 
 _PRIMARY = Setting()
 
@@ -38,6 +38,19 @@ def conll_by_upos(gold: Corpus, answer: Corpus) -> UposScores:
     return UposScores(
         entities={tag: score(_whole_entity, tag) for tag in UPOS},
         mentions={tag: score(_tagged_mentions, tag) for tag in UPOS},
+    )
+
+
+def scorable_tags(gold: Corpus) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The tags for which gold keeps more than singletons: filtered by entities, and by mentions."""
+    documents = [(document.entities, _head_tags(document)) for document in gold.documents]
+
+    def keeps_any(keep: _Filter, tag: str) -> bool:
+        return any(len(keep(entity, tags, tag)) > 1 for entities, tags in documents for entity in entities)
+
+    return (
+        tuple(tag for tag in UPOS if keeps_any(_whole_entity, tag)),
+        tuple(tag for tag in UPOS if keeps_any(_tagged_mentions, tag)),
     )
 
 

@@ -79,7 +79,7 @@ def _package(name: str, file: BinaryIO, datasets: Sequence[str]) -> Package:
     except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError):
         # The site says what is wrong with it.
         names = []
-    formats = frozenset(f.value for f in Format if any(n.lower().endswith(f.extension) for n in names))
+    formats = frozenset(format.value for entry in names if (format := Format.of_name(entry)))
     file.seek(0)
     sha = hashlib.sha256()
     while chunk := file.read(2**20):

@@ -1,6 +1,7 @@
 import pytest
 
 from scoring import sample
+from scoring.analysis.upos import conll_by_upos, scorable_tags
 from scoring.counts import Score, Scores, macro_average
 from scoring.evaluate import count
 from scoring.formats.conllu import read_corpus
@@ -32,3 +33,10 @@ def test_an_average_over_no_zeros_says_so_and_keeps_its_json():
     assert not average.has_zero_anaphors
     assert average.as_dict()["zero"] == {"recall": 0, "precision": 0, "f1": 0}
     assert Scores.from_dict(average.as_dict()) == average
+
+
+@pytest.mark.parametrize("gold", GOLD.values(), ids=GOLD)
+def test_the_scorable_tags_are_those_on_which_a_perfect_answer_scores(gold):
+    perfect = conll_by_upos(gold, gold)
+    scored = [tuple(tag for tag, f1 in part.items() if f1) for part in (perfect.entities, perfect.mentions)]
+    assert list(scorable_tags(gold)) == scored
