@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
 
-from scoring.files import dataset_name, is_data_file
+from scoring.inputs.file_names import dataset_name, is_data_file
 
 CRAC_DATASETS = 22
 

@@ -36,8 +36,8 @@ def fill(slug: str, systems: int) -> None:
     from django.utils import timezone
 
     from leaderboard.models import Task
-    from leaderboard.results import Signature
-    from scoring.counts import Score, Scores
+    from leaderboard.results.recording import Signature
+    from scoring.metrics.counts import Score, Scores
     from scoring.settings import METRICS, SETTINGS
 
     draw, now = random.Random(0).uniform, timezone.now()
@@ -66,8 +66,8 @@ def fill(slug: str, systems: int) -> None:
 
 def change(slug: str) -> None:
     """As a new result does, so that the next reader finds nothing cached."""
-    from leaderboard import revisions
     from leaderboard.models import Task
+    from leaderboard.results import revisions
 
     revisions.touch(Task.objects.get(slug=slug).pk)
 
@@ -76,8 +76,8 @@ def signed_in() -> dict[str, str]:
     """The headers of a participant's browser."""
     from django.test import Client
 
-    from leaderboard import accounts, teams
     from leaderboard.models import Task
+    from leaderboard.participants import accounts, teams
 
     user, _ = accounts.get_or_create_account("reader@example.org")
     for task in Task.objects.all():

@@ -22,9 +22,9 @@ from scipy.optimize import brentq
 
 from scoring.analysis.randomization import ALPHA
 from scoring.analysis.resampling import Resampling, resample
-from scoring.counts import PARTS, Counts, conll_f1
-from scoring.evaluate import count
-from scoring.formats.conllu import read_corpus
+from scoring.formats.conllu.reader import read_corpus
+from scoring.metrics.counts import PARTS, Counts, conll_f1
+from scoring.metrics.evaluate import count
 from scoring.settings import Setting
 
 SYSTEMS, DATASETS, RESAMPLES = 11, 22, 1000

@@ -27,7 +27,7 @@ from tests.services import Process, Site, wait_for
 SET_UP = """
 from pathlib import Path
 from django.core.management import call_command
-from leaderboard.datasets import store_dataset
+from leaderboard.storage.datasets import store_dataset
 from leaderboard.models import Task
 call_command("migrate", verbosity=0)
 task = Task.objects.create(slug="crac", title="CRAC size")

@@ -6,6 +6,6 @@ class LeaderboardConfig(AppConfig):
     verbose_name = "Shared tasks"
 
     def ready(self) -> None:
-        from leaderboard import revisions
+        from leaderboard.results import revisions
 
         revisions.watch()

@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scoring.answers import CheckedAnswer, check_answer
-    from scoring.corpus import Corpus
-    from scoring.counts import Counts, Score, Scores, macro_average
-    from scoring.evaluate import count
+    from scoring.api import Report, check, score
+    from scoring.checking.answers import CheckedAnswer, check_answer
+    from scoring.corpus.model import Corpus
     from scoring.formats import Format
-    from scoring.formats.conllu import read_corpus
+    from scoring.formats.conllu.reader import read_corpus
+    from scoring.metrics.counts import Counts, Score, Scores, macro_average
+    from scoring.metrics.evaluate import count
     from scoring.problems import Problem, Refused, Repair, Severity
-    from scoring.reports import Report, check, score
     from scoring.settings import SCORER_VERSION, SETTINGS, Match, Setting, ZeroMatch
 
 __all__ = [
@@ -48,12 +48,12 @@ _MODULES = (
     "settings",
     "problems",
     "formats",
-    "corpus",
-    "formats.conllu",
-    "answers",
-    "counts",
-    "evaluate",
-    "reports",
+    "corpus.model",
+    "formats.conllu.reader",
+    "checking.answers",
+    "metrics.counts",
+    "metrics.evaluate",
+    "api",
 )
 
 

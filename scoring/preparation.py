@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from random import Random
 
-from scoring.answers import check_answer
 from scoring.baseline import annotate
-from scoring.corpus import Corpus, Document, Sentence
+from scoring.checking.answers import check_answer
+from scoring.corpus.heads import has_trees
+from scoring.corpus.model import Corpus, Document, Sentence
 from scoring.formats import Format
-from scoring.formats.conllu import read_corpus
+from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
-from scoring.heads import has_trees
 from scoring.problems import Problem, Refused, Severity, refusal
 
 _EMPTY_FORM = re.compile(r"^([0-9]+\.[0-9]+\t)[^\t]*", re.M)

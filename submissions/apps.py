@@ -5,7 +5,7 @@ class SubmissionsConfig(AppConfig):
     name = "submissions"
 
     def ready(self) -> None:
-        from leaderboard import analyses
-        from submissions.queue import jobs
+        from leaderboard.results import analyses
+        from submissions.queue import turns
 
-        analyses.wanted.connect(jobs.enqueue_analysis)
+        analyses.wanted.connect(turns.enqueue_analysis)

@@ -10,15 +10,17 @@ from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
 
-from leaderboard import audit, files, systems, teams
+from leaderboard import audit
 from leaderboard.errors import Conflict, Invalid, NotAllowed, OverLimit, TooLarge
+from leaderboard.locks import lock_team, lock_unpublished
 from leaderboard.models import Phase, System, Team, Track
-from leaderboard.runs import lock_unpublished
-from leaderboard.validation import save_valid
-from submissions import deadlines, quotas
+from leaderboard.models.validation import save_valid
+from leaderboard.participants import systems, teams
+from leaderboard.storage import files
 from submissions.models import Submission
-from submissions.queue import jobs
-from submissions.reports import storable
+from submissions.queue import turns
+from submissions.rules import deadlines, quotas
+from submissions.verdicts import storable
 
 logger = logging.getLogger(__name__)
 HOUR = timedelta(hours=1)
@@ -51,7 +53,7 @@ def submit(phase: Phase, user: User, upload: Upload, *, at: datetime | None = No
         _check_rate(team, is_check=False, at=at)
     submission = _store(phase, user, upload, team=team, at=at)
     with transaction.atomic():
-        teams.lock(team)
+        lock_team(team)
         if earlier := _earlier(submission, upload.system):
             return earlier
         lock_unpublished(phase)
@@ -71,7 +73,7 @@ def check(phase: Phase, user: User, upload: Upload, *, at: datetime | None = Non
     submission = _store(phase, user, upload, team=team, at=at)
     submission.is_check = True
     with transaction.atomic():
-        teams.lock(team)
+        lock_team(team)
         if earlier := _earlier(submission, ""):
             return earlier
         _check_rate(team, is_check=True, at=at)
@@ -130,7 +132,7 @@ def submit_baseline(
 @transaction.atomic
 def retry(submission: Submission, *, actor: User | None) -> None:
     """Queue a failed upload again. It keeps its time of receipt, and takes its attempt back."""
-    team = teams.lock(submission.team) if submission.team else None
+    team = lock_team(submission.team) if submission.team else None
     phase = lock_unpublished(submission.phase)
     submission.refresh_from_db()
     if submission.status != Submission.Status.FAILED:
@@ -225,6 +227,6 @@ def _same_system(earlier: Submission, name: str) -> bool:
 
 def _enqueue(submission: Submission) -> Submission:
     submission.save()
-    jobs.enqueue_upload(submission)
+    turns.enqueue_upload(submission)
     logger.info("submission=%s received: %s bytes for %s", submission.pk, submission.size, submission.phase)
     return submission

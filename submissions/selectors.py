@@ -7,11 +7,13 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from leaderboard import access, files, ranking
+from leaderboard import access
 from leaderboard.access import Reader, Sight
 from leaderboard.models import Result
+from leaderboard.results import ranking
+from leaderboard.storage import files
 from submissions.models import Submission
-from submissions.queue.jobs import place_in_queue
+from submissions.queue.turns import place_in_queue
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,10 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
-from leaderboard import files, results, tokens
 from leaderboard.models import Result, Run, System
+from leaderboard.participants import tokens
+from leaderboard.results import recording
+from leaderboard.storage import files
 from tests.cast import answers, zipped
 
 TASK = "/api/v1/tasks/demo/"
@@ -51,7 +53,7 @@ def add_row(phase, team, name, score, *, track="unconstrained", exact=None, **fi
     run = Run.objects.create(phase=phase, system=system, submitted_at=timezone.now())
     figures = {"head": score} | ({} if exact is None else {"exact+singletons": exact})
     scores = {setting: {"conll": figure} for setting, figure in figures.items()}
-    results.make_current(
+    recording.make_current(
         Result.objects.create(run=run, scores=scores, conll_by_dataset={"en_demo": figures}, **fields)
     )
 

@@ -8,11 +8,12 @@ from django.core.files.base import ContentFile
 from django.test import Client
 from django.utils import timezone
 
-from leaderboard import accounts, datasets, files, systems, teams
 from leaderboard.models import Task, Team
+from leaderboard.participants import accounts, systems, teams
+from leaderboard.storage import datasets, files
 from scoring import sample
 from scoring.formats import Format
-from scoring.formats.conllu import read_corpus
+from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
 from submissions import intake
 from submissions.queue import worker

@@ -32,7 +32,7 @@ def test_the_leaderboard_follows_no_relation_into_submissions():
     ("code", "unwanted"),
     [
         ("import django; django.setup(); import leaderboard.config.urls", "scipy"),
-        ("import submissions.queue.child, submissions.examining", "leaderboard.models"),
+        ("import submissions.queue.child, submissions.jobs.examining", "leaderboard.models"),
     ],
 )
 def test_long_lived_processes_load_no_large_package_that_they_may_never_use(code, unwanted):

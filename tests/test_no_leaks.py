@@ -17,12 +17,14 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.urls import URLResolver, get_resolver
 
-from leaderboard import analyses, datasets, revisions, teams, tokens
 from leaderboard.models import DatasetResult, Result
+from leaderboard.participants import teams, tokens
+from leaderboard.results import analyses, revisions
+from leaderboard.storage import datasets
 from leaderboard.tables.catalog import TABLES
 from scoring.formats import Format
-from submissions import deadlines, quotas
 from submissions.queue import worker
+from submissions.rules import deadlines, quotas
 from tests.cast import GOLD, answers, client_of, converted, scored, zipped
 
 # A new route fails the first test until it is listed here, and then the walk fills in its parameters.

@@ -9,11 +9,11 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard import accounts
 from leaderboard.admin.base import Link, M, SteppedAdmin
 from leaderboard.admin.site import site
 from leaderboard.admin.steps import Group, Step, page_of, step_of
 from leaderboard.errors import Conflict
+from leaderboard.participants import accounts
 
 
 class OperatorAdmin(SteppedAdmin[M]):

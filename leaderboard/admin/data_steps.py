@@ -10,7 +10,7 @@ from leaderboard.admin.fields import file_field, one_of
 from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.models import Phase
 from leaderboard.organizing import downloads, gold, readiness
-from leaderboard.organizing.sources import Cap
+from leaderboard.organizing.gold_files import Cap
 
 
 def has_gold(phase: Phase) -> bool:

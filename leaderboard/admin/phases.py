@@ -9,8 +9,8 @@ from leaderboard.admin.base import Link, PartInline, TaskPartAdmin, list_of
 from leaderboard.admin.fields import INSTANT_HELP, InstantField, RowForm
 from leaderboard.admin.filters import TaskFilter
 from leaderboard.admin.site import site
+from leaderboard.locks import lock_unpublished
 from leaderboard.models import Dataset, Phase
-from leaderboard.runs import lock_unpublished
 
 _ROWS: tuple[tuple[str, ...], ...] = (
     ("name", "slug"),

@@ -14,8 +14,8 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
-from leaderboard.accounts import Admitted
-from leaderboard.forms import Form
+from leaderboard.participants.accounts import Admitted
+from leaderboard.participants.forms import Form
 from leaderboard.views.responses import SignedInRequest
 
 M = TypeVar("M", bound=models.Model)

@@ -5,16 +5,17 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard import audit, systems
+from leaderboard import audit
 from leaderboard.admin.base import TaskPartAdmin
 from leaderboard.admin.fields import RowForm, one_of, reason_field
 from leaderboard.admin.filters import TaskFilter, TrackFilter
 from leaderboard.admin.site import site
 from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.errors import Invalid
-from leaderboard.forms import fact_field
 from leaderboard.models import System
 from leaderboard.organizing import entrants
+from leaderboard.participants import systems
+from leaderboard.participants.forms import fact_field
 
 
 class SystemForm(RowForm):

@@ -5,7 +5,6 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard import accounts, systems, teams
 from leaderboard.admin.base import Link, TaskPartAdmin, actor_of, list_of
 from leaderboard.admin.fields import one_of, reason_field, recognized_field
 from leaderboard.admin.filters import TaskFilter
@@ -14,6 +13,7 @@ from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.models import Team
 from leaderboard.organizing import entrants
 from leaderboard.organizing.wording import counted
+from leaderboard.participants import accounts, systems, teams
 
 
 @admin.register(Team, site=site)

@@ -4,10 +4,11 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from leaderboard import access, tokens
+from leaderboard import access
 from leaderboard.api.base import SignedInRequest, View
 from leaderboard.api.schema import operation
 from leaderboard.models import ApiToken, Membership
+from leaderboard.participants import tokens
 
 
 class MembershipSerializer(serializers.Serializer[Membership]):

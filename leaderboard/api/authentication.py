@@ -5,7 +5,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from leaderboard import tokens
+from leaderboard.participants import tokens
 
 
 class TokenAuthentication(BaseAuthentication):

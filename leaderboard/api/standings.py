@@ -5,13 +5,15 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from leaderboard import access, ranking, systems
+from leaderboard import access
 from leaderboard.api.base import PublicView
 from leaderboard.api.schema import operation
-from leaderboard.caching import cached
 from leaderboard.errors import Invalid
 from leaderboard.models import System
+from leaderboard.participants import systems
 from leaderboard.published import stored
+from leaderboard.results import ranking
+from leaderboard.results.caching import cached
 from scoring.settings import SETTINGS, Setting
 
 

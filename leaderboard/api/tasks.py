@@ -5,10 +5,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard import access, files
+from leaderboard import access
 from leaderboard.api.base import PublicView
 from leaderboard.api.schema import FILE, operation
 from leaderboard.models import FactField, Task, Track
+from leaderboard.storage import files
 from leaderboard.views.responses import attachment
 
 

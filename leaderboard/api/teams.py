@@ -4,10 +4,11 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from leaderboard import access, teams
+from leaderboard import access
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
 from leaderboard.models import Invitation, Team
+from leaderboard.participants import teams
 
 
 class InvitationSerializer(serializers.Serializer[Invitation]):

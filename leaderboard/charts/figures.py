@@ -11,7 +11,7 @@ from django.db.models.fields.json import KeyTransform
 from leaderboard import access
 from leaderboard.charts import notes
 from leaderboard.charts.chart import Chart, Kind, Series
-from leaderboard.ranking import Standing
+from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.board import METRIC_LABELS, Board
 

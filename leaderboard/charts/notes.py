@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from leaderboard.ranking import Standing
+from leaderboard.results.ranking import Standing
 from leaderboard.tables.board import Board
 
 # More datasets than this are counted, not named, to keep a caption readable.

@@ -6,8 +6,8 @@ from importlib import import_module
 
 # Commands that need no site, each a module with `main(argv) -> int`.
 TOOLS = {
-    **{n: f"scoring.commands.{n}" for n in ("score", "check", "clean", "convert", "baseline", "prepare")},
-    **{n: f"submissions.client.{n}" for n in ("login", "download", "submit", "status", "leaderboard")},
+    **{n: f"scoring.cli.{n}" for n in ("score", "check", "clean", "convert", "baseline", "prepare")},
+    **{n: f"scoring.cli.client.{n}" for n in ("login", "download", "submit", "status", "leaderboard")},
 }
 DJANGO_CHECK_FLAGS = ("--deploy", "--database", "--tag", "--list-tags", "--fail-level")
 

@@ -105,7 +105,10 @@ def database(folder: Path) -> dict[str, Any]:
 
 def file_storage(folder: Path) -> dict[str, Any]:
     if not (bucket := text("COREFBOARD_S3_BUCKET")):
-        return {"BACKEND": "leaderboard.storage.AtomicStorage", "OPTIONS": {"location": folder / "files"}}
+        return {
+            "BACKEND": "leaderboard.storage.local.AtomicStorage",
+            "OPTIONS": {"location": folder / "files"},
+        }
     try:
         from botocore.config import Config
     except ImportError as error:

@@ -7,8 +7,8 @@ urlpatterns = [
     path("accounts/", include("allauth.urls")),
     path("api/v1/", include("submissions.api.urls")),
     path("api/v1/", include("leaderboard.api.urls")),
-    path("", include("submissions.urls")),
-    path("", include("leaderboard.urls")),
+    path("", include("submissions.views.urls")),
+    path("", include("leaderboard.views.urls")),
 ]
 
 handler400 = "leaderboard.views.errors.bad_request"

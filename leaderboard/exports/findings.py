@@ -5,13 +5,13 @@ import json
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from leaderboard import files
 from leaderboard.charts.chart import Chart
 from leaderboard.charts.figures import charts
 from leaderboard.charts.pgfplots import to_pgfplots
 from leaderboard.charts.plotly import drawing
 from leaderboard.exports.assets import PLOTLY, asset
 from leaderboard.exports.document import main_tex
+from leaderboard.storage import files
 from leaderboard.tables.analysed import analysed, failed
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES

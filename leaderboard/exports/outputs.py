@@ -5,8 +5,9 @@ from typing import IO
 
 from django.utils.text import slugify
 
-from leaderboard import corpora, results
 from leaderboard.exports.findings import signatures_json
+from leaderboard.results import recording
+from leaderboard.storage import corpora
 from leaderboard.tables.board import Board
 
 
@@ -17,5 +18,5 @@ def write_outputs(board: Board, target: IO[bytes]) -> None:
         for standing in board.computed:
             name = slugify(standing.system.name) or "system"
             folder = f"{standing.system.track.slug}/{name}-run-{standing.run.pk}"
-            for dataset, stored in results.stored_answers(standing.result).items():
+            for dataset, stored in recording.stored_answers(standing.result).items():
                 archive.writestr(f"{folder}/{dataset}.conllu", corpora.answer_text(stored))

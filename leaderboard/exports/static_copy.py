@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from django.template.loader import render_to_string
 
-from leaderboard import files
 from leaderboard.charts.figures import charts
 from leaderboard.charts.plotly import drawing
 from leaderboard.exports.assets import PLOTLY, asset
 from leaderboard.exports.findings import signatures_json
+from leaderboard.storage import files
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
 from leaderboard.tables.render import FORMATS

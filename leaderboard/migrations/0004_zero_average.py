@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db import migrations, models
 
-from leaderboard import files
 from leaderboard.errors import Unavailable
-from scoring.counts import Counts
+from leaderboard.storage import files
+from scoring.metrics.counts import Counts
 from scoring.problems import Refused
 
 logger = logging.getLogger(__name__)
@@ -19,8 +19,8 @@ def _measure(gold: str, public_input: str = "") -> dict[str, Any]:
     from django.conf import settings
 
     from scoring.analysis.measurable import measurable
-    from scoring.formats.conllu import read_corpus
-    from scoring.heads import fill_heads, lacks_heads
+    from scoring.corpus.heads import fill_heads, lacks_heads
+    from scoring.formats.conllu.reader import read_corpus
 
     try:
         corpus = read_corpus(files.read_text(gold), gold, limits=settings.FILE_LIMITS)

@@ -90,7 +90,7 @@ class Dataset(models.Model):
     label = models.CharField(max_length=100, blank=True, help_text="Shown in tables of dataset sizes.")
     language = models.CharField(max_length=20, blank=True, help_text="A language code, such as es.")
     file_name = models.CharField(max_length=255, blank=True, editable=False)
-    # Digests of texts in leaderboard.files. Both are empty where only published figures exist.
+    # Digests of texts in leaderboard.storage.files. Both are empty where only published figures exist.
     gold = models.CharField(max_length=64, blank=True, editable=False)
     input = models.CharField(max_length=64, blank=True, editable=False)
     # Gold's sizes, as scoring.analysis.statistics gives them.

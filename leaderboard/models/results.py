@@ -51,7 +51,7 @@ class Result(models.Model):
     # The scorer's version, the settings and the gold files' hashes, and a short digest of all that.
     signed = models.JSONField(default=dict)
     signature = models.CharField(max_length=64, blank=True)
-    # What decides whether a later scorer can change this result: see leaderboard.staleness. Null: unknown.
+    # What decides whether a later scorer can change this result: see results.staleness. Null: unknown.
     traits = models.JSONField(null=True)
     # Where published figures come from. Empty for a result computed here.
     citation = models.CharField(max_length=300, blank=True)
@@ -85,9 +85,9 @@ class DatasetResult(models.Model):
     # A name, not a key: results outlive a phase's change of data.
     dataset = models.CharField(max_length=100)
     scores = models.JSONField()
-    # scoring.counts.Counts.to_bytes(). Empty for published figures.
+    # scoring.metrics.counts.Counts.to_bytes(). Empty for published figures.
     counts = models.BinaryField(default=b"")
-    # The digest of the checked CoNLL-U in leaderboard.files.
+    # The digest of the checked CoNLL-U in leaderboard.storage.files.
     answer = models.CharField(max_length=64, blank=True)
     # Whether that was restored from plaintext or JSON, with heads derived from the input's trees.
     restored = models.BooleanField(default=False)

@@ -12,14 +12,15 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.db.models import Max
 
-from leaderboard import audit, datasets, files
+from leaderboard import audit
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, Download, Phase
-from leaderboard.organizing.sources import Ready, Source, make_ready
-from leaderboard.scored import annotation_digest
-from leaderboard.validation import unused_slug
-from scoring.files import dataset_name
-from scoring.formats.conllu import read_corpus
+from leaderboard.models.validation import unused_slug
+from leaderboard.organizing.gold_files import Ready, Source, make_ready
+from leaderboard.storage import datasets, files
+from leaderboard.storage.scored import annotation_digest
+from scoring.formats.conllu.reader import read_corpus
+from scoring.inputs.file_names import dataset_name
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,11 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from leaderboard import accounts, audit, systems, teams
+from leaderboard import audit
 from leaderboard.errors import Invalid
 from leaderboard.models import Membership, System, Task, Team, Track
-from leaderboard.validation import save_valid
+from leaderboard.models.validation import save_valid
+from leaderboard.participants import accounts, systems, teams
 
 
 @transaction.atomic

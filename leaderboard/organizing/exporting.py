@@ -13,10 +13,11 @@ import tomli_w
 from django.contrib.auth.models import User
 from django.db import models
 
-from leaderboard import audit, files
+from leaderboard import audit
 from leaderboard.errors import Conflict
 from leaderboard.models import Download, Phase, Task
 from leaderboard.organizing import downloads, task_file
+from leaderboard.storage import files
 
 
 def export_task(task: Task, folder: Path, *, actor: User | None = None) -> None:

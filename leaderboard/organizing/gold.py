@@ -8,11 +8,12 @@ from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
 
-from leaderboard import audit, corpora, datasets, files, results
+from leaderboard import audit
 from leaderboard.errors import Conflict, Invalid
+from leaderboard.locks import lock_unpublished
 from leaderboard.models import Dataset, Phase
 from leaderboard.organizing import downloads, labels
-from leaderboard.organizing.sources import (
+from leaderboard.organizing.gold_files import (
     NO_CAP,
     BadFiles,
     Cap,
@@ -24,12 +25,13 @@ from leaderboard.organizing.sources import (
     make_ready,
     with_inputs,
 )
-from leaderboard.runs import lock_unpublished
-from scoring.answers import check_answer
-from scoring.archives import Archive, open_archive
-from scoring.files import plain_name
+from leaderboard.results import recording
+from leaderboard.storage import corpora, datasets, files
+from scoring.checking.answers import check_answer
 from scoring.formats import Format
 from scoring.formats.convert import write
+from scoring.inputs.archives import Archive, open_archive
+from scoring.inputs.file_names import plain_name
 from scoring.problems import Problem, Refused, refusal
 
 
@@ -224,7 +226,7 @@ def _switch(
     warm(ready)
     with transaction.atomic():
         lock_unpublished(phase)
-        if results.Signature.of(phase.datasets.all()) != results.Signature.of(present.values()):
+        if recording.Signature.of(phase.datasets.all()) != recording.Signature.of(present.values()):
             raise Conflict(f"Someone else has just changed the data of {phase.name}. Try again.")
         phase.datasets.filter(name=without).delete()
         stored = [store(phase, each) for each in ready]
@@ -252,7 +254,7 @@ def _outcome(
         changed=tuple(new.name for new in stored if new.name in before and new.name not in same),
         unchanged=same,
         warnings=tuple(describe(problem) for each in ready for problem in each.warnings),
-        stale_runs=results.stale_runs(phase).count(),
+        stale_runs=recording.stale_runs(phase).count(),
     )
 
 

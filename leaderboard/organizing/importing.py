@@ -12,15 +12,17 @@ from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
 
-from leaderboard import accounts, audit, datasets, systems
+from leaderboard import audit
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Dataset, Download, FactField, Page, Phase, Task, Track
-from leaderboard.organizing import downloads, gold, sources, task_file, tasks
-from leaderboard.organizing.sources import BadFiles, Cap, Ready
+from leaderboard.models.validation import save_valid
+from leaderboard.organizing import downloads, gold, gold_files, task_file, tasks
+from leaderboard.organizing.gold_files import BadFiles, Cap, Ready
 from leaderboard.organizing.task_file import Table
-from leaderboard.validation import save_valid
-from scoring.archives import Archive, open_archive, open_folder
+from leaderboard.participants import accounts, systems
+from leaderboard.storage import datasets
 from scoring.formats import Format
+from scoring.inputs.archives import Archive, open_archive, open_folder
 from scoring.problems import Problem, quote
 
 
@@ -158,17 +160,17 @@ def _data(plan: _Plan, load: Callable[[_Origin], _Data]) -> _Data:
 def _load(origin: _Origin, warn: Callable[[str], object]) -> _Data:
     problems: list[Problem] = []
     ready = []
-    with ExitStack() as stack, sources.collecting(problems):
-        found = sources.find_gold(_open(origin.gold, stack), problems)
+    with ExitStack() as stack, gold_files.collecting(problems):
+        found = gold_files.find_gold(_open(origin.gold, stack), problems)
         if origin.input:
-            found = sources.with_inputs(found, _open(origin.input, stack), problems)
+            found = gold_files.with_inputs(found, _open(origin.input, stack), problems)
         for source in found:
-            with sources.collecting(problems):
-                ready.append(sources.make_ready(source, origin.cap))
+            with gold_files.collecting(problems):
+                ready.append(gold_files.make_ready(source, origin.cap))
     if problems:
         raise BadFiles(problems)
     for problem in (problem for each in ready for problem in each.warnings):
-        warn(sources.describe(problem))
+        warn(gold_files.describe(problem))
     gold.warm(ready)
     return _Data(ready, downloads.pack(ready))
 

@@ -9,14 +9,15 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard import corpora, files, results
 from leaderboard.models import Dataset, Phase, System
-from leaderboard.organizing.sources import HEADLESS_GOLD
+from leaderboard.organizing.gold_files import HEADLESS_GOLD
 from leaderboard.organizing.wording import counted
+from leaderboard.results import recording
+from leaderboard.storage import corpora, files
 from leaderboard.times import AOE, exact
-from scoring.answers import check_answer
-from scoring.evaluate import count
-from scoring.heads import lacks_heads
+from scoring.checking.answers import check_answer
+from scoring.corpus.heads import lacks_heads
+from scoring.metrics.evaluate import count
 from scoring.preparation import holds_annotation
 from scoring.problems import Refused
 from scoring.settings import Setting
@@ -92,7 +93,7 @@ def _data(phase: Phase) -> Iterator[Finding]:
         yield Finding(Level.WARNING, "Heads", f"{', '.join(headless)}: {HEADLESS_GOLD}")
     if not phase.downloads.filter(holds_gold=False).exists():
         yield Finding(Level.ERROR, "Downloads", "Participants have no input to download. Prepare the data.")
-    if stale := results.stale_runs(phase).count():
+    if stale := recording.stale_runs(phase).count():
         yield Finding(
             Level.WARNING, "Results", f"Rescore the phase: it has {counted(stale, 'stale result')}."
         )

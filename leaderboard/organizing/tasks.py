@@ -7,13 +7,14 @@ from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.utils import timezone
 
-from leaderboard import accounts, audit, systems
+from leaderboard import audit
 from leaderboard.errors import Conflict, Invalid
+from leaderboard.locks import lock_phase
 from leaderboard.models import Phase, Task
 from leaderboard.models.phases import RESERVED_SLUGS
+from leaderboard.models.validation import save_valid, unused_slug
 from leaderboard.organizing.wording import slug_taken
-from leaderboard.runs import lock_phase
-from leaderboard.validation import save_valid, unused_slug
+from leaderboard.participants import accounts, systems
 from scoring.formats import Format
 
 M = TypeVar("M", bound=models.Model)

@@ -9,16 +9,17 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from leaderboard import audit, ranking, results
+from leaderboard import audit
 from leaderboard.errors import Invalid
+from leaderboard.locks import lock_unpublished
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, System, Task, Track
+from leaderboard.models.validation import save_valid
 from leaderboard.organizing.wording import counted
+from leaderboard.participants.systems import lock_unfrozen
 from leaderboard.published import stored
 from leaderboard.published.shapes import Address, PublishedSystem, loosely, read_published
 from leaderboard.published.sheet import Record, is_gap
-from leaderboard.runs import lock_unpublished
-from leaderboard.systems import lock_unfrozen
-from leaderboard.validation import save_valid
+from leaderboard.results import ranking, recording
 
 MAX_SYSTEMS = 500
 MAX_DATASETS = 200
@@ -57,7 +58,7 @@ def import_sheet(phase: Phase, data: bytes, name: str, *, citation: str, actor: 
         system = _system(phase.task, published)
         run = phase.runs.filter(system=system, standing=Run.Standing.VALID).first()
         run = run or phase.runs.create(system=system, submitted_at=timezone.now())
-        results.make_current(_merged_result(run, published, datasets, citation))
+        recording.make_current(_merged_result(run, published, datasets, citation))
     named = {address.dataset for system in systems for address in system.figures if address.dataset}
     imported = Imported(len(systems), sorted(name for name in named if loosely(name) not in datasets))
     audit.record(

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from leaderboard import analyses, corpora, models
-from leaderboard.ranking import Standing
-from leaderboard.results import stored_answers
+from leaderboard import models
+from leaderboard.results import analyses
+from leaderboard.results.ranking import Standing
+from leaderboard.results.recording import stored_answers
+from leaderboard.storage import corpora
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Mark
 from scoring.analysis import ANALYSIS_VERSION, Analysis

@@ -8,12 +8,13 @@ from typing import Any, Self
 
 from django.db.models.fields.json import KeyTransform
 
-from leaderboard import ranking, systems
 from leaderboard.access import Sight
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, DatasetResult, Phase, Track
-from leaderboard.ranking import Standing
-from leaderboard.results import Signature, is_stale
+from leaderboard.participants import systems
+from leaderboard.results import ranking
+from leaderboard.results.ranking import Standing
+from leaderboard.results.recording import Signature, is_stale
 from scoring.settings import SETTINGS, Setting
 
 METRIC_LABELS = {

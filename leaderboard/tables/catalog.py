@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from leaderboard import caching
 from leaderboard.models import FactField
+from leaderboard.results import caching
 from leaderboard.tables import diagnostics, facts, scores, significance, statistics
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Table

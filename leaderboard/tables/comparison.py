@@ -5,7 +5,7 @@ from functools import cached_property
 from statistics import fmean
 from urllib.parse import urlencode
 
-from leaderboard.ranking import Standing
+from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows, significance, verdict
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table

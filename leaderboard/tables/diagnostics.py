@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import fsum
 
 from leaderboard.models import DatasetResult, Result
-from leaderboard.ranking import Standing
+from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.analysed import Analysed, analysed
 from leaderboard.tables.board import Board

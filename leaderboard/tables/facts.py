@@ -1,7 +1,7 @@
 """What the systems are (Tables 3 to 5), and what their results were computed with."""
 
 from leaderboard import times
-from leaderboard.ranking import Standing
+from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Cell, Column, Row, Section, Style, Table

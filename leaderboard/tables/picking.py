@@ -4,8 +4,9 @@ from collections import Counter
 
 from django.http import Http404
 
-from leaderboard import access, ranking
-from leaderboard.ranking import Standing
+from leaderboard import access
+from leaderboard.results import ranking
+from leaderboard.results.ranking import Standing
 from leaderboard.tables.board import Board
 from leaderboard.times import exact
 

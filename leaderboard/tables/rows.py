@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from leaderboard.models import System
 from leaderboard.published import stored
-from leaderboard.ranking import Standing
+from leaderboard.results.ranking import Standing
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 

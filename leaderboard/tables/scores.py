@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from leaderboard import ranking
 from leaderboard.models import System
 from leaderboard.published import stored
-from leaderboard.ranking import Standing
+from leaderboard.results import ranking
+from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, Board
 from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import fsum
 
-from leaderboard import ranking
 from leaderboard.models import DatasetResult
-from leaderboard.ranking import Standing
+from leaderboard.results import ranking
+from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows, verdict
 from leaderboard.tables.board import Board
 from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from scoring.analysis.randomization import ALPHA, FEWEST_DOCUMENTS, Difference, p_digits
 from scoring.analysis.resampling import MIN_DOCUMENTS, Resampling, resample
-from scoring.counts import Counts
+from scoring.metrics.counts import Counts
 from scoring.settings import Setting
 
 RESAMPLES = 1000

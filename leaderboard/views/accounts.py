@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from leaderboard import accounts, tokens
-from leaderboard.forms import DeleteAccountForm, TokenForm
+from leaderboard.participants import accounts, tokens
+from leaderboard.participants.forms import DeleteAccountForm, TokenForm
 from leaderboard.views.responses import SignedInRequest, refusal_on
 
 

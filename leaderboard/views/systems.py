@@ -5,8 +5,9 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from leaderboard import access, systems, teams
-from leaderboard.forms import NewSystemForm, SystemForm
+from leaderboard import access
+from leaderboard.participants import systems, teams
+from leaderboard.participants.forms import NewSystemForm, SystemForm
 from leaderboard.views.responses import SignedInRequest, refusal_on
 
 

@@ -4,7 +4,8 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from leaderboard import access, files
+from leaderboard import access
+from leaderboard.storage import files
 from leaderboard.views.responses import attachment
 
 

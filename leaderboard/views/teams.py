@@ -6,9 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from leaderboard import access, teams
+from leaderboard import access
 from leaderboard.config.allauth import INVITED
-from leaderboard.forms import JoinForm, TeamForm
+from leaderboard.participants import teams
+from leaderboard.participants.forms import JoinForm, TeamForm
 from leaderboard.views.responses import SignedInRequest, refusal_on
 
 

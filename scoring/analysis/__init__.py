@@ -7,8 +7,8 @@ from typing import Any, Self
 from scoring.analysis.empty_nodes import EmptyNodeScores, score_empty_nodes
 from scoring.analysis.statistics import Statistics, corpus_statistics
 from scoring.analysis.upos import UposScores, conll_by_upos
-from scoring.corpus import Corpus
-from scoring.heads import gold_for
+from scoring.corpus.heads import gold_for
+from scoring.corpus.model import Corpus
 
 # Raise it when a figure or the stored shape changes: kept analyses are then computed again.
 ANALYSIS_VERSION = 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.corpus import Corpus, Row
+from scoring.corpus.model import Corpus, Row
 
 
 @dataclass(frozen=True, slots=True)

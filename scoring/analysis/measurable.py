@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from scoring.analysis.upos import scorable_tags
-from scoring.corpus import Corpus
-from scoring.zero_anaphors import has_zero_anaphors
+from scoring.corpus.model import Corpus
+from scoring.metrics.zero_presence import has_zero_anaphors
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.counts import conll_f1
+from scoring.metrics.counts import conll_f1
 
 ALPHA = 0.05
 # Of five documents, 2 swaps in 32 are as extreme as any, so nothing is ever significant.

@@ -15,7 +15,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from scoring.analysis.randomization import ALPHA, NOISE, Array, Difference, PairedTest, Parts
-from scoring.counts import Counts, conll_f1
+from scoring.metrics.counts import Counts, conll_f1
 from scoring.settings import Setting
 
 MIN_DOCUMENTS = 10

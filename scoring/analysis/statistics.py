@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, Self
 
 from scoring.analysis.syntax import UPOS, tagged_nodes
-from scoring.corpus import Corpus, Document, Mention, Row, is_empty, position_of
+from scoring.corpus.model import Corpus, Document, Mention, Row, is_empty, position_of
 
 HEAD_TAGS = (*UPOS, "_", "other")
 LONG = 5  # lengths from here on share one class, "5+"

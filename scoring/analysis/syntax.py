@@ -1,6 +1,6 @@
 """The tags and trees that an analysis reads."""
 
-from scoring.corpus import Document, Row, is_empty
+from scoring.corpus.model import Document, Row, is_empty
 
 # The paper's columns, in its order.
 UPOS = ("NOUN", "PRON", "PROPN", "DET", "ADJ", "VERB", "ADV", "NUM")

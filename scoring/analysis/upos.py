@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from scoring.analysis.syntax import UPOS, tagged_nodes
-from scoring.corpus import Corpus, Document, Entity, Mention, position_of, sentence_of
-from scoring.counts import conll_f1
-from scoring.evaluate import count
+from scoring.corpus.model import Corpus, Document, Entity, Mention, position_of, sentence_of
+from scoring.metrics.counts import conll_f1
+from scoring.metrics.evaluate import count
 from scoring.settings import Setting
 
 __all__ = ["UPOS", "UposScores", "conll_by_upos", "scorable_tags"]

@@ -4,8 +4,8 @@ from scoring.baseline.linking import link
 from scoring.baseline.mentions import find_mentions
 from scoring.baseline.trees import Tree
 from scoring.baseline.zeros import drops_subjects, predict_zeros
-from scoring.corpus import Corpus, Document, is_empty
-from scoring.formats.conllu_writer import Annotated, write_conllu
+from scoring.corpus.model import Corpus, Document, is_empty
+from scoring.formats.conllu.writer import Annotated, write_conllu
 
 
 def annotate(input: Corpus, *, coreference: bool = True) -> str:

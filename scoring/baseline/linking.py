@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 
 from scoring.baseline.mentions import Candidate, Kind
 from scoring.baseline.trees import Word
-from scoring.corpus import Mention
+from scoring.corpus.model import Mention
 
 # How many sentences back a pronoun, and a repeated noun, may find its antecedent.
 _PRONOUN_REACH, _NOUN_REACH = 3, 8

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from scoring.baseline.trees import Tree, Word, parse_features
 from scoring.baseline.zeros import agreement
-from scoring.corpus import Mention, Row, position, word_of
+from scoring.corpus.model import Mention, Row, position, word_of
 
 # How far a span may reach on each side of its head, in words.
 _REACH = 40

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from scoring.corpus import Row, Sentence
+from scoring.corpus.model import Row, Sentence
 
 
 @lru_cache(maxsize=4096)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from scoring.baseline.trees import Tree, Word
-from scoring.corpus import Row, position
-from scoring.formats.conllu_writer import empty_node
+from scoring.corpus.model import Row, position
+from scoring.formats.conllu.writer import empty_node
 
 # The share of finite clauses without a subject from which a language counts as dropping them.
 # English has about 0.05, Russian 0.10, Spanish news 0.19 and Czech over 0.5.

@@ -2,8 +2,8 @@
 
 from itertools import groupby, islice
 
-from scoring.corpus import Corpus, Document, Mention, Row, position_of
-from scoring.heads import has_trees, input_tree
+from scoring.corpus.heads import has_trees, input_tree
+from scoring.corpus.model import Corpus, Document, Mention, Row, position_of
 from scoring.problems import Findings, quote
 
 # Copies of a span in other entities inflate precision. A file is refused when it passes both bounds.

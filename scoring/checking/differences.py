@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from scoring.corpus import Corpus, Document, Sentence
-from scoring.formats.conllu import Section
+from scoring.corpus.model import Corpus, Document, Sentence
+from scoring.formats.conllu.reader import Section
 from scoring.problems import Findings, quote
 
 _KEEP = "Keep the input's words as they are; only empty nodes may be added."

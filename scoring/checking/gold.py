@@ -1,6 +1,6 @@
 """What the reader of a score should know about its gold."""
 
-from scoring.corpus import Corpus
+from scoring.corpus.model import Corpus
 from scoring.problems import Problem, Severity
 
 _ABOUT_HEADS = ("missing-heads", "bad-head")

@@ -4,9 +4,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from scoring.corpus import Corpus, Document
-from scoring.formats.conllu import Section
-from scoring.formats.conllu_sentences import Block
+from scoring.corpus.model import Corpus, Document
+from scoring.formats.conllu.reader import Section
+from scoring.formats.conllu.sentences import Block
 from scoring.problems import Findings, quote
 
 

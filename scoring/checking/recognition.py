@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 
-from scoring.compression import unpacked
-from scoring.corpus import Corpus
+from scoring.corpus.model import Corpus
 from scoring.formats import Format
+from scoring.formats.compression import unpacked
 from scoring.formats.decoding import decode
 from scoring.limits import Limits
 from scoring.problems import Findings, Refused

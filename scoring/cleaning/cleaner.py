@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from scoring.cleaning.alignment import align
-from scoring.cleaning.json_reader import read_json
-from scoring.cleaning.leftovers import report_layout, report_missing_words, report_unused_tokens
-from scoring.cleaning.loops import without_loops
+from scoring.cleaning.align.leftovers import report_layout, report_missing_words, report_unused_tokens
+from scoring.cleaning.align.loops import without_loops
+from scoring.cleaning.align.words import align
 from scoring.cleaning.mentions import MentionBuilder
-from scoring.cleaning.pairing import number_mentions
+from scoring.cleaning.partners import number_mentions
 from scoring.cleaning.placement import Placement
-from scoring.cleaning.plaintext_reader import read_plaintext
 from scoring.cleaning.punctuation import place_glued_tags
+from scoring.cleaning.read.json_reader import read_json
+from scoring.cleaning.read.plaintext_reader import read_plaintext
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import Written
-from scoring.collector import collector_paused
-from scoring.corpus import Corpus
+from scoring.corpus.collector import collector_paused
+from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.formats.flat import FlatDocument
 from scoring.limits import DEFAULT_LIMITS, Limits

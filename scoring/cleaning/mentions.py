@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from scoring.cleaning.pairing import pairs
+from scoring.cleaning.partners import pairs
 from scoring.cleaning.placement import Placement
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source

@@ -7,8 +7,8 @@ from collections.abc import Container, Sequence
 from itertools import accumulate, groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from scoring.cleaning.alignment import Alignment
-from scoring.cleaning.gaps import Link
+from scoring.cleaning.align.gaps import Link
+from scoring.cleaning.align.words import Alignment
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import SPACELESS, is_punctuation, key

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from scoring.cleaning.spelling import BOUNDARY, Alphabet, Coded, key
-from scoring.corpus import Corpus, Sentence
+from scoring.corpus.model import Corpus, Sentence
 from scoring.formats.flat import ZERO, written_form
 
 _WORD = re.compile(r"\n[0-9]+\t([^\t]*)")

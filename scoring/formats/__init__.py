@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from scoring.files import plain_name
+from scoring.inputs.file_names import plain_name
 
 
 class Format(StrEnum):

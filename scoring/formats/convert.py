@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from scoring.collector import collector_paused
-from scoring.corpus import Corpus, Document, Mention, Row, is_empty
+from scoring.corpus.collector import collector_paused
+from scoring.corpus.heads import fill_heads
+from scoring.corpus.model import Corpus, Document, Mention, Row, is_empty
 from scoring.formats import Format
-from scoring.formats.conllu_writer import Annotated, with_entity_header, write_conllu
+from scoring.formats.conllu.writer import Annotated, with_entity_header, write_conllu
 from scoring.formats.flat import flatten
 from scoring.formats.json_format import write_json
 from scoring.formats.plaintext import write_plaintext
-from scoring.heads import fill_heads
 
 # Corpora keep all sorts of deep annotation in MISC, so a blind file keeps only what describes the spelling.
 _HARMLESS_MISC = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "Translit=", "LTranslit=", "Lang=")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from scoring.corpus import (
+from scoring.corpus.heads import Tree
+from scoring.corpus.model import (
     Document,
     Entity,
     Mention,
@@ -16,8 +17,7 @@ from scoring.corpus import (
     sentence_of,
     word_of,
 )
-from scoring.formats.conllu_writer import Annotated, continuous_spans, empty_node, overt_rows
-from scoring.heads import Tree
+from scoring.formats.conllu.writer import Annotated, continuous_spans, empty_node, overt_rows
 
 ZERO = "##"
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from scoring.arrays import Flags, Floats, Ints, flags, starts_run
+from scoring.matching.arrays import Flags, Floats, Ints, flags, starts_run
 
 # The largest matrix that is ever built. docs/scoring.md states this figure.
 MAX_CELLS = 50_000_000

@@ -8,8 +8,8 @@ from itertools import groupby
 
 import numpy as np
 
-from scoring.arrays import Ints
-from scoring.corpus import MAX_EMPTY, Document, Mention
+from scoring.corpus.model import MAX_EMPTY, Document, Mention
+from scoring.matching.arrays import Ints
 
 _THOUSANDTHS = [int(str(empty).ljust(3, "0")) for empty in range(1000)]
 _THOUSANDTHS_ARRAY = np.array(_THOUSANDTHS)

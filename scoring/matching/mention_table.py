@@ -7,15 +7,8 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from scoring.arrays import Flags, Ints, ranges, starts_run
-from scoring.corpus import (
-    MAX_EMPTY,
-    SENTENCE_SHIFT,
-    Corpus,
-    Mention,
-    position_of,
-    sentence_of,
-)
+from scoring.corpus.model import MAX_EMPTY, SENTENCE_SHIFT, Corpus, Mention, position_of, sentence_of
+from scoring.matching.arrays import Flags, Ints, ranges, starts_run
 from scoring.matching.decimal_ids import crowded_sentences, decimal_positions, reread
 
 Dependencies = frozenset[tuple[str, str]]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.arrays import Ints, flags, join
-from scoring.corpus import SENTENCE_SHIFT
+from scoring.corpus.model import SENTENCE_SHIFT
+from scoring.matching.arrays import Ints, flags, join
 from scoring.matching.assignment import Candidates, official_assignment
 from scoring.matching.mention_table import Dependencies
 from scoring.matching.sides import Side, overlaps

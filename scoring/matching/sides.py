@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.arrays import Flags, Ints, count_pairs, flags, is_first, join, pair_keys
+from scoring.matching.arrays import Flags, Ints, count_pairs, flags, is_first, join, pair_keys
 from scoring.matching.mention_table import MentionTable
 
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from scoring.arrays import Floats, Ints
+from scoring.matching.arrays import Floats, Ints
 from scoring.matching.assignment import Candidates, best_assignment
 from scoring.metrics.comparison import Comparison, Measure, OverlapTable, Ratio
 

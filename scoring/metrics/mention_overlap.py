@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.arrays import Flags, Ints, flags
+from scoring.matching.arrays import Flags, Ints, flags
 from scoring.matching.assignment import Candidates, best_assignment
 from scoring.matching.sides import Side, overlaps
 from scoring.metrics.comparison import Comparison, Measure, Ratio, sum_by_document

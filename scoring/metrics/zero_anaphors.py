@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.arrays import Flags, Floats, flags, is_first, pair_keys, starts_run
+from scoring.matching.arrays import Flags, Floats, flags, is_first, pair_keys, starts_run
 from scoring.matching.sides import Side
 from scoring.metrics.comparison import Comparison, Measure, Ratio, sum_by_document
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from random import Random
 
-from scoring.corpus import Document, Mention, Row, id_of, is_empty, position, sentence_of, word_of
-from scoring.formats.conllu import read_corpus
-from scoring.formats.conllu_writer import Annotated, write_conllu
+from scoring.corpus.model import Document, Mention, Row, id_of, is_empty, position, sentence_of, word_of
+from scoring.formats.conllu.reader import read_corpus
+from scoring.formats.conllu.writer import Annotated, write_conllu
 
 # The chance of each error at quality 0.
 _MISSED, _WRONG_LINK, _TRIMMED, _SPURIOUS, _ZERO_LOST, _ZERO_MOVED = 0.45, 0.6, 0.6, 0.1, 0.35, 0.6

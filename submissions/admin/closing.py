@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.http import HttpResponseBase
 
-from leaderboard import ranking, systems
 from leaderboard.access import ORGANIZER
 from leaderboard.admin.base import list_of
 from leaderboard.admin.data_steps import UnpublishedStep
@@ -14,7 +13,9 @@ from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.errors import Invalid
 from leaderboard.models import Phase, System, Task, Team
 from leaderboard.organizing import tasks
-from submissions import deleting, publishing
+from leaderboard.participants import systems
+from leaderboard.results import ranking
+from submissions.edition import deleting, publishing
 from submissions.models import Submission
 
 

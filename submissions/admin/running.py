@@ -8,16 +8,18 @@ from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.template.response import TemplateResponse
 
-from leaderboard import results
 from leaderboard.admin.data_steps import GoldStep, UnpublishedStep
 from leaderboard.admin.fields import INSTANT_HELP, InstantField, file_field, one_of, reason_field
 from leaderboard.admin.steps import Group, Step, page_of, step_of
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Task
 from leaderboard.organizing.wording import counted
+from leaderboard.results import recording
 from leaderboard.times import in_both_zones
-from submissions import baselines, deadlines, intake, overview, quotas, rescoring
+from submissions import intake
+from submissions.edition import baselines, overview, rescoring
 from submissions.models import Job, Rescoring
+from submissions.rules import deadlines, quotas
 
 REFRESH_SECONDS = 3
 
@@ -117,12 +119,12 @@ class Rescore(UnpublishedStep):
 
     @classmethod
     def advice(cls, subject: Phase) -> str:
-        stale = results.stale_runs(subject).count()
+        stale = recording.stale_runs(subject).count()
         advice = f"Rescore {counted(stale, 'stale result')}: the data or the scorer has changed."
         return advice if stale else ""
 
     def details(self) -> dict[str, Any]:
-        details: dict[str, Any] = {"stale": results.stale_runs(self.subject).count(), "waiting": False}
+        details: dict[str, Any] = {"stale": recording.stale_runs(self.subject).count(), "waiting": False}
         if current := self._open().first():
             progress = rescoring.progress(current)
             changes = rescoring.preview(current) if progress.is_complete else []
@@ -130,7 +132,7 @@ class Rescore(UnpublishedStep):
                 "rescoring": current,
                 "progress": progress,
                 "waiting": progress.done + progress.failed < progress.total,
-                "outdated": current.signature != results.Signature.of(self.subject.datasets.all()).digest,
+                "outdated": current.signature != recording.Signature.of(self.subject.datasets.all()).digest,
                 "failed": current.jobs.filter(status=Job.Status.FAILED).select_related("submission"),
                 # Figures from a paper are never rescored.
                 "changes": [change for change in changes if not change.after.result.citation],

@@ -7,18 +7,19 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard import ranking, runs
 from leaderboard.admin.base import Link, TaskPartAdmin, actor_of
 from leaderboard.admin.filters import PhaseFilter, TaskFilter, TeamFilter
 from leaderboard.admin.site import site
 from leaderboard.admin.steps import Group, Step, step_of
 from leaderboard.errors import Conflict
 from leaderboard.models import Run
+from leaderboard.results import ranking, runs
 from leaderboard.templatetags.site import score
 from leaderboard.times import exact
 from leaderboard.views.responses import refusal_as_message
-from submissions import choosing, intake
+from submissions import intake
 from submissions.models import Submission
+from submissions.rules import counted_run
 
 
 @admin.register(Submission, site=site)
@@ -90,10 +91,10 @@ class Choose(Step[Submission]):
 
     @classmethod
     def offered(cls, subject: Submission) -> bool:
-        return choosing.is_choosable(subject)
+        return counted_run.is_choosable(subject)
 
     def perform(self) -> HttpResponseBase:
-        choosing.choose(self.subject, actor=self.actor)
+        counted_run.choose(self.subject, actor=self.actor)
         return self.done(f"It now counts for “{self.subject.system}”.")
 
 

@@ -8,11 +8,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard import access, teams
+from leaderboard import access
 from leaderboard.api.base import PublicView, SignedInRequest, View
 from leaderboard.api.schema import operation
 from leaderboard.models import Dataset, Download, Phase, Team
-from submissions import deadlines, quotas
+from leaderboard.participants import teams
+from submissions.rules import deadlines, quotas
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,8 @@ from leaderboard.models import Run
 from scoring.problems import Problem, Repair, Severity
 from scoring.settings import METRICS
 from submissions.models import Submission
-from submissions.reports import State
 from submissions.selectors import Seen
+from submissions.verdicts import State
 
 _METRIC = {
     "type": "object",

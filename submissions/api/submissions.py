@@ -5,13 +5,14 @@ from django.http import FileResponse
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from leaderboard import files
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import FILE, operation
+from leaderboard.storage import files
 from leaderboard.views.responses import attachment
-from submissions import choosing, selectors
+from submissions import selectors
 from submissions.api.shapes import SubmissionSerializer, SubmissionSummarySerializer
 from submissions.models import Submission
+from submissions.rules import counted_run
 
 
 class FilterSerializer(serializers.Serializer[object]):
@@ -64,7 +65,7 @@ class Choose(View):
     def post(self, request: SignedInRequest, id: int) -> Response:
         """Only in a phase whose `counted` is `chosen`, and until your deadline."""
         submission = selectors.get_submission(request.user, id)
-        choosing.choose(submission, actor=request.user)
+        counted_run.choose(submission, actor=request.user)
         return Response(shown(request, submission))
 
 

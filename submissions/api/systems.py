@@ -3,12 +3,13 @@
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from leaderboard import access, systems
+from leaderboard import access
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
 from leaderboard.api.teams import own_team
 from leaderboard.models import System
-from submissions import deleting
+from leaderboard.participants import systems
+from submissions.edition import deleting
 
 
 class SystemSerializer(serializers.Serializer[System | list[System]]):

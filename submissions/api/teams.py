@@ -5,7 +5,7 @@ from rest_framework.response import Response
 from leaderboard.api.base import SignedInRequest, View
 from leaderboard.api.schema import operation
 from leaderboard.api.teams import own_team
-from submissions import deleting
+from submissions.edition import deleting
 
 
 class Leave(View):

@@ -6,11 +6,12 @@ from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
-from leaderboard import access, systems
+from leaderboard import access
 from leaderboard.api.base import SignedInRequest, parsed
 from leaderboard.api.schema import operation
 from leaderboard.models import Phase
 from leaderboard.models.teams import one_plain_line
+from leaderboard.participants import systems
 from leaderboard.times import received_at
 from submissions import intake, selectors
 from submissions.api.shapes import SubmissionSerializer, SubmissionSummarySerializer

@@ -4,11 +4,11 @@ import logging
 
 from django.db import transaction
 
-from leaderboard import analyses, ranking
 from leaderboard.access import ORGANIZER
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Task
 from leaderboard.published import install_crac_2025
+from leaderboard.results import analyses, ranking
 from submissions.demo import edition, logins
 from submissions.queue import processes, worker
 

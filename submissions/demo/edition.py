@@ -9,14 +9,16 @@ from pathlib import Path
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
-from leaderboard import accounts, audit, corpora, datasets, files, systems, teams
+from leaderboard import audit
 from leaderboard.models import Phase, Task
 from leaderboard.organizing.importing import import_task
+from leaderboard.participants import accounts, systems, teams
+from leaderboard.storage import corpora, datasets, files
 from leaderboard.times import AOE
 from scoring import sample
 from scoring.baseline import annotate
 from scoring.formats import Format
-from scoring.formats.conllu import read_corpus
+from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
 from submissions import intake
 

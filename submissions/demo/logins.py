@@ -5,8 +5,8 @@ import secrets
 
 from django.conf import settings
 
-from leaderboard import accounts, teams
 from leaderboard.models import Task
+from leaderboard.participants import accounts, teams
 
 
 def ensure(task: Task) -> str:

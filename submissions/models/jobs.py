@@ -53,7 +53,7 @@ class Job(models.Model):
     # The verdicts that go with a rescored result.
     report_data = models.JSONField(default=dict)
 
-    # Jobs run in the order of (priority, turn, id); see submissions.queue.jobs.
+    # Jobs run in the order of (priority, turn, id); see submissions.queue.turns.
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="+")
     priority = models.PositiveSmallIntegerField()
     turn = models.PositiveBigIntegerField()

@@ -3,7 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 from leaderboard.models import Phase, Run, System, Team, Track
-from submissions.reports import Report
+from submissions.verdicts import Report
 
 
 class Submission(models.Model):

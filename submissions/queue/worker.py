@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError
 
 from leaderboard.errors import Unavailable
 from scoring.limits import MB
-from submissions import handlers
+from submissions.jobs import handlers
 from submissions.models import Heartbeat, Job
 from submissions.queue import leases, processes
 from submissions.queue.leases import Hopeless, Lease, LeaseLost

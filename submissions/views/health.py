@@ -8,8 +8,8 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from leaderboard import tokens
 from leaderboard.models import Task
+from leaderboard.participants import tokens
 from submissions.queue.status import queue_status
 
 logger = logging.getLogger(__name__)

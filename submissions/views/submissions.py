@@ -7,11 +7,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from leaderboard import access, files
+from leaderboard import access
+from leaderboard.storage import files
 from leaderboard.times import received_at
 from leaderboard.views.responses import SignedInRequest, attachment, refusal_as_message
 from scoring.settings import METRICS, SETTINGS
-from submissions import choosing, deadlines, intake, selectors
+from submissions import intake, selectors
+from submissions.rules import counted_run, deadlines
 
 
 @login_required
@@ -24,7 +26,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
     is_member = team is not None and team == submission.team
     can_choose = (
         team is not None
-        and choosing.is_choosable(submission)
+        and counted_run.is_choosable(submission)
         and not deadlines.why_closed(submission.phase, team)
     )
     names = [setting.name for setting in SETTINGS]
@@ -85,6 +87,6 @@ def submit_checked(request: SignedInRequest, pk: int) -> HttpResponse:
 def choose(request: SignedInRequest, pk: int) -> HttpResponse:
     submission = selectors.get_submission(request.user, pk)
     with refusal_as_message(request):
-        choosing.choose(submission, actor=request.user)
+        counted_run.choose(submission, actor=request.user)
         messages.success(request, f"{submission} now counts for “{submission.system}”.")
     return redirect(submission)

@@ -7,9 +7,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from leaderboard import access, teams
+from leaderboard import access
+from leaderboard.participants import teams
 from leaderboard.views.responses import SignedInRequest, refusal_as_message
-from submissions import deadlines, deleting, quotas, selectors
+from submissions import selectors
+from submissions.edition import deleting
+from submissions.rules import deadlines, quotas
 
 
 @login_required

@@ -9,8 +9,9 @@ from django.shortcuts import redirect, render
 from leaderboard import access
 from leaderboard.times import received_at
 from leaderboard.views.responses import SignedInRequest, refusal_on
-from submissions import deadlines, intake, quotas
-from submissions.forms import UploadForm
+from submissions import intake
+from submissions.rules import deadlines, quotas
+from submissions.views.forms import UploadForm
 
 
 @login_required

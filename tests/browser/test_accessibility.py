@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from leaderboard import analyses
 from leaderboard.models import Result
+from leaderboard.results import analyses
 from scoring.formats import Format
 from submissions.queue import worker
 from tests.cast import answers, scored, sign_in

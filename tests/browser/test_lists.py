@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import Error
 
 from leaderboard.models import Run
-from tests.leaderboard.results.props import add_run
+from tests.leaderboard.props import add_run
 
 LONG = "llama3_70b_instruct_qlora_multilingual_v2"
 LISTS = "[...document.querySelectorAll('.choices select')]"

@@ -2,8 +2,8 @@
 
 import httpx
 
-from leaderboard import tokens
 from leaderboard.config.wsgi import application
+from leaderboard.participants import tokens
 from submissions import intake
 from submissions.queue import leases
 from tests.cast import client_of, upload_of

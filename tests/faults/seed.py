@@ -4,8 +4,8 @@ import json
 
 from django.contrib.auth.models import User
 
-from leaderboard import accounts, tokens
 from leaderboard.management.base import migrate
+from leaderboard.participants import accounts, tokens
 from tests import cast
 
 

@@ -7,9 +7,9 @@ from statistics import mean
 
 import pytest
 
-from leaderboard import files
-from scoring.evaluate import count
-from scoring.formats.conllu import read_corpus
+from leaderboard.storage import files
+from scoring.formats.conllu.reader import read_corpus
+from scoring.metrics.evaluate import count
 from tests.cast import GOLD, answers, zipped
 from tests.services import Site, wait_for
 

@@ -4,8 +4,8 @@ from smtplib import SMTPRecipientsRefused
 import pytest
 from django.core.mail.backends.locmem import EmailBackend
 
-from leaderboard import teams
-from submissions import deadlines
+from leaderboard.participants import teams
+from submissions.rules import deadlines
 
 
 @pytest.mark.parametrize(

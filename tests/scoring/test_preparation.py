@@ -4,10 +4,10 @@ from dataclasses import astuple
 
 import pytest
 
-from scoring.answers import check_answer
-from scoring.commands.prepare import main
-from scoring.evaluate import count
-from scoring.formats.conllu import read_corpus
+from scoring.checking.answers import check_answer
+from scoring.cli.prepare import main
+from scoring.formats.conllu.reader import read_corpus
+from scoring.metrics.evaluate import count
 from scoring.preparation import cap, holds_annotation, prepare, without_empty_forms
 from scoring.problems import Refused
 from scoring.sample import degrade, gold_files

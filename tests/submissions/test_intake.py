@@ -4,11 +4,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from leaderboard import files, teams
 from leaderboard.errors import Conflict, Invalid, NotAllowed, OverLimit, TooLarge
+from leaderboard.participants import teams
+from leaderboard.storage import files
 from leaderboard.times import RECEIVED_AT
-from submissions import deadlines, intake, quotas
+from submissions import intake
 from submissions.models import Job, Submission
+from submissions.rules import deadlines, quotas
 from tests.callers import DEV, Caller
 from tests.cast import client_of, upload_of
 

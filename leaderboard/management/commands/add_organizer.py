@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from leaderboard import accounts
 from leaderboard.management.base import SiteCommand, address, find_task
+from leaderboard.participants import accounts
 
 
 class Command(SiteCommand):

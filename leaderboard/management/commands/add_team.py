@@ -3,9 +3,9 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from leaderboard import tokens
 from leaderboard.management.base import SiteCommand, address, find_task
 from leaderboard.organizing import entrants
+from leaderboard.participants import tokens
 
 
 class Command(SiteCommand):

@@ -8,7 +8,7 @@ from leaderboard.exports.findings import findings_zip
 from leaderboard.exports.outputs import write_outputs
 from leaderboard.exports.static_copy import static_zip
 from leaderboard.management.base import SiteCommand, find_phase
-from leaderboard.storage import replacing
+from leaderboard.storage.local import replacing
 from leaderboard.tables.analysed import make_now
 from leaderboard.tables.board import Board
 

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from leaderboard import accounts
 from leaderboard.management.base import SiteCommand, address
 from leaderboard.organizing.importing import import_task
+from leaderboard.participants import accounts
 
 
 class Command(SiteCommand):

@@ -9,7 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from leaderboard import access, caching
+from leaderboard import access
+from leaderboard.results import caching
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, SETTING_LABELS, Board
 

@@ -6,16 +6,17 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from leaderboard import caching, viewer
 from leaderboard.charts import figures
 from leaderboard.charts.plotly import drawing
 from leaderboard.errors import NotAllowed
+from leaderboard.results import caching
 from leaderboard.tables import picking
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
 from leaderboard.tables.comparison import Comparison
 from leaderboard.tables.render import FORMATS
 from leaderboard.tables.render.html import to_html
+from leaderboard.viewer import document
 from leaderboard.views.results.common import KEPT, Choice, choices, download, get_board, page
 
 SENTENCES_A_PAGE = 100
@@ -70,12 +71,12 @@ def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     board, asked = get_board(request, task, phase, KEPT), request.GET
     if not board.sight.gold:
         raise NotAllowed("The viewer shows gold, and this phase's gold is not public.")
-    shown = [standing for standing in board.computed if viewer.can_show(board, standing)]
+    shown = [standing for standing in board.computed if document.can_show(board, standing)]
     standing = picking.get_run(board, asked["run"]) if asked.get("run") else next(iter(shown), None)
     if not standing:
         return page(request, board, "documents", {"choices": choices(board, KEPT)})
-    dataset = viewer.pick_dataset(board, standing, asked.get("dataset", ""))
-    absences = viewer.absences(board, standing.result)
+    dataset = document.pick_dataset(board, standing, asked.get("dataset", ""))
+    absences = document.absences(board, standing.result)
     runs = picking.run_options(board, shown, standing)
     lists = [
         Choice("run", runs, str(standing.run.pk)),
@@ -85,10 +86,10 @@ def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
         *choices(board, KEPT),
     ]
     if why := absences[dataset]:
-        absence = viewer.ABSENCES[why].format(dataset)
+        absence = document.ABSENCES[why].format(dataset)
         return page(request, board, "documents", {"choices": lists, "absence": absence})
     number = asked.get("document", "")[:9] or "1"
-    reading = viewer.read(board, standing, dataset, int(number) if number.isdecimal() else 1)
+    reading = document.read(board, standing, dataset, int(number) if number.isdecimal() else 1)
     sentences = Paginator(reading.sentences, SENTENCES_A_PAGE).get_page(asked.get("page"))
     names = {str(n): name for n, name in enumerate(reading.documents, 1)}
     lists.insert(2, Choice("document", names, str(reading.number)))
@@ -99,7 +100,7 @@ def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
         "no_such_document": number not in names,
         "choices": lists,
         "sentences": sentences,
-        "lines": [(n, viewer.marked_up(gold), viewer.marked_up(answer)) for n, gold, answer in sentences],
+        "lines": [(n, document.marked_up(gold), document.marked_up(answer)) for n, gold, answer in sentences],
         "place": urlencode({choice.name: choice.chosen for choice in lists}),
     }
     return page(request, board, "documents", context)

@@ -7,11 +7,12 @@ from typing import BinaryIO, cast
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from leaderboard import access, caching
+from leaderboard import access
 from leaderboard.errors import NotAllowed, Unavailable
 from leaderboard.exports.findings import findings_zip
 from leaderboard.exports.outputs import write_outputs
 from leaderboard.exports.static_copy import static_zip
+from leaderboard.results import caching
 from leaderboard.tables.analysed import failed
 from leaderboard.tables.board import Board
 from leaderboard.views.responses import attachment

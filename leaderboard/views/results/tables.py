@@ -4,7 +4,8 @@ from django.contrib.messages import get_messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from leaderboard import access, caching
+from leaderboard import access
+from leaderboard.results import caching
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import GROUPS, TABLES, Entry

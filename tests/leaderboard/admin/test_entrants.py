@@ -5,9 +5,9 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils import timezone
 
-from leaderboard import teams
 from leaderboard.admin.steps import page_of
 from leaderboard.models import System, Team
+from leaderboard.participants import teams
 from tests.cast import PASSWORD, client_of, make_team
 from tests.desk import Desk, last_act, text_of
 

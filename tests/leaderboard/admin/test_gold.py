@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from leaderboard import corpora, datasets, files
 from leaderboard.organizing import downloads
+from leaderboard.storage import corpora, datasets, files
 from tests.cast import GOLD, answers, client_of, converted, scored
 from tests.desk import Desk, last_act, zip_of
 

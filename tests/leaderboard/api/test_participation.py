@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from submissions import deadlines
+from submissions.rules import deadlines
 from tests.callers import BLIND, DEV, TASK, Caller, add_row, offer, refusal
 
 

@@ -4,12 +4,13 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
-from leaderboard import files, revisions
 from leaderboard.models import Dataset, Result, Task
 from leaderboard.published import import_published, install_crac_2025
-from scoring.counts import Counts, macro_average
-from tests.leaderboard.results.props import add_run, rows_of
-from tests.leaderboard.results.test_archive import assert_as_in_the_paper, by_system
+from leaderboard.results import revisions
+from leaderboard.storage import files
+from scoring.metrics.counts import Counts, macro_average
+from tests.leaderboard.props import add_run, rows_of
+from tests.leaderboard.published.test_archive import assert_as_in_the_paper, by_system
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

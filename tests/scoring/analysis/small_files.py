@@ -1,6 +1,6 @@
 """Small CoNLL-U files for the tests of the analyses and the baseline."""
 
-from scoring.formats.conllu import read_corpus
+from scoring.formats.conllu.reader import read_corpus
 
 
 def conllu(*sentences):

@@ -6,9 +6,9 @@ from scipy.stats import permutation_test, ttest_1samp
 
 from scoring.analysis.randomization import Difference, p_digits
 from scoring.analysis.resampling import Interval, resample
-from scoring.counts import PARTS, Counts, macro_average
-from scoring.evaluate import count
-from scoring.formats.conllu import read_corpus
+from scoring.formats.conllu.reader import read_corpus
+from scoring.metrics.counts import PARTS, Counts, macro_average
+from scoring.metrics.evaluate import count
 from scoring.sample import degrade, gold_files
 from scoring.settings import SETTINGS, Setting
 

@@ -6,7 +6,7 @@ from udapi.block.corefud.stats import Stats
 
 from scoring.analysis import Analysis, analyse
 from scoring.analysis.statistics import HEAD_TAGS, Statistics, corpus_statistics
-from scoring.formats.conllu import read_corpus
+from scoring.formats.conllu.reader import read_corpus
 from scoring.sample import degrade, gold_files
 from tests.scoring.analysis.small_files import conllu, corpus
 

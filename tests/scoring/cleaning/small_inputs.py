@@ -2,7 +2,7 @@
 
 from scoring.cleaning.cleaner import clean
 from scoring.formats import Format
-from scoring.formats.conllu import read_corpus
+from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.plaintext import write_plaintext
 
 KEEPER = (

@@ -3,14 +3,16 @@ from datetime import UTC, datetime
 
 from django.urls import reverse
 
-from leaderboard import ranking
 from leaderboard.access import ORGANIZER
 from leaderboard.admin.steps import page_of
 from leaderboard.organizing import downloads
 from leaderboard.published import import_published
-from submissions import deadlines, intake, overview
+from leaderboard.results import ranking
+from submissions import intake
+from submissions.edition import overview
 from submissions.models import Job, Submission
 from submissions.queue import worker
+from submissions.rules import deadlines
 from tests.cast import GOLD, answers, make_team, scored, upload_of
 from tests.desk import last_act, zip_of
 

@@ -7,10 +7,11 @@ from django.contrib.auth.models import Permission, User
 from django.contrib.contenttypes.models import ContentType
 from django.urls import URLResolver, reverse
 
-from leaderboard import audit, teams
+from leaderboard import audit
 from leaderboard.admin.site import site
 from leaderboard.admin.steps import page_of
 from leaderboard.models import AuditEntry, Page, Phase, System, Task, Team, Track
+from leaderboard.participants import teams
 from submissions import intake
 from submissions.models import Submission
 from tests.cast import client_of, make_phase, make_team, make_user, upload_of

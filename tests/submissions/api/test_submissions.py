@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from scoring.commands import score
+from scoring.cli import score
 from scoring.formats import Format
-from submissions import quotas
 from submissions.models import Submission
 from submissions.queue import worker
+from submissions.rules import quotas
 from tests.callers import BLIND, DEV, Caller, refusal
 from tests.cast import GOLD, answers, zipped
 

@@ -1,0 +1,1 @@
+"""Accounts, tokens, teams and systems."""

@@ -1,0 +1,1 @@
+"""Recording results, ranking them, and keeping what was built from them."""

@@ -1,0 +1,1 @@
+"""Stored files, and the corpora and datasets in them."""

@@ -1,0 +1,59 @@
+"""Stored gold, inputs and answers as corpora. No database is needed, so job processes may call this."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from django.conf import settings
+
+from leaderboard.storage import files
+from leaderboard.storage.normal_form import read_checked, write_checked
+from leaderboard.storage.scored import StoredAnswer
+from scoring.corpus import heads
+from scoring.corpus.model import Corpus
+from scoring.formats.conllu.reader import read_corpus
+from scoring.metrics.evaluate import for_counting
+
+# This version of the scorer stored a CoNLL-U answer byte for byte, in any encoding and order.
+_KEPT_AS_SENT = "1"
+
+
+def _read(digest: str) -> Corpus:
+    return read_corpus(files.read_text(digest), "the task's data", limits=settings.FILE_LIMITS)
+
+
+# Room for the gold and the input of one large phase.
+@lru_cache(maxsize=64)
+def load(digest: str) -> Corpus:
+    """A gold or input file, parsed once per process."""
+    return _read(digest)
+
+
+@lru_cache(maxsize=64)
+def load_for_counting(gold: str) -> Corpus:
+    return for_counting(_read(gold))
+
+
+def load_answer(stored: StoredAnswer) -> Corpus:
+    """A scored answer, exactly as it was scored. Compare it with `heads.gold_for(gold, answer)`."""
+    reference = load(stored.input)
+    answer = read_checked(files.read_text(stored.text), reference, any_head=stored.move_heads)
+    if stored.restored:
+        return replace(answer, heads_from=reference)
+    return heads.move_heads(answer, reference) if stored.move_heads else answer
+
+
+def answer_text(stored: StoredAnswer) -> bytes:
+    """A scored answer as UTF-8 CoNLL-U, with the input's documents in their order."""
+    text = files.read_text(stored.text)
+    if stored.restored or stored.scorer != _KEPT_AS_SENT:
+        return text
+    reference = load(stored.input)
+    return write_checked(read_checked(text, reference, any_head=True), reference)
+
+
+def analyse_answer(stored: StoredAnswer) -> dict[str, Any]:
+    from scoring.analysis import analyse
+
+    # Analyses are rare, and whole gold is too large to keep for them.
+    return analyse(_read(stored.gold), load_answer(stored)).as_dict()

@@ -1,0 +1,1 @@
+"""Linking those tokens to the input's words: passages first, then documents, then words."""

@@ -1,0 +1,95 @@
+"""Reporting what alignment left over on either side, and how the documents were laid out."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from scoring.cleaning.align.words import Alignment
+from scoring.cleaning.repairs import Kind, Log
+from scoring.cleaning.source import Source
+from scoring.cleaning.tokens import Written
+from scoring.problems import quote
+
+# A document that lacks this many words in a row, or half of its words, is named in a warning.
+_PASSAGE = 20
+
+
+def report_layout(written: Written, source: Source, alignment: Alignment, log: Log) -> None:
+    extents = []
+    for document, links in alignment.links.items():
+        for last, link in pairwise(links):
+            if link.token < last.token:
+                log.add(Kind.MOVED_TEXT, written.number_of(link.token), source.words[source.slots[link.slot]])
+        first, end = written.number_of(min(links).token), written.number_of(max(links).token_stop - 1)
+        extents.append((min(links).token, document, written.line_of(max(links).token_stop - 1)))
+        if written.objects and (more := len({written.line_of(link.token) for link in links}) - 1):
+            log.add(Kind.SPLIT_DOCUMENT, end, source.ids[document], count=more)
+        elif first != end:
+            log.add(Kind.WRAPPED_DOCUMENT, first, f"lines {first} to {end}", source.ids[document])
+    for (_, earlier, earlier_line), (token, document, _) in pairwise(sorted(extents)):
+        both, line = f"{source.ids[earlier]}, {source.ids[document]}", written.number_of(token)
+        if document < earlier:
+            log.add(Kind.REORDERED_DOCUMENT, line, both, f"{source.ids[document]}, {source.ids[earlier]}")
+        if written.line_of(token) == earlier_line:
+            log.add(Kind.JOINED_DOCUMENTS, line, both)
+
+
+def report_unused_tokens(written: Written, source: Source, alignment: Alignment, log: Log) -> int:
+    """Returns how many were removed from within the documents' lines."""
+    added = 0
+    for line, number in enumerate(written.line_numbers):
+        tokens = written.line(line)
+        for run in _runs(alignment.linked, tokens):
+            if run != tokens:
+                added += len(run)
+                around = range(max(run.start - 1, tokens.start), min(run.stop + 1, tokens.stop))
+                kept = " ".join(str(written.tokens[t]) for t in (around[0], around[-1]) if t not in run)
+                log.add(Kind.ADDED_WORD, number, written.excerpt(around), kept, len(run))
+            elif line in alignment.repeats:
+                log.add(Kind.REPEATED_DOCUMENT, number, source.ids[alignment.repeats[line]])
+                continue
+            else:
+                log.add(Kind.EXTRA_TEXT, number, written.excerpt(run))
+            if tagged := [token for token in written.tokens[run.start : run.stop] if token.tags]:
+                log.add(
+                    Kind.TAG_ON_ADDED_WORD, number, str(tagged[0]), count=sum(len(t.tags) for t in tagged)
+                )
+    return added
+
+
+def report_missing_words(written: Written, source: Source, token_of: list[int], log: Log) -> None:
+    present = bytearray(token >= 0 for token in token_of)
+    for name, words in zip(source.ids, source.documents, strict=True):
+        for run in _runs(present, words):
+            log.touched.update(run)
+            if run == words:
+                log.add(Kind.ABSENT_DOCUMENT, None, "", source.excerpt(run))
+                log.warn(
+                    Kind.ABSENT_DOCUMENT,
+                    None,
+                    f"Expected the document {quote(name)}, which begins {quote(source.excerpt(run), 40)}, "
+                    "but it is absent, empty or unrecognizable. It counts as unannotated.",
+                )
+                continue
+            line = written.number_of(token_of[run.start - 1 if run.start > words.start else run.stop])
+            around = range(max(run.start - 1, words.start), min(run.stop + 1, words.stop))
+            stood = " ".join(source.words[w] for w in (around[0], around[-1]) if w not in run)
+            if len(run) >= min(_PASSAGE, max(len(words) // 2, 2)):
+                log.add(Kind.INCOMPLETE_DOCUMENT, line, stood, source.excerpt(around))
+                log.warn(
+                    Kind.INCOMPLETE_DOCUMENT,
+                    line,
+                    f"The document {quote(name)} lacks {len(run):,} of its {len(words):,} words, from "
+                    f"{quote(source.excerpt(run), 40)}{' to its end' * (run.stop == words.stop)}. "
+                    "They count as unannotated.",
+                )
+            else:
+                log.add(Kind.DROPPED_WORD, line, stood, source.excerpt(around), len(run))
+
+
+def _runs(flags: bytearray, within: range) -> Iterator[range]:
+    """The runs of zeros."""
+    stop = within.start
+    while (start := flags.find(0, stop, within.stop)) >= 0:
+        stop = flags.find(1, start, within.stop)
+        stop = within.stop if stop < 0 else stop
+        yield range(start, stop)

@@ -1,0 +1,277 @@
+"""Linking an answer's tokens to the input's words: equal stretches first, then the gaps between them."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from scoring.cleaning.align.documents import Locator, similar_lines
+from scoring.cleaning.align.gaps import Item, Link, align_gap, alike_length, mirrored
+from scoring.cleaning.align.passages import Block
+from scoring.cleaning.source import Source
+from scoring.cleaning.spelling import is_punctuation, key
+from scoring.cleaning.tokens import Written
+
+# A gap of more cells is worked on from its two ends, a window at a time.
+_CELLS = 400
+_WINDOW = 10
+# So few tokens at the edge of a line are changed words, however unlike the input's.
+_FEW = 3
+_LETTERS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    links: dict[int, list[Link]]  # by document, in the input's order; an absent document has no entry
+    linked: bytearray  # 1 for each token that has a link
+    repeats: dict[int, int]  # the document of each line where an unused copy starts
+
+
+def align(written: Written, source: Source) -> Alignment:
+    return _Aligner(written, source).run()
+
+
+class _Aligner:
+    def __init__(self, written: Written, source: Source) -> None:
+        self._written = written
+        self._source = source
+        self._coded = source.alphabet.encode([token.form for token in written.tokens], source.fused)
+        self._linked = bytearray(len(written.tokens))
+        self._item = cache(lambda form: Item(form, key(form[:_LETTERS]), is_punctuation(form)))
+
+    def run(self) -> Alignment:
+        located = Locator(self._written, self._coded, self._source).locate()
+        anchors = {
+            d: [link for b in blocks for link in self._anchors(b)] for d, blocks in located.blocks.items()
+        }
+        slots = self._source.document_slots
+        links = {d: self._completed(found, slots[d]) for d, found in anchors.items() if found}
+        if absent := [d for d in range(len(slots)) if d not in links and slots[d]]:
+            lines = [line for line in self._unused_lines() if not self._is_copy(line, located.repeats)]
+            for d, line in similar_lines(self._written, lines, self._source, absent).items():
+                tokens = self._written.line(line)
+                if found := self._between(tokens, slots[d]):
+                    links[d] = found
+        return Alignment(dict(sorted(links.items())), self._linked, located.repeats)
+
+    def _unused_lines(self) -> Iterator[int]:
+        for line in range(len(self._written.line_starts)):
+            tokens = self._written.line(line)
+            if tokens and self._linked.find(1, tokens.start, tokens.stop) < 0:
+                yield line
+
+    def _is_copy(self, line: int, repeats: dict[int, int]) -> bool:
+        """Whether the line is exactly a document that was found elsewhere, and not merely like it."""
+        if line not in repeats:
+            return False
+        tokens, units = self._written.line(line), self._source.document_units[repeats[line]]
+        text = self._coded.text[self._coded.starts[tokens.start] : self._coded.starts[tokens.stop]]
+        return text == self._source.coded.text[units.start : units.stop]
+
+    def _anchors(self, block: Block) -> Iterator[Link]:
+        """Cut equal units wherever a token and a word begin together."""
+        tokens, slots = self._coded.starts, self._source.coded.starts
+        shift, end = block.source - block.answer, block.answer + block.length
+        token, slot = bisect_left(tokens, block.answer), bisect_left(slots, block.source)
+        last_token = last_slot = first = -1
+        while token < len(tokens) and (unit := tokens[token]) <= end:
+            while slots[slot] < unit + shift:
+                slot += 1
+            if slots[slot] == unit + shift:
+                if last_token >= 0:
+                    yield Link(last_token, token, last_slot, slot)
+                else:
+                    first = token
+                last_token, last_slot = token, slot
+            token += 1
+        if first >= 0:
+            self._linked[first:last_token] = b"\1" * (last_token - first)
+
+    def _completed(self, anchors: list[Link], slots: range) -> list[Link]:
+        """The anchors, with links for whatever can be placed before, between and after them."""
+        first = anchors[0]
+        before = self._free_before(first.token)
+        links = self._edge(before, range(slots.start, first.slot), backwards=True)
+        if before and not self._linked[before[-1]] and self._is_doubled(first, before[-1:], range(0)):
+            self._release([first])
+            links += self._between(range(before[-1], first.token_stop), range(first.slot, first.slot_stop))
+        else:
+            links.append(first)
+        for anchor in anchors[1:]:
+            last = links[-1]
+            if anchor.slot == last.slot_stop and anchor.token == last.token_stop:
+                links.append(anchor)
+                continue
+            if (
+                anchor.slot >= last.slot_stop
+                and anchor.token - last.token_stop > anchor.slot - last.slot_stop + 2
+            ):
+                links += self._first_turn(last, slots)
+            if anchor.slot < links[-1].slot_stop:
+                self._release([anchor])
+            else:
+                self._bridge(links, anchor)
+        last = links[-1]
+        return links + self._edge(self._free_after(last.token_stop), range(last.slot_stop, slots.stop))
+
+    def _first_turn(self, last: Link, slots: range) -> list[Link]:
+        """Words that go on right here, though misspelt, come before the cleaner turns of a loop."""
+        tokens = self._free_after(last.token_stop)[:_WINDOW]
+        slots = range(last.slot_stop, slots.stop)[:_WINDOW]
+        length = alike_length(self._tokens(tokens), self._words(slots))
+        return (
+            self._take([Link(i, i + 1, i, i + 1) for i in range(length)], tokens, slots) if length > 1 else []
+        )
+
+    def _release(self, links: Sequence[Link]) -> None:
+        for link in links:
+            self._linked[link.token : link.token_stop] = bytes(link.token_stop - link.token)
+
+    def _bridge(self, links: list[Link], anchor: Link) -> None:
+        last = links[-1]
+        tokens, slots = range(last.token_stop, anchor.token), range(last.slot_stop, anchor.slot)
+        if tokens.start > tokens.stop or self._linked.find(1, tokens.start, tokens.stop) >= 0:
+            links += self._from_both_ends(
+                self._free_after(tokens.start), self._free_before(tokens.stop), slots
+            )
+        elif len(tokens) + len(slots) == 1 and self._is_doubled(last, tokens, slots):
+            # In `the the|[e1` and in `el él`, tags and exact spelling tell which of the two is which.
+            self._release([last])
+            links[-1:] = self._between(range(last.token, tokens.stop), range(last.slot, slots.stop))
+        elif not tokens:
+            self._slide_gap(links, slots)
+        elif slots:
+            links += self._between(tokens, slots)
+        links.append(anchor)
+
+    def _is_doubled(self, last: Link, tokens: range, slots: range) -> bool:
+        """Whether a one-word link is spelt like the one token or word beside it."""
+        if last.token_stop - last.token > 1 or last.slot_stop - last.slot > 1:
+            return False
+        (odd,) = [*self._tokens(tokens), *self._words(slots)]
+        return odd.key == self._item(self._written.tokens[last.token].form).key
+
+    def _slide_gap(self, links: list[Link], slots: range) -> None:
+        """Where dropped words begin like what follows them, the tokens before the gap may belong after it.
+
+        They do if they are spelt as they are there, or if the gap then is whole sentences.
+        """
+        source = self._source
+        exact = False
+        for back in range(min(len(slots), len(links), 50)):
+            start, stop = source.slots[slots.start - back], source.slots[slots.stop - back]
+            if exact or (source.starts_sentence(start) and source.starts_sentence(stop)):
+                for i in range(len(links) - back, len(links)):
+                    links[i] = Link(
+                        *links[i][:2], links[i].slot + len(slots), links[i].slot_stop + len(slots)
+                    )
+                return
+            link = links[-back - 1]
+            in_step = link[2:] == (slots.start - back - 1, slots.start - back)
+            here, there = source.words[start - 1], source.words[stop - 1]
+            exact = here != there == self._written.tokens[link.token].form
+            if not in_step or not (exact or here == there):
+                return
+
+    def _free_after(self, token: int) -> range:
+        """The unlinked tokens from here on, short of a later line that has links."""
+        stop = self._linked.find(1, token)
+        if stop < 0:
+            return range(token, len(self._linked))
+        line_start = self._written.line(self._written.line_of(stop)).start
+        return range(token, line_start if line_start >= token else stop)
+
+    def _free_before(self, token: int) -> range:
+        last = self._linked.rfind(1, 0, token)
+        line_stop = self._written.line(self._written.line_of(last)).stop if last >= 0 else 0
+        return range(line_stop if line_stop <= token else last + 1, token)
+
+    def _between(self, tokens: range, slots: range) -> list[Link]:
+        if len(tokens) == len(slots) == 1:
+            return self._take([Link(0, 1, 0, 1)], tokens, slots)
+        if len(tokens) * len(slots) <= _CELLS:
+            return self._take(align_gap(self._tokens(tokens), self._words(slots)), tokens, slots)
+        return self._from_both_ends(tokens, tokens, slots)
+
+    def _from_both_ends(self, after: range, before: range, slots: range) -> list[Link]:
+        head = self._extend(after, slots)
+        if head:
+            slots = range(head[-1].slot_stop, slots.stop)
+        before = range(max(before.start, self._linked.rfind(1, before.start, before.stop) + 1), before.stop)
+        tail = self._extend(before, slots, backwards=True)
+        return head + tail[::-1]
+
+    def _edge(self, tokens: range, slots: range, *, backwards: bool = False) -> list[Link]:
+        """Links for a document's first or last words, where chat, a loop or another line may adjoin."""
+        if not tokens or not slots:
+            return []
+        links = self._extend(tokens, slots, backwards=backwards)
+        tokens, slots = _beyond(links, tokens, slots, backwards)
+        line = self._written.line(self._written.line_of(tokens.stop if backwards else tokens.start - 1))
+        tokens = range(max(tokens.start, line.start), min(tokens.stop, line.stop))
+        if backwards and (opening := self._extend(tokens, slots)):
+            # The first few words, and then a skip.
+            links += opening
+            tokens, slots = _beyond(opening, tokens, slots, False)
+        nearest = slice(-1, None) if backwards else slice(1)
+        if max(len(tokens), len(slots)) <= _FEW:
+            links += self._between(tokens, slots)
+        elif 0 < min(len(tokens), len(slots)) <= _FEW:
+            (token,), (word,) = self._tokens(tokens[nearest]), self._words(slots[nearest])
+            if (
+                token.tagged
+                and token.punctuation == word.punctuation
+                and not self._echoes(tokens[nearest][0])
+            ):
+                links += self._between(tokens[nearest], slots[nearest])
+        return sorted(links)
+
+    def _echoes(self, token: int) -> bool:
+        """Whether a token, tags and all, repeats one just before it, as in a loop too short to be cut."""
+        tokens = self._written.tokens
+        return tokens[token] in tokens[max(token - _FEW, 0) : token]
+
+    def _extend(self, tokens: range, slots: range, *, backwards: bool = False) -> list[Link]:
+        """Links from one end, nearest first, for as long as tokens and words are alike."""
+        links: list[Link] = []
+        while tokens and slots:
+            window = slice(-_WINDOW, None) if backwards else slice(_WINDOW)
+            written, wanted = self._tokens(tokens[window]), self._words(slots[window])
+            if backwards:
+                m, n = len(written), len(wanted)
+                found = align_gap(mirrored(written), mirrored(wanted), open_end=True)
+                found = [Link(m - b, m - a, n - d, n - c) for a, b, c, d in found]
+            else:
+                found = align_gap(written, wanted, open_end=True)
+            if not found:
+                break
+            links += self._take(found, tokens[window], slots[window])
+            tokens, slots = _beyond(links, tokens, slots, backwards)
+        return links
+
+    def _take(self, links: Sequence[Link], tokens: range, slots: range) -> list[Link]:
+        """Place links that count from the start of a gap."""
+        t, s = tokens.start, slots.start
+        taken = [Link(a + t, b + t, c + s, d + s) for a, b, c, d in links]
+        for link in taken:
+            self._linked[link.token : link.token_stop] = b"\1" * (link.token_stop - link.token)
+        return taken
+
+    def _tokens(self, tokens: range) -> list[Item]:
+        found = self._written.tokens[tokens.start : tokens.stop]
+        return [self._item(token.form)._replace(tagged=bool(token.tags)) for token in found]
+
+    def _words(self, slots: range) -> list[Item]:
+        source = self._source
+        words = source.slots[slots.start : slots.stop]
+        return [self._item(source.words[w])._replace(fused=source.multiword.get(w)) for w in words]
+
+
+def _beyond(links: Sequence[Link], tokens: range, slots: range, backwards: bool) -> tuple[range, range]:
+    """What is left of a gap past the last of these links."""
+    if not links:
+        return tokens, slots
+    last = links[-1]
+    if backwards:
+        return range(tokens.start, last.token), range(slots.start, last.slot)
+    return range(last.token_stop, tokens.stop), range(last.slot_stop, slots.stop)

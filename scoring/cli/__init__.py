@@ -1,0 +1,1 @@
+"""The `corefboard` command: one module for each command on files, and the client."""

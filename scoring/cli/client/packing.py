@@ -1,0 +1,87 @@
+"""Making the zip to upload."""
+
+import hashlib
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from scoring.cli.client.terminal import Failure, note, plain, some_of
+from scoring.formats import Format
+from scoring.inputs.archives import open_folder
+from scoring.inputs.file_names import find_answers, is_data_file, is_stray
+from scoring.problems import Refused
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    name: str
+    file: BinaryIO
+    sha256: str
+    # The formats that the answer files' names tell; none if the zip cannot be listed.
+    formats: frozenset[str]
+
+
+@contextmanager
+def packed(path: Path, datasets: Sequence[str]) -> Iterator[Package]:
+    """A zip goes as it is. Of a folder, only the answer files leave this machine."""
+    if not path.is_dir() and not is_data_file(path.name):
+        if not path.is_file():
+            raise Failure(f"{path} is a pipe or a device. Expected a folder or a zip.")
+        with path.open("rb") as file:
+            yield _package(path.name, file, datasets)
+        return
+    with tempfile.TemporaryFile() as file:
+        try:
+            if path.is_dir():
+                folder = open_folder(path)
+                _zip(file, _chosen(path, folder.names, datasets), folder.read)
+            else:
+                _zip(file, _chosen(path, [plain(path.name)], datasets), lambda _: path.read_bytes())
+        except Refused as refused:
+            raise Failure(str(refused)) from refused
+        yield _package(f"{path.resolve().name}.zip", file, datasets)
+
+
+def _answer_files(names: Sequence[str], datasets: Sequence[str]) -> list[str]:
+    return sorted(set(names) - set(find_answers(names, datasets).ignored))
+
+
+def _chosen(path: Path, names: Sequence[str], datasets: Sequence[str]) -> list[str]:
+    found, chosen = find_answers(names, datasets), _answer_files(names, datasets)
+    if not chosen:
+        raise Failure(f"{path} holds no answer. {found.problems[datasets[0]].message}")
+    if left_out := [name for name in found.ignored if not is_stray(name)]:
+        note(f"Left out: {some_of(left_out)}")
+    # The site will not see those names, so its messages cannot point at a misnamed file.
+    for dataset, problem in find_answers(chosen, datasets).problems.items():
+        if found.problems[dataset] != problem:
+            note(found.problems[dataset].message)
+    return chosen
+
+
+def _zip(file: BinaryIO, names: Sequence[str], read: Callable[[str], bytes]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in names:
+            # No dates: the same answers make the same bytes, by which a repeated upload is recognized.
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, read(name), zipfile.ZIP_DEFLATED)
+
+
+def _package(name: str, file: BinaryIO, datasets: Sequence[str]) -> Package:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            names = _answer_files(archive.namelist(), datasets)
+    except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError):
+        # The site says what is wrong with it.
+        names = []
+    formats = frozenset(format.value for entry in names if (format := Format.of_name(entry)))
+    file.seek(0)
+    sha = hashlib.sha256()
+    while chunk := file.read(2**20):
+        sha.update(chunk)
+    return Package(plain(name), file, sha.hexdigest(), formats)

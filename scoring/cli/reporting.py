@@ -1,0 +1,145 @@
+"""What the commands share: their common options, and showing progress, problems and tables."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scoring.inputs.file_names import STDIN
+from scoring.problems import Problem, Severity
+
+if TYPE_CHECKING:
+    from scoring.api import Report
+
+STDOUT = Path("<stdout>")
+
+
+def existing_path(text: str) -> Path:
+    if text == "-":
+        return STDIN
+    if not text or not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on names that are too long)
+        raise argparse.ArgumentTypeError(f"there is no file or folder {text!r}")
+    return Path(text)
+
+
+def output_path(text: str) -> Path:
+    return STDOUT if text == "-" else Path(text)
+
+
+def parse(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
+    options = parser.parse_args(argv)
+    if list(vars(options).values()).count(STDIN) > 1:
+        parser.error("only one file can come from standard input (-)")
+    return options
+
+
+def ignored_option(message: str) -> Problem:
+    return Problem(Severity.WARNING, "ignored-option", "", None, message)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a number from 1, found {text!r}")
+    return int(text)
+
+
+def add_common_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print a report in JSON, also on refusal")
+    parser.add_argument(
+        "--move-heads",
+        action="store_true",
+        help="derive the answer's heads, and those that gold lacks, from the input's dependency trees",
+    )
+    parser.add_argument(
+        "--jobs",
+        type=_positive,
+        default=min(os.cpu_count() or 1, 8),
+        metavar="N",
+        help="datasets to work on at once (default: %(default)s)",
+    )
+
+
+def run(command: Callable[[], int]) -> int:
+    """Run a command so that a closed pipe, Ctrl-C or a narrow encoding ends in no traceback."""
+    # Nothing here multiplies matrices, and starting numpy's threads takes time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    try:
+        status = command()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def exit_status(report: "Report") -> int:
+    if any(problem.code == "not-a-collection" for problem in report.problems):
+        return 2
+    return 0 if report.ok else 1
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    # No thread refreshes it, because worker processes are forked meanwhile.
+    columns = (label, BarColumn(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def print_findings(report: "Report") -> None:
+    """Problems, repairs and ignored files, on standard error."""
+    for problem in report.problems:
+        place = ":".join(str(part) for part in (problem.file, problem.line) if part)
+        _say(f"{place}{': ' if place else ''}{problem.severity}: {problem.message} [{problem.code}]")
+    for name, part in (report.datasets or {"": report}).items():
+        for repair in part.repairs:
+            example = "".join(f", as in {before!r} → {after!r}" for before, after in repair.examples[:1])
+            what = f"repaired {repair.count:,}×: {repair.description.rstrip('.')}{example}"
+            _say(f"{name}: {what}" if name else what)
+    if report.ignored:
+        more = f" and {len(report.ignored) - 10:,} more" if len(report.ignored) > 10 else ""
+        _say(f"ignored: {', '.join(report.ignored[:10])}{more}")
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """The first column is on the left, and the others are on the right."""
+    if not sys.stdout.isatty():
+        widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+        for first, *rest in (header, *rows):
+            print(first.ljust(widths[0]), *map(str.rjust, rest, widths[1:]), sep="  ")
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = [
+        Column(title.replace("+", "\n+"), justify="right" if index else "left", overflow="fold")
+        for index, title in enumerate(header)
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, highlight=False, emoji=False).print(table)

@@ -1,0 +1,129 @@
+"""What `convert` and `clean` share: each file of a path is rewritten on its own, and reported on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scoring.checking.recognition import read_text, recognize_format
+from scoring.cli import deriving
+from scoring.cli.reporting import STDOUT
+from scoring.corpus.model import Corpus
+from scoring.formats import Format
+from scoring.inputs.file_names import COMPRESSED_EXTENSIONS, dataset_name
+from scoring.inputs.paths import Source, check_pairing, files_for, names_in
+from scoring.limits import DEFAULT_LIMITS
+from scoring.problems import Findings, Problem, Refused, Repair, Severity, refusal
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A file as it was read. Its content tells its format."""
+
+    source: Source
+    content: str
+    format: Format
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    text: Text | None  # None if refused
+    problems: tuple[Problem, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+    touched: float = 0.0
+
+
+def files_in(source: Source, formats: Sequence[Format]) -> list[Source]:
+    """A file, or a folder's or a zip's files of these formats. Raises Refused."""
+    if not source.is_collection:
+        return [source]
+    return [source.holding(name) for name in sorted(names_in(source, formats))]
+
+
+def left_out(source: Source, chosen: Sequence[Source], reason: str) -> list[Problem]:
+    """A warning for each file that may be a dataset's answer, and will be missing from the output."""
+    kept = {dataset_name(file.name) for file in chosen}
+    return [
+        Problem(Severity.WARNING, "skipped-file", file.name, None, f"This file is left out: {reason}")
+        for file in files_in(source, list(Format))
+        if dataset_name(file.name) not in kept and not _is_documentation(file)
+    ]
+
+
+def _is_documentation(file: Source) -> bool:
+    return dataset_name(file.name).upper().startswith(("README", "LICENSE", "LICENCE"))
+
+
+def input_for(answer: Source, inputs: Source) -> Corpus:
+    """The input of the same name, or else of the same dataset. Raises Refused."""
+    check_pairing(answer, inputs)
+    name = deriving.file_name(answer).with_suffix(Format.CONLLU.extension).name
+    for extension in ("", *COMPRESSED_EXTENSIONS):
+        if (twin := inputs.path / f"{name}{extension}").is_file():
+            return Source(twin).corpus()
+    dataset = dataset_name(answer.name)
+    found = files_for(inputs, [dataset], conllu_only=True)[0][dataset]
+    if isinstance(found, Problem):
+        message = (
+            f"Expected one CoNLL-U input for {dataset} in {inputs.name}. Name the file after its dataset."
+        )
+        raise refusal("no-input", answer.name, message)
+    return found.corpus()
+
+
+def rewrite_all(
+    sources: Sequence[Source], work: Callable[[Text], Outcome], output: Path | None, inputs: Source | None
+) -> dict[str, Outcome]:
+    """Write each file to `output`, if any, and give its outcome by its name.
+
+    A refused file does not stop the others.
+    """
+    protected = list(sources)
+    if inputs:
+        protected += files_in(inputs, [Format.CONLLU])
+    outcomes: dict[str, Outcome] = {}
+    written: dict[Path, str] = {}
+    zipped: dict[Path, str] = {}
+    for source in sources:
+        try:
+            outcome = _rewrite(source, work)
+            if output and outcome.text:
+                target = _target(source, output, outcome.text.format)
+                if (other := written.setdefault(target, source.name)) != source.name:
+                    message = f"This and {other} would both be written to {target}. Rename one of them."
+                    raise refusal("overwrite", source.name, message)
+                if output != STDOUT:
+                    deriving.write_files({target: outcome.text.content}, protected)
+                elif source.member is None:
+                    deriving.print_text(outcome.text.content)
+                else:
+                    zipped[target] = outcome.text.content
+        except Refused as refused:
+            outcome = Outcome(None, refused.problems)
+        outcomes[source.member or source.name] = outcome
+    if zipped:
+        deriving.print_zip(zipped)
+    return outcomes
+
+
+def _rewrite(source: Source, work: Callable[[Text], Outcome]) -> Outcome:
+    content, findings = read_text(source.read(), source.name, DEFAULT_LIMITS), Findings(source.name)
+    outcome = work(Text(source, content, recognize_format(content, source.name, list(Format), findings)))
+    return Outcome(outcome.text, findings.problems() + outcome.problems, outcome.repairs, outcome.touched)
+
+
+def _target(source: Source, output: Path, format: Format) -> Path:
+    """One file goes to the very path, unless that is a folder or has no extension."""
+    if source.member is None and not output.is_dir() and (output.suffix or output.exists()):
+        return output
+    # A name in a zip may be absolute or climb upwards, and must still land within the folder.
+    name = deriving.file_name(source)
+    parts = [part for part in name.parts if part not in ("..", name.anchor)]
+    return output.joinpath(*parts).with_suffix(format.extension)
+
+
+def exit_status(outcomes: dict[str, Outcome]) -> int:
+    return 0 if all(outcome.text for outcome in outcomes.values()) else 1

@@ -1,0 +1,172 @@
+"""`corefboard score`: the official scorer's command line, and folders, zips and JSON besides."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from scoring.cli import reporting
+from scoring.settings import METRICS, SETTINGS, Match, Setting, ZeroMatch
+
+if TYPE_CHECKING:
+    from scoring.api import Report
+    from scoring.metrics.counts import Scores
+
+_EXAMPLES = """examples:
+  corefboard score gold.conllu answer.conllu -m muc bcub ceafe
+  corefboard score gold/ answers.zip --all --json
+
+Exit status: 0 scored, 1 a file is missing or refused, 2 wrong call."""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="corefboard score",
+        description="Score CoNLL-U, plaintext or JSON answers against CorefUD gold.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("gold", type=reporting.existing_path, metavar="GOLD", help="a CoNLL-U file, or a folder of them")
+    add(
+        "answer",
+        type=reporting.existing_path,
+        metavar="ANSWER",
+        help="a file, a folder or a zip; - for standard input",
+    )
+    add(
+        "-m",
+        "--metrics",
+        choices=["all", *METRICS],
+        nargs="*",
+        action="extend",
+        metavar="METRIC",
+        help=f"any of {', '.join(METRICS)} (default: all); write it after the paths",
+    )
+    add("-s", "--keep-singletons", action="store_true", help="also score entities of one mention")
+    add(
+        "-a",
+        "--match",
+        choices=[m.value for m in Match],
+        help="how mentions match (default: head)",
+    )
+    add("-x", "--exact-match", action="store_true", help="the same as -a exact, which it overrides")
+    add(
+        "-z",
+        "--zero-match-method",
+        choices=[z.value for z in ZeroMatch],
+        default="dependent",
+        help="match zeros by their dependencies (default) or by position",
+    )
+    add(
+        "--all", action="store_true", help="all six settings: each kind of match, with and without singletons"
+    )
+    add(
+        "--input",
+        type=reporting.existing_path,
+        metavar="PATH",
+        help="the public input in CoNLL-U, a file or a folder (default: derived from gold)",
+    )
+    reporting.add_common_options(parser)
+    return parser
+
+
+def main(argv: Sequence[str]) -> int:
+    options = reporting.parse(_parser(), argv)
+    return reporting.run(lambda: _score(options))
+
+
+def _score(options: argparse.Namespace) -> int:
+    from scoring.api import score
+
+    match = Match.EXACT if options.exact_match else Match(options.match or Match.HEAD)
+    metrics = (
+        METRICS if not options.metrics or "all" in options.metrics else tuple(dict.fromkeys(options.metrics))
+    )
+    with reporting.progress_bar("Scoring") as progress:
+        report = score(
+            options.gold,
+            options.answer,
+            input=options.input,
+            settings=SETTINGS if options.all else [Setting(match, options.keep_singletons)],
+            zeros=ZeroMatch(options.zero_match_method),
+            move_heads=options.move_heads,
+            jobs=options.jobs,
+            progress=progress,
+        )
+    report = replace(report, problems=(*report.problems, *map(reporting.ignored_option, _overruled(options))))
+    if options.json:
+        reporting.print_json(_with_only(metrics, report.as_dict()))
+    else:
+        reporting.print_findings(report)
+        if report.scores:
+            _print_scores(report, metrics)
+    return reporting.exit_status(report)
+
+
+def _overruled(options: argparse.Namespace) -> list[str]:
+    """What to say of the options that another one overrides."""
+    given = {"-a": options.match, "-x": options.exact_match, "-s": options.keep_singletons}
+    if options.all and (flags := " and ".join(flag for flag, value in given.items() if value)):
+        return [f"--all overrides {flags}: all six settings are scored. Leave it out to score one."]
+    if options.exact_match and options.match not in (None, Match.EXACT):
+        return [f"-x overrides -a {options.match}: mentions are matched exactly. Give only one of them."]
+    return []
+
+
+def _with_only(metrics: Sequence[str], report: dict[str, Any]) -> dict[str, Any]:
+    for part in (report, *report.get("datasets", {}).values()):
+        for scores in part["scores"].values():
+            for metric in set(METRICS) - set(metrics):
+                del scores[metric]
+    return report
+
+
+def _print_scores(report: "Report", metrics: Sequence[str]) -> None:
+    settings = list(report.scores)
+    if report.datasets:
+        rows = [
+            [name, *(f"{part.scores[s].conll:.2f}" if part.scores else "–" for s in settings)]
+            for name, part in [*report.datasets.items(), ("macro-average", report)]
+        ]
+        reporting.print_table(["CoNLL F1", *settings], rows)
+        print()
+        if "zero" in metrics and 0 < len(report.without_zero_anaphors) < len(report.datasets):
+            _print_zero_anaphors(report)
+    if len(settings) > 1 and sys.stdout.isatty():
+        rows = [[metric, *(_figures(report.scores[s], metric)[2] for s in settings)] for metric in metrics]
+        conll = ["CoNLL score", *(f"{report.scores[s].conll:.2f}" for s in settings)]
+        reporting.print_table(["F1", *settings], [*rows, conll])
+        return
+    for setting, scores in report.scores.items():
+        if len(settings) > 1:
+            print(f"== {setting} ==")
+        for metric in metrics:
+            # One file gets the official scorer's lines, which programs parse.
+            recall, precision, f1 = _figures(scores, metric, dashes=bool(report.datasets))
+            print(f"{metric}\nRecall: {recall}  Precision: {precision}  F1: {f1}")
+        if {"muc", "bcub", "ceafe"} <= set(metrics):
+            print(f"CoNLL score: {scores.conll:.2f}")
+
+
+def _figures(scores: "Scores", metric: str, *, dashes: bool = True) -> list[str]:
+    """Recall, precision and F1 as printed."""
+    is_undefined = dashes and metric == "zero" and not scores.has_zero_anaphors
+    return ["–" if is_undefined else f"{figure:.2f}" for figure in scores[metric]]
+
+
+def _print_zero_anaphors(report: "Report") -> None:
+    """Show which datasets the mean of the zero-anaphor score is taken over."""
+
+    def cell(part: "Report", setting: str) -> str:
+        if part.scores:
+            return _figures(part.scores[setting], "zero")[2]
+        return "–" if part.without_zero_anaphors else "not scored"
+
+    rows = [
+        [name, *(cell(part, setting) for setting in report.scores)]
+        for name, part in [*report.datasets.items(), ("mean", report)]
+    ]
+    reporting.print_table(["Zero-anaphor F1", *report.scores], rows)
+    print("A dash: gold has no zero anaphors, and the mean leaves the dataset out.\n")

@@ -1,0 +1,1 @@
+"""A corpus in memory, and its mentions' heads."""

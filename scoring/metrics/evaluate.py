@@ -1,0 +1,103 @@
+"""From gold and a checked answer to counts."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from scoring.corpus.collector import collector_paused
+from scoring.corpus.heads import gold_for
+from scoring.corpus.model import Corpus, Document, Mention
+from scoring.matching.mention_table import mention_table
+from scoring.matching.pairing import match_mentions
+from scoring.matching.sides import by_span, by_span_and_head, side
+from scoring.metrics import entities
+from scoring.metrics.comparison import Comparison, Measure
+from scoring.metrics.counts import PARTS, Counts
+from scoring.metrics.mention_overlap import mention_overlap
+from scoring.metrics.zero_anaphors import zero_anaphors
+from scoring.settings import METRICS, SETTINGS, Match, Setting, ZeroMatch
+
+_MEASURES: dict[str, Callable[[Comparison], Measure]] = {
+    "muc": entities.muc,
+    "bcub": entities.b_cubed,
+    "ceafe": entities.ceaf_e,
+    "ceafm": entities.ceaf_m,
+    "blanc-links": entities.blanc_links,
+    "blanc-non-links": entities.blanc_non_links,
+    "lea": entities.lea,
+    "mor": mention_overlap,
+    "zero": zero_anaphors,
+}
+
+
+def count(
+    gold: Corpus,
+    answer: Corpus,
+    *,
+    settings: Sequence[Setting] = SETTINGS,
+    zeros: ZeroMatch = ZeroMatch.DEPENDENT,
+    metrics: Collection[str] = METRICS,
+) -> Counts:
+    """Count an answer that has gold's documents and sentences, as `check_answer` returns it.
+
+    If the answer's heads were derived, so are those that gold lacks. Metrics that are not asked for count 0.
+    """
+    if unknown := sorted(set(metrics) - set(METRICS)):
+        raise ValueError(f"Unknown metric {unknown[0]!r}; choose from {', '.join(METRICS)}.")
+    if not same_text(gold, answer):
+        raise ValueError(
+            f"{answer.name} lacks the documents and words of {gold.name}: use check_answer first."
+        )
+    array = np.zeros((len(settings), len(gold.documents), len(PARTS), 4))
+    with collector_paused():
+        gold = gold_for(gold, answer)
+        for counts, comparison in zip(array, _compare(gold, answer, settings, zeros), strict=True):
+            for index, part in enumerate(PARTS):
+                if part.partition("-")[0] in metrics:
+                    recall, precision = _MEASURES[part](comparison)
+                    counts[:, index] = np.transpose([*recall, *precision])
+    return Counts(tuple(document.id for document in gold.documents), tuple(settings), array)
+
+
+def for_counting(gold: Corpus) -> Corpus:
+    """Gold without its lines, in under half the memory. It serves `count` alone."""
+    mention_table(gold, [document.id for document in gold.documents])
+    documents = tuple(
+        replace(document, sentences=tuple(replace(s, comments=(), body="") for s in document.sentences))
+        for document in gold.documents
+    )
+    lean = replace(gold, documents=documents)
+    lean.cache.update(gold.cache)
+    return lean
+
+
+def matched_mentions(
+    gold: Document, answer: Document, setting: Setting = SETTINGS[0], zeros: ZeroMatch = ZeroMatch.DEPENDENT
+) -> list[tuple[Mention, Mention]]:
+    """One document's (gold, answer) pairs in reading order. Of a mention's copies, the first is given."""
+    [comparison] = _compare(Corpus("gold", (gold,)), Corpus("answer", (answer,)), [setting], zeros)
+    golds, answers = comparison.gold.table.mentions, comparison.answer.table.mentions
+    return sorted((golds[g], answers[a]) for g, a in zip(*comparison.pairs, strict=True))
+
+
+def same_text(one: Corpus, other: Corpus) -> bool:
+    """Whether two corpora have the same words in the same sentences and documents."""
+    spellings = [[[s.spelling for s in d.sentences] for d in corpus.documents] for corpus in (one, other)]
+    return spellings[0] == spellings[1]
+
+
+def _compare(
+    gold: Corpus, answer: Corpus, settings: Sequence[Setting], zeros: ZeroMatch
+) -> Iterator[Comparison]:
+    ids = [document.id for document in gold.documents]
+    golds, answers = mention_table(gold, ids), mention_table(answer, ids)
+    spans = by_span(golds, answers)
+    headed = by_span_and_head(golds, answers, spans)
+    for setting in settings:
+        match = Match(setting.match)
+        same = headed if match is Match.HEAD else spans
+        gold_side = side(golds, same.gold, same.total, singletons=setting.singletons)
+        answer_side = side(answers, same.answer, same.total, singletons=setting.singletons)
+        pairs = match_mentions(gold_side, answer_side, match, ZeroMatch(zeros))
+        yield Comparison(gold_side, answer_side, pairs, spans, len(ids))

@@ -1,0 +1,1 @@
+"""What organizers do to an edition that has uploads."""

@@ -1,0 +1,86 @@
+"""One answer file, checked and counted. This runs in a job process, and touches no database."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import partial
+
+from django.conf import settings
+
+from leaderboard.storage import corpora, files
+from leaderboard.storage.normal_form import write_checked
+from leaderboard.storage.scored import Scored, annotation_digest
+from scoring.checking.answers import check_answer
+from scoring.checking.gold import about_gold_heads
+from scoring.formats import Format
+from scoring.limits import Limits
+from scoring.metrics.evaluate import count
+from scoring.settings import SCORER_VERSION
+from submissions.verdicts import State, Verdict
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Assignment:
+    dataset: str
+    file: str
+    input: str
+    # Empty when the file is only to be checked, which then cannot depend on gold.
+    gold: str
+    formats: tuple[Format, ...]
+    move_heads: bool
+    limits: Limits
+    # Other public inputs, by description, to recognize a file that belongs elsewhere.
+    others: dict[str, str]
+
+    def fingerprint(self, data: bytes) -> str:
+        terms = (
+            self.file,
+            self.input,
+            self.gold,
+            self.formats,
+            self.move_heads,
+            SCORER_VERSION,
+            settings.VERSION,
+        )
+        digest = hashlib.sha256(data)
+        digest.update(repr(terms).encode())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Examined:
+    verdict: Verdict
+    scored: Scored | None = None
+
+
+def examine(assignment: Assignment, data: bytes, fingerprint: str) -> Examined:
+    reference = corpora.load(assignment.input)
+    checked = check_answer(
+        data,
+        assignment.file,
+        reference,
+        formats=assignment.formats,
+        move_heads=assignment.move_heads,
+        limits=assignment.limits,
+        others={name: partial(corpora.load, digest) for name, digest in assignment.others.items()},
+    )
+    verdict = Verdict(
+        dataset=assignment.dataset,
+        state=State.REFUSED if checked.corpus is None else State.ACCEPTED,
+        file=assignment.file,
+        format=checked.format or "",
+        problems=checked.problems,
+        repairs=checked.repairs,
+        touched=checked.touched,
+        restored=files.put_text(checked.restored.encode()) if checked.restored else "",
+        blind=any(problem.code == "blind-input" for problem in checked.problems),
+    )
+    if checked.corpus is None or not assignment.gold:
+        return Examined(verdict)
+    gold = corpora.load_for_counting(assignment.gold)
+    counts = count(gold, checked.corpus)
+    if not checked.heads_derived:
+        # Only the team can have gold's missing heads derived, by asking for its own to be.
+        verdict = replace(verdict, problems=(*verdict.problems, *about_gold_heads(gold, heads_derived=False)))
+    answer = verdict.restored or files.put_text(write_checked(checked.corpus, reference))
+    entities = annotation_digest(checked.corpus)
+    return Examined(verdict, Scored(counts.to_bytes(), answer, fingerprint, entities, bool(verdict.restored)))

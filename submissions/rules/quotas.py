@@ -1,0 +1,102 @@
+"""How many attempts a team has left."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Sum
+from django.utils import timezone
+
+from leaderboard import audit
+from leaderboard.errors import Invalid, OverLimit
+from leaderboard.locks import lock_team
+from leaderboard.models import Phase, System, Team, Track
+from leaderboard.models.validation import save_valid
+from leaderboard.organizing.wording import counted
+from leaderboard.times import exact
+from submissions.models import Grant, Submission
+
+DAY = timedelta(hours=24)
+_DOUBLE_CLICK = timedelta(seconds=5)
+
+
+@dataclass(frozen=True, slots=True)
+class Quota:
+    """The attempts left in one track, or for one system. None stands for no limit."""
+
+    track: Track
+    system: System | None
+    left_today: int | None
+    left_in_total: int | None
+    # Granted attempts are the team's, whatever the track.
+    granted_left: int
+    # When the daily limit next lets one more attempt through.
+    next_free_at: datetime | None
+
+    @property
+    def ordinary_left(self) -> int | None:
+        return min((n for n in (self.left_today, self.left_in_total) if n is not None), default=None)
+
+    @property
+    def left(self) -> int | None:
+        return None if self.ordinary_left is None else self.ordinary_left + self.granted_left
+
+
+def quota(phase: Phase, team: Team, track: Track, system: System | None, *, at: datetime) -> Quota:
+    charged = Submission.objects.filter(phase=phase, team=team, is_check=False, status__in=Submission.CHARGED)
+    scope = charged.filter(system=system) if system else charged.filter(system__track=track)
+    times = sorted(scope.filter(uses_grant=False).values_list("received_at", flat=True))
+    recent = [time for time in times if time > at - DAY]
+    granted = phase.grants.filter(team=team).aggregate(n=Sum("attempts", default=0))["n"]
+    left_in_total = None if phase.max_total is None else max(0, phase.max_total - len(times))
+    frees_up = phase.max_daily and recent and left_in_total != 0
+    return Quota(
+        track=track,
+        system=system,
+        left_today=None if phase.max_daily is None else max(0, phase.max_daily - len(recent)),
+        left_in_total=left_in_total,
+        granted_left=max(0, granted - charged.filter(uses_grant=True).count()),
+        next_free_at=recent[-(phase.max_daily or 0) :][0] + DAY if frees_up else None,
+    )
+
+
+def quotas(phase: Phase, team: Team) -> list[Quota]:
+    """One quota a track, or one a system, as the phase counts them."""
+    now = timezone.now()
+    if phase.quota_scope == Phase.QuotaScope.SYSTEM:
+        return [quota(phase, team, s.track, s, at=now) for s in team.systems.select_related("track")]
+    return [quota(phase, team, track, None, at=now) for track in phase.task.tracks.all()]
+
+
+def reserve(phase: Phase, team: Team, system: System, *, at: datetime) -> bool:
+    """Refuse if no attempt is left; else say whether it is a granted one. Hold the team's lock."""
+    per_system = phase.quota_scope == Phase.QuotaScope.SYSTEM
+    current = quota(phase, team, system.track, system if per_system else None, at=at)
+    if current.left != 0:
+        return current.ordinary_left == 0
+    whose = f"“{system.name}”" if per_system else f"Your team, in the {system.track} track,"
+    if current.next_free_at is None:
+        limit = phase.max_total if current.left_in_total == 0 else 0
+        message = f"{whose} has used all {limit} attempts of {phase.name}. Checking an upload is still free."
+        raise OverLimit(message, code="quota-total")
+    raise OverLimit(
+        f"{whose} has used the {phase.max_daily} attempts allowed in 24 hours. "
+        f"The next frees up at {exact(current.next_free_at)}.",
+        code="quota-daily",
+        retry_after=int((current.next_free_at - at).total_seconds()) + 1,
+    )
+
+
+@transaction.atomic
+def grant(phase: Phase, team: Team, attempts: int, *, actor: User | None, reason: str) -> Grant:
+    if team.task_id != phase.task_id:
+        raise Invalid("That team is in another task.", field="team")
+    lock_team(team)
+    same = phase.grants.filter(team=team, attempts=attempts, reason=reason)
+    if repeated := same.filter(created_at__gt=timezone.now() - _DOUBLE_CLICK).first():
+        return repeated
+    granted = save_valid(Grant(phase=phase, team=team, attempts=attempts, reason=reason))
+    summary = f"“{team.name}” was granted {counted(attempts, 'more attempt')} in {phase.name}."
+    audit.record(phase.task, actor, "grant", summary, reason=reason)
+    return granted
