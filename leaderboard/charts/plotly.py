@@ -1,9 +1,11 @@
-"""A chart as Plotly's data and layout. static/js/charts.js adds the page's colours and sizes."""
+"""A chart as a Plotly figure. On a page, static/js/charts.js fits it to the width and the colour scheme."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from html import escape
 from typing import NamedTuple
+
+import plotly.graph_objects as go
 
 from leaderboard.charts.chart import Chart, Kind, Series
 
@@ -14,15 +16,17 @@ class Drawing(NamedTuple):
 
 
 def drawing(chart: Chart) -> Drawing:
-    layout: dict[str, object] = {
-        "xaxis": {"title": {"text": chart.x_label}} | _x_axis(chart),
-        "yaxis": {"title": {"text": chart.y_label}},
-    }
+    return Drawing(chart, figure(chart).to_dict())
+
+
+def figure(chart: Chart) -> "go.Figure":
+    layout = {"xaxis": _x_axis(chart), "xaxis_title": chart.x_label, "yaxis_title": chart.y_label}
+    drawn = go.Figure([_trace(chart, series) for series in chart.series], go.Layout(layout, template="none"))
     if chart.kind is Kind.SCATTER:
-        figures = [figure for series in chart.series for point in series.points for figure in point]
-        low, high = min(figures) - 2, max(figures) + 2
-        layout["shapes"] = [{"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "layer": "below"}]
-    return Drawing(chart, {"data": [_trace(chart, series) for series in chart.series], "layout": layout})
+        scores = [score for series in chart.series for point in series.points for score in point]
+        low, high = min(scores) - 2, max(scores) + 2
+        drawn.add_shape(type="line", x0=low, y0=low, x1=high, y1=high, layer="below")
+    return drawn
 
 
 def _text(name: str) -> str:
@@ -53,19 +57,18 @@ def _with_gaps(chart: Chart, series: Series) -> Sequence[tuple[float, float | No
     return [(place, known.get(place)) for place in range(len(chart.categories))]
 
 
-def _trace(chart: Chart, series: Series) -> dict[str, object]:
+def _trace(chart: Chart, series: Series) -> "go.Scatter":
     is_scatter = chart.kind is Kind.SCATTER
-    figures = "recall %{x:.2f}, precision %{y:.2f}" if is_scatter else "%{x}: %{y:.2f}"
+    scores = "recall %{x:.2f}, precision %{y:.2f}" if is_scatter else "%{x}: %{y:.2f}"
     points = _with_gaps(chart, series)
-    return {
-        "type": "scatter",
-        "mode": "markers" if is_scatter else "lines+markers",
-        "name": _text(series.label),
-        "x": [_x(chart, x) for x, _ in points],
-        "y": [y for _, y in points],
-        "line": {"dash": "dash" if series.dashed else "solid", "width": 1.8},
-        "marker": {"symbol": series.marker.plotly + "-open" * series.dashed, "size": 12 if is_scatter else 7},
-        # The name is looked up, not written in: it may itself hold "%{...}".
-        "hovertemplate": f"%{{fullData.name}}<br>{figures}<extra></extra>",
-        "colours": series.colour._asdict(),
-    }
+    return go.Scatter(
+        mode="markers" if is_scatter else "lines+markers",
+        name=_text(series.label),
+        x=[_x(chart, x) for x, _ in points],
+        y=[y for _, y in points],
+        line={"dash": "dash" if series.dashed else "solid", "width": 1.8, "color": series.colour.light},
+        marker={"symbol": series.marker.plotly + "-open" * series.dashed, "size": 12 if is_scatter else 7},
+        # The name is looked up, not written in: it may itself hold "%{...}". With `meta` set, Plotly would
+        # fill that in, in the legend too.
+        hovertemplate=f"%{{fullData.name}}<br>{scores}<extra></extra>",
+    )

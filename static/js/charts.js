@@ -13,8 +13,10 @@ function styled(figure, theme, width) {
   const { data, layout } = JSON.parse(figure.querySelector("script").textContent);
   const colours = THEMES[theme];
   const wide = width > 760;
-  for (const trace of data) {
-    trace.line.color = trace.marker.color = trace.colours[theme];
+  const dark = figure.dataset.darkColours.split(" ");
+  for (const [place, trace] of data.entries()) {
+    if (theme === "dark") trace.line.color = dark[place];
+    trace.marker.color = trace.line.color;
     trace.marker.line = { width: trace.marker.symbol.endsWith("-open") ? 1.6 : 0 };
   }
   for (const axis of [layout.xaxis, layout.yaxis]) {

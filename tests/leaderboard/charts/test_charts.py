@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from leaderboard.access import ORGANIZER
 from leaderboard.charts import figures
-from leaderboard.charts.plotly import drawing
+from leaderboard.charts.plotly import drawing, figure
 from leaderboard.published import install_crac_2025
 from leaderboard.tables.board import Board
 from tests.leaderboard.props import add_run, analyse, get
@@ -131,3 +131,11 @@ def test_a_saved_chart_names_its_setting_its_track_and_its_gaps(live_cast, live_
     text = " ".join(image.itertext())
     assert "Task demo, Dev" in text and "exact match, without singletons; track LLM" in text
     assert f"{NAMES[0]} (en_demo missing)" in text and image.find(".//{*}a") is None
+
+
+def test_a_page_draws_the_figure_that_plotly_validates(cast):
+    add_run(cast.dev, cast.ours, "Sys", 0.6)
+    for chart in figures.charts(Board.of(cast.dev, ORGANIZER)):
+        made = figure(chart)
+        assert type(made)(drawing(chart).figure) == made
+        assert (made.data[0].name, made.layout.xaxis.title.text) == ("Sys", chart.x_label)
