@@ -37,8 +37,9 @@ def fill(slug: str, systems: int) -> None:
 
     from leaderboard.models import Task
     from leaderboard.results.recording import Signature
+    from scoring.metrics import METRICS
     from scoring.metrics.counts import Score, Scores
-    from scoring.settings import METRICS, SETTINGS
+    from scoring.settings import SETTINGS
 
     draw, now = random.Random(0).uniform, timezone.now()
 

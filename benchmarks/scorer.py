@@ -12,7 +12,8 @@ from typing import Any
 
 from benchmarks.datasets import CRAC_DATASETS, copy_at_crac_size, files_by_dataset
 from benchmarks.measuring import COREFBOARD, Cost, median_run, parser, print_costs, run
-from scoring.settings import METRICS, SETTINGS
+from scoring.metrics import METRICS
+from scoring.settings import SETTINGS
 
 Printed = dict[tuple[str, str], list[float]]
 

@@ -16,8 +16,7 @@ from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.inputs.paths import Source, check_pairing, datasets_in, files_for, located
 from scoring.metrics.counts import Scores, macro_average
-from scoring.metrics.evaluate import count, same_text
-from scoring.metrics.zero_presence import has_zero_anaphors
+from scoring.metrics.evaluate import count, has_zero_anaphors, same_text
 from scoring.problems import Problem, Refused, Repair, Severity, refusal
 from scoring.settings import SETTINGS, Setting, ZeroMatch
 

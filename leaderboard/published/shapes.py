@@ -9,7 +9,8 @@ from typing import NamedTuple
 from leaderboard.errors import Invalid
 from leaderboard.published.sheet import Record, Sheet, read_sheet
 from leaderboard.published.stored import DIFFERENCE
-from scoring.settings import METRICS, SETTINGS
+from scoring.metrics import METRICS
+from scoring.settings import SETTINGS
 
 _SETTINGS = [setting.name for setting in SETTINGS]
 _MEASURES = ("recall", "precision", "f1")

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scoring.cli import reporting
-from scoring.settings import METRICS, SETTINGS, Match, Setting, ZeroMatch
+from scoring.metrics import CONLL_METRICS, METRICS
+from scoring.settings import SETTINGS, Match, Setting, ZeroMatch
 
 if TYPE_CHECKING:
     from scoring.api import Report
@@ -81,9 +82,7 @@ def _score(options: argparse.Namespace) -> int:
     from scoring.api import score
 
     match = Match.EXACT if options.exact_match else Match(options.match or Match.HEAD)
-    metrics = (
-        METRICS if not options.metrics or "all" in options.metrics else tuple(dict.fromkeys(options.metrics))
-    )
+    metrics = tuple(dict.fromkeys(METRICS if "all" in (options.metrics or ["all"]) else options.metrics))
     with reporting.progress_bar("Scoring") as progress:
         report = score(
             options.gold,
@@ -146,7 +145,7 @@ def _print_scores(report: "Report", metrics: Sequence[str]) -> None:
             # One file gets the official scorer's lines, which programs parse.
             recall, precision, f1 = _figures(scores, metric, dashes=bool(report.datasets))
             print(f"{metric}\nRecall: {recall}  Precision: {precision}  F1: {f1}")
-        if {"muc", "bcub", "ceafe"} <= set(metrics):
+        if CONLL_METRICS.issubset(metrics):
             print(f"CoNLL score: {scores.conll:.2f}")
 
 

@@ -1,9 +1,9 @@
-"""What plaintext and JSON both express: a row of tokens, and continuous mentions on it."""
+"""From a document to a row of tokens with continuous mentions, and back."""
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
+from scoring.corpus.flat import ZERO, FlatDocument, Span, written_form
 from scoring.corpus.heads import Tree
 from scoring.corpus.model import (
     Document,
@@ -19,24 +19,9 @@ from scoring.corpus.model import (
 )
 from scoring.formats.conllu.writer import Annotated, continuous_spans, empty_node, overt_rows
 
-ZERO = "##"
-
-Span = tuple[int, int]  # the first and the last token
 Nodes = tuple[int, ...]
 
 _HEAD = re.compile(r"\n[0-9]+\t(?:[^\t]*+\t){5}([^\t]{0,6})")
-
-
-@dataclass(frozen=True, slots=True)
-class FlatDocument:
-    id: str
-    tokens: tuple[str, ...]  # as written: `_` for a space, `##` before an empty node's form
-    zeros: frozenset[int]  # the tokens that are empty nodes; `##` may be a word too
-    entities: Mapping[str, tuple[Span, ...]]  # by label, in order of first mention
-
-
-def written_form(form: str) -> str:
-    return form.replace(" ", "_")
 
 
 def flatten(document: Document, *, blind: bool = False, zeros: bool = True) -> FlatDocument:

@@ -3,17 +3,17 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, make_dataclass
 from math import fsum
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from scoring.matching.arrays import Floats
-from scoring.settings import METRICS, SETTINGS, Setting
+from scoring.metrics import METRICS
+from scoring.settings import SETTINGS, Setting
 
-# BLANC is counted in two halves. The first three make the CoNLL score.
-PARTS = ("muc", "bcub", "ceafe", "ceafm", "blanc-links", "blanc-non-links", "lea", "mor", "zero")
+PARTS = tuple(part for metric in METRICS.values() for part in metric.parts)
 
 _MAGIC = b"corefboard counts 1\n"
 
@@ -27,21 +27,16 @@ class Score(NamedTuple):
 
 
 _NOTHING = Score()
+_FIELDS = [("conll", float, 0.0), *((metric, Score, _NOTHING) for metric in METRICS)]
+_Figures = make_dataclass("_Figures", _FIELDS, frozen=True, slots=True)
+_Figures.__module__ = __name__
 
 
 @dataclass(frozen=True, slots=True)
-class Scores:
-    """One setting's figures, in percent. `scores["muc"]` is `scores.muc`."""
+class Scores(_Figures):  # type: ignore[misc, valid-type]
+    """One setting's figures in percent: `conll`, and a `Score` a metric. `scores["muc"]` is `scores.muc`."""
 
     conll: float = 0.0
-    muc: Score = _NOTHING
-    bcub: Score = _NOTHING
-    ceafe: Score = _NOTHING
-    ceafm: Score = _NOTHING
-    blanc: Score = _NOTHING
-    lea: Score = _NOTHING
-    mor: Score = _NOTHING
-    zero: Score = _NOTHING
     # False if gold has none: `zero` is then 0 for every answer, and is shown as a dash. Not in `as_dict`.
     has_zero_anaphors: bool = field(default=True, compare=False, kw_only=True)
 
@@ -98,7 +93,13 @@ class Counts:
             raise ValueError("The stored counts are damaged.") from error
         header = json.loads(line)
         documents, settings = tuple(header["documents"]), tuple(map(Setting.parse, header["settings"]))
-        array = np.frombuffer(numbers, "<f8").reshape(len(settings), len(documents), len(PARTS), 4)
+        stored = np.frombuffer(numbers, "<f8")
+        parts = stored.size // (4 * len(settings) * len(documents)) if stored.size else len(PARTS)
+        if parts > len(PARTS):
+            raise ValueError("A later release wrote these counts.")
+        # Metrics that were added since count 0.
+        array = np.zeros((len(settings), len(documents), len(PARTS), 4))
+        array[:, :, :parts] = stored.reshape(len(settings), len(documents), parts, 4)
         return cls(documents, settings, array)
 
 
@@ -139,11 +140,12 @@ def _mean(values: Sequence[float]) -> float:
 
 
 def _scores(totals: Floats) -> Scores:
-    figures = dict(zip(PARTS, _percentages(totals), strict=True))
-    # BLANC averages over the kinds of link that either side has.
-    halves = [figures[p] for p, counts in zip(PARTS, totals, strict=True) if "blanc" in p and counts.any()]
-    figures["blanc"] = np.mean(halves, axis=0) if halves else np.zeros(3)
-    scores: dict[str, Any] = {metric: Score(*figures[metric].tolist()) for metric in METRICS}
+    counted = {p: row for p, row, sums in zip(PARTS, _percentages(totals), totals, strict=True) if sums.any()}
+    scores: dict[str, Any] = {
+        name: Score(*np.mean(parts, axis=0).tolist())
+        for name, metric in METRICS.items()
+        if (parts := [counted[part] for part in metric.parts if part in counted])
+    }
     anaphors = bool(totals[PARTS.index("zero"), 1])
     return Scores(float(conll_f1(totals[:3].ravel())), **scores, has_zero_anaphors=anaphors)
 

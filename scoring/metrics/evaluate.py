@@ -1,7 +1,8 @@
 """From gold and a checked answer to counts."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -11,24 +12,10 @@ from scoring.corpus.model import Corpus, Document, Mention
 from scoring.matching.mention_table import mention_table
 from scoring.matching.pairing import match_mentions
 from scoring.matching.sides import by_span, by_span_and_head, side
-from scoring.metrics import entities
-from scoring.metrics.comparison import Comparison, Measure
+from scoring.metrics import CONLL_METRICS, METRICS
+from scoring.metrics.comparison import Comparison
 from scoring.metrics.counts import PARTS, Counts
-from scoring.metrics.mention_overlap import mention_overlap
-from scoring.metrics.zero_anaphors import zero_anaphors
-from scoring.settings import METRICS, SETTINGS, Match, Setting, ZeroMatch
-
-_MEASURES: dict[str, Callable[[Comparison], Measure]] = {
-    "muc": entities.muc,
-    "bcub": entities.b_cubed,
-    "ceafe": entities.ceaf_e,
-    "ceafm": entities.ceaf_m,
-    "blanc-links": entities.blanc_links,
-    "blanc-non-links": entities.blanc_non_links,
-    "lea": entities.lea,
-    "mor": mention_overlap,
-    "zero": zero_anaphors,
-}
+from scoring.settings import SETTINGS, Match, Setting, ZeroMatch
 
 
 def count(
@@ -41,7 +28,8 @@ def count(
 ) -> Counts:
     """Count an answer that has gold's documents and sentences, as `check_answer` returns it.
 
-    If the answer's heads were derived, so are those that gold lacks. Metrics that are not asked for count 0.
+    If the answer's heads were derived, so are those that gold lacks.
+    A metric that is not asked for counts 0. Asking for one of CoNLL's three counts them all.
     """
     if unknown := sorted(set(metrics) - set(METRICS)):
         raise ValueError(f"Unknown metric {unknown[0]!r}; choose from {', '.join(METRICS)}.")
@@ -49,15 +37,22 @@ def count(
         raise ValueError(
             f"{answer.name} lacks the documents and words of {gold.name}: use check_answer first."
         )
+    if CONLL_METRICS.intersection(metrics):
+        metrics = CONLL_METRICS.union(metrics)
+    parts = {part: function for name in metrics for part, function in METRICS[name].parts.items()}
     array = np.zeros((len(settings), len(gold.documents), len(PARTS), 4))
     with collector_paused():
         gold = gold_for(gold, answer)
         for counts, comparison in zip(array, _compare(gold, answer, settings, zeros), strict=True):
-            for index, part in enumerate(PARTS):
-                if part.partition("-")[0] in metrics:
-                    recall, precision = _MEASURES[part](comparison)
-                    counts[:, index] = np.transpose([*recall, *precision])
+            for part, function in parts.items():
+                recall, precision = resolve_name(f"{__package__}.{function}")(comparison)
+                counts[:, PARTS.index(part)] = np.transpose([*recall, *precision])
     return Counts(tuple(document.id for document in gold.documents), tuple(settings), array)
+
+
+def has_zero_anaphors(gold: Corpus) -> bool:
+    """What `Counts.has_zero_anaphors` would say, for a dataset that has no answer to count."""
+    return count(gold, gold, settings=SETTINGS[:1], metrics=("zero",)).has_zero_anaphors
 
 
 def for_counting(gold: Corpus) -> Corpus:

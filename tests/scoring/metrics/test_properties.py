@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from scoring import SETTINGS, Refused, Severity, check_answer, count, read_corpus
+from scoring.metrics import METRICS
 from scoring.metrics.counts import PARTS
 from scoring.metrics.evaluate import for_counting
-from scoring.settings import METRICS
 from tests.scoring.naive_scorer import document_counts
 from tests.scoring.random_corpora import conllu, random_pair
 

@@ -4,8 +4,7 @@ from scoring import sample
 from scoring.analysis.upos import conll_by_upos, scorable_tags
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.counts import Score, Scores, macro_average
-from scoring.metrics.evaluate import count
-from scoring.metrics.zero_presence import has_zero_anaphors
+from scoring.metrics.evaluate import count, has_zero_anaphors
 
 GOLD = {name[:2]: read_corpus(data, name) for name, data in sample.gold_files().items()}
 PERFECT = {name: count(gold, gold).scores() for name, gold in GOLD.items()}
