@@ -2,13 +2,16 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: demo test lint install lock
+.PHONY: demo test test-quick lint install dist lock
 
 demo: install
 	COREFBOARD_DATA="$${COREFBOARD_DATA:-.demo}" $(BIN)/corefboard serve --demo --port $(PORT)
 
 test: .venv/dev-installed
 	$(BIN)/pytest -n 2 --dist loadfile $(TESTS)
+
+test-quick: .venv/dev-installed
+	$(BIN)/pytest -n 2 --dist loadfile -m "not live" --no-programs -q -rfE $(TESTS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -18,6 +21,11 @@ lint: .venv/dev-installed
 	$(BIN)/django-admin makemigrations --check --dry-run --settings tests.settings
 
 install: .venv/installed
+
+dist:
+	rm -f dist/corefboard*.whl
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist . ./scoring
 
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "corefboard needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,9 +1,34 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 
 pytest.register_assert_rewrite("tests.faults.stage")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-programs", action="store_true", help="skip a test once it starts another program")
+
+
+def pytest_itemcollected(item):
+    """Marks a test by the fixtures that it needs, directly or through others."""
+    needs = set(item.fixturenames)
+    if needs & {"db", "transactional_db", "live_server", "django_db_setup"} or item.get_closest_marker(
+        "django_db"
+    ):
+        item.add_marker("database")
+    if needs & {"chromium", "live_server", "transactional_db"}:
+        item.add_marker("live")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_programs(pytestconfig):
+    """Servers, LaTeX and fresh interpreters take most of the suite's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.getoption("--no-programs"):
+            patch.setattr(subprocess.Popen, "__init__", lambda *_, **__: pytest.skip("starts a program"))
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

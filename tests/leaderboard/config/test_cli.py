@@ -1,16 +1,12 @@
-import re
+import os
 import subprocess
 import sys
 
 import pytest
+from django.core.management import get_commands
 
 from leaderboard.config import cli
-
-COMMANDS = [
-    name
-    for line in re.findall(r"^  ([\w-]+(?:, \w+)?) ", cli.USAGE, re.MULTILINE)
-    for name in line.split(", ")
-]
+from scoring.cli.main import SITE_COMMANDS, TOOLS
 
 
 def run(monkeypatch, *arguments):
@@ -21,15 +17,50 @@ def run(monkeypatch, *arguments):
         return stop.code
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "manage"])
+def run_away_from_a_site(folder, *arguments):
+    code = "import sys; from leaderboard.config.cli import main; sys.exit(main())"
+    env = {"PATH": os.environ["PATH"], "TMPDIR": str(folder)}
+    command = [sys.executable, "-c", code, *arguments]
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("command", [name for name in (*TOOLS, *SITE_COMMANDS) if name != "manage"])
 def test_every_listed_command_has_its_help(command, monkeypatch, capsys):
+    assert run(monkeypatch, "--help") == 0
+    assert f"\n  {command} " in capsys.readouterr().out
     assert run(monkeypatch, command, "--help") == 0
     assert capsys.readouterr().out.startswith(f"usage: corefboard {command} ")
 
 
-def test_an_unknown_command_is_one_line(monkeypatch, capsys):
-    assert run(monkeypatch, "scoer") == 2
-    assert capsys.readouterr().err == "corefboard: no command 'scoer'. `corefboard --help` lists them.\n"
+@pytest.mark.parametrize(
+    ("typed", "hint"),
+    [
+        ("scroe", "Did you mean 'score'?"),
+        ("import-tsak", "Did you mean 'import-task'?"),
+        ("dbshel", "Did you mean 'dbshell'?"),
+        ("xyzzy", "`corefboard --help` lists them."),
+    ],
+)
+def test_a_mistyped_command_gets_one_line_and_creates_nothing(typed, hint, tmp_path):
+    done = run_away_from_a_site(tmp_path, typed)
+    assert (done.returncode, done.stderr) == (2, f"corefboard: no command {typed!r}. {hint}\n")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_mistyped_command_is_refused_under_other_settings_too(monkeypatch, capsys):
+    assert run(monkeypatch, "manage", "dbshel") == 2
+    assert "Did you mean 'dbshell'?" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("arguments", [("serve", "--help"), ("manage", "help")])
+def test_a_call_for_help_creates_nothing(arguments, tmp_path):
+    done = run_away_from_a_site(tmp_path, *arguments)
+    assert (done.returncode, "serve" in done.stdout) == (0, True)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_commands_found_without_the_settings_are_those_of_the_installed_apps():
+    assert cli.own_commands() == set(get_commands())
 
 
 def test_check_without_files_is_djangos_only_at_a_site(db, monkeypatch, capsys):
@@ -39,9 +70,3 @@ def test_check_without_files_is_djangos_only_at_a_site(db, monkeypatch, capsys):
     monkeypatch.delenv("DATABASE_URL", raising=False)
     assert run(monkeypatch, "check") == 2
     assert "required" in capsys.readouterr().err
-
-
-def test_the_commands_for_files_and_the_client_import_no_django():
-    code = "import sys; from leaderboard.config.cli import TOOLS, import_module; "
-    code += "[import_module(name) for name in TOOLS.values()]; print('django' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
