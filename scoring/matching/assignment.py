@@ -1,13 +1,8 @@
 """Maximum-weight one-to-one assignment over a sparse list of candidate pairs."""
 
 import mmap
-from collections.abc import Callable
-from functools import cache
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 from itertools import pairwise
-from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +12,6 @@ from scoring.matching.arrays import Flags, Floats, Ints, flags, starts_run
 MAX_CELLS = 50_000_000
 # Above this, a connected component is quicker to solve as a sparse graph.
 _DENSE_CELLS = 1_000_000
-
-_Solver = Callable[[Floats], tuple[Ints, Ints]]
 
 
 class Candidates(NamedTuple):
@@ -113,29 +106,29 @@ def _by_component(candidates: Candidates) -> Flags:
 
 
 def _components(candidates: Candidates) -> Ints:
-    """A label for each pair, equal within a connected component. Union-find; columns are negative."""
-    parents: dict[int, int] = {}
+    """A label for each pair, equal within a connected component."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
 
-    def root(vertex: int) -> int:
-        while (parent := parents.get(vertex, vertex)) != vertex:
-            parents[vertex] = parents.get(parent, parent)
-            vertex = parents[vertex]
-        return vertex
-
-    rows = candidates.rows.tolist()
-    for row, column in zip(rows, candidates.columns.tolist(), strict=True):
-        parents[root(~column)] = root(row)
-    return np.array([root(row) for row in rows], np.int64)
+    rows, columns, weights = candidates
+    # One graph holds both kinds of vertex, so the columns are numbered after the rows.
+    columns = columns + rows.max() + 1
+    graph = coo_array((weights, (rows, columns)), (columns.max() + 1,) * 2)
+    labels: Ints = connected_components(graph, directed=False)[1].astype(np.int64)
+    return labels[rows]
 
 
 def _dense(candidates: Candidates, shape: tuple[int, int]) -> Flags:
+    # Importing scipy.optimize takes longer than scoring a dataset, and not every answer needs it.
+    from scipy.optimize import linear_sum_assignment
+
     rows, columns, weights = candidates
     if shape[0] > shape[1]:
         # scipy would transpose a copy.
         rows, columns, shape = columns, rows, shape[::-1]
     costs = _zeros(shape)
     costs[rows, columns] = -weights
-    chosen: Flags = _linear_sum_assignment()(costs)[1][rows] == columns
+    chosen: Flags = linear_sum_assignment(costs)[1][rows] == columns
     return chosen
 
 
@@ -160,21 +153,3 @@ def _sparse(candidates: Candidates, shape: tuple[int, int]) -> Flags:
     graph = csr_array((costs, tuple(places)), (shape[0], sum(shape)))
     chosen: Flags = min_weight_full_bipartite_matching(graph)[1][rows] == columns
     return chosen
-
-
-@cache
-def _linear_sum_assignment() -> _Solver:
-    """scipy's solver. Importing all of scipy.optimize takes longer than scoring, so try its module alone."""
-    scipy = find_spec("scipy")
-    folders = [str(Path(folder, "optimize")) for folder in (scipy and scipy.submodule_search_locations) or ()]
-    try:
-        spec = PathFinder.find_spec("scipy.optimize._lsap", folders)
-        if spec and spec.loader:
-            module = module_from_spec(spec)
-            spec.loader.exec_module(module)
-            return cast(_Solver, module.linear_sum_assignment)
-    except (ImportError, AttributeError):
-        pass
-    from scipy.optimize import linear_sum_assignment
-
-    return cast(_Solver, linear_sum_assignment)

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
@@ -45,6 +48,12 @@ def test_the_quick_assignment_reaches_the_largest_total(monkeypatch, dense_cells
         assert_optimal(matrix, candidates.take(best_assignment(candidates)))
 
 
-def test_the_public_solver_is_used_where_scipy_has_moved_its_module(monkeypatch):
-    monkeypatch.setattr(assignment, "find_spec", lambda name: None)
-    assert assignment._linear_sum_assignment.__wrapped__() is linear_sum_assignment
+def test_scipy_is_not_imported_where_no_pair_has_a_rival():
+    program = """
+import sys, numpy as np
+from scoring.matching.assignment import Candidates, best_assignment, official_assignment
+pairs, document = Candidates(np.arange(3), np.arange(3), np.ones(3)), np.zeros(3, int)
+print(best_assignment(pairs).sum(), official_assignment(pairs, document, document).sum(), end=" ")
+print("scipy" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "3 3 False\n"
