@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from leaderboard.errors import Invalid
-from scoring.formats.decoding import decode
+from scoring.formats.decoding import UNICODE, decode
 from scoring.limits import MB
 from scoring.problems import Refused
 
@@ -90,14 +90,10 @@ def _text(data: bytes, name: str) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise Invalid(f"{name} is a workbook or a zip. Save the sheet as CSV.", field="file")
     try:
-        return decode(data, name)
-    except Refused as refusal:
-        problem = refusal.problems[0]
-    # Excel's plain "CSV" is in the Windows code page.
-    text = data.decode("cp1252", "replace")
-    if problem.code != "encoding" or "\ufffd" in text or "\0" in text:
-        raise Invalid(f"{name}: {problem.message}", field="file")
-    return decode(text.encode(), name)
+        # Excel's plain "CSV" is in the Windows code page.
+        return decode(data, name, encodings=(*UNICODE, "cp1252"))
+    except Refused as refused:
+        raise Invalid(str(refused), field="file") from None
 
 
 def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:

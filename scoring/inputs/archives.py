@@ -1,6 +1,5 @@
 """Read the files of a zip or a folder by name, within limits. Nothing is ever unpacked to disk."""
 
-import io
 import os
 import stat
 import threading
@@ -12,16 +11,12 @@ from typing import BinaryIO, Self
 from zipfile import ZipInfo
 
 from scoring.formats.compression import unpacked
+from scoring.inputs import zips
 from scoring.inputs.file_names import is_archive, is_data_file, is_stray
-from scoring.inputs.zip_entries import SUPPORTED_METHODS, DamagedEntry, unpack
-from scoring.inputs.zip_listing import REZIP, entry_name, list_zip, too_many_entries
 from scoring.limits import DEFAULT_LIMITS, MB, Limits
 from scoring.problems import Refused, refusal
 
 MAX_NAME_LENGTH = 240
-
-_ENCRYPTED_FLAG = 0x1
-_METHOD_NAMES = {6: "Implode", 9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}
 
 
 class Archive(ABC):
@@ -79,16 +74,17 @@ def open_folder(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS
 class _Zip(Archive):
     def __init__(self, file: BinaryIO, name: str, limits: Limits) -> None:
         super().__init__(limits)
-        self._file = file
-        self._length = file.seek(0, io.SEEK_END)
+        self._zip = zips.open_zip(file, name)
+        if len(self._zip.infolist()) > limits.max_entries:
+            raise _too_many_entries(name, limits)
         self._entries: dict[str, ZipInfo] = {}
-        for info in list_zip(file, name, limits):
+        for info in self._zip.infolist():
             self._add(info)
         self.names = tuple(self._entries)
         self._check_usable(name)
 
     def _add(self, info: ZipInfo) -> None:
-        name = _safe_name(entry_name(info))
+        name = _safe_name(zips.entry_name(info))
         if name.endswith("/") or not name:
             return
         twin = self._entries.get(name)
@@ -98,9 +94,9 @@ class _Zip(Archive):
     def _check_usable(self, name: str) -> None:
         files = [entry for entry in self.names if not is_stray(entry)]
         if not self.names:
-            raise refusal("empty-archive", name, f"This zip holds no files. {REZIP}")
-        if files and all(self._entries[entry].flag_bits & _ENCRYPTED_FLAG for entry in files):
-            raise _encrypted(name)
+            raise refusal("empty-archive", name, f"This zip holds no files. {zips.REZIP}")
+        if files and all(self._entries[entry].flag_bits & zips.ENCRYPTED_FLAG for entry in files):
+            raise zips.encrypted(name)
         inner = [entry for entry in files if is_archive(entry)]
         if inner and not any(map(is_data_file, files)):
             message = (
@@ -111,27 +107,9 @@ class _Zip(Archive):
 
     def _stored(self, name: str) -> bytes:
         info = self._entries[name]
-        if info.flag_bits & _ENCRYPTED_FLAG:
-            raise _encrypted(name)
-        if stat.S_ISLNK(info.external_attr >> 16):
-            message = "This is a symbolic link, not the file itself. Zip without -y or --symlinks."
-            raise refusal("link-in-archive", name, message)
-        if info.compress_type not in SUPPORTED_METHODS:
-            method = _METHOD_NAMES.get(info.compress_type, f"method {info.compress_type}")
-            message = f"This file is compressed with {method}; expected Deflate, bzip2 or LZMA. {REZIP}"
-            raise refusal("unsupported-compression", name, message)
+        zips.check_readable(info, name)
         self._admit(name, info.file_size)
-        try:
-            return unpack(info, self._read_at)
-        except DamagedEntry as error:
-            raise refusal("damaged-archive", name, f"This file is damaged: {error}. {REZIP}") from error
-
-    def _read_at(self, offset: int, size: int) -> bytes:
-        if not 0 <= offset < self._length:
-            return b""
-        with self._lock:
-            self._file.seek(offset)
-            return self._file.read(size)
+        return zips.read_entry(self._zip, info, name)
 
 
 class _Folder(Archive):
@@ -143,7 +121,7 @@ class _Folder(Archive):
                 name = _safe_name(path.relative_to(folder).as_posix())
                 self._paths[_unused_name(name, self._paths)] = path
                 if len(self._paths) > limits.max_entries:
-                    raise too_many_entries(_safe_name(str(folder)), limits)
+                    raise _too_many_entries(_safe_name(str(folder)), limits)
         except OSError as error:
             message = f"This folder cannot be read: {error.strerror}."
             raise refusal("unreadable-file", _safe_name(str(error.filename)), message) from error
@@ -193,5 +171,6 @@ def _size(size: int) -> str:
     return f"{size / MB:,.1f} MB" if size >= MB else f"{size:,} bytes"
 
 
-def _encrypted(name: str) -> Refused:
-    return refusal("encrypted-archive", name, "This is encrypted. Zip the files again without a password.")
+def _too_many_entries(name: str, limits: Limits) -> Refused:
+    message = f"Expected at most {limits.max_entries:,} files and folders. Include only the answer files."
+    return refusal("too-many-entries", name, message)

@@ -1,7 +1,6 @@
 """`corefboard login`: remember a site and a token."""
 
 import getpass
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from scoring.cli.client import credentials, terminal
 from scoring.cli.client.credentials import Login
 from scoring.cli.client.site import Site, warn_if_exposed
+from scoring.formats.decoding import UNICODE, encoding_of
 
 _EPILOG = """\
 Make a token on the site's account page. It is read from COREFBOARD_TOKEN if that
@@ -52,8 +52,7 @@ def _read_token(address: str) -> str:
         return token
     if not sys.stdin.isatty():
         data = sys.stdin.buffer.read(2**16)
-        # PowerShell writes files in UTF-16.
-        return data.decode(json.detect_encoding(data), errors="replace")
+        return data.decode(encoding_of(data, UNICODE), "replace")
     try:
         return getpass.getpass(f"API token (from {address}/account/): ")
     except EOFError:
