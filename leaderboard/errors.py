@@ -14,6 +14,8 @@ class Declined(Exception):
     def __init__(self, message: str, *, code: str = "", field: str = "", retry_after: int = 0) -> None:
         super().__init__(message)
         self.message = message
+        # The message without the field's name, where it begins with that.
+        self.beside_field = message
         self.code = code or self.code
         self.field = field
         self.retry_after = retry_after

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from leaderboard.admin.steps import page_of
+from leaderboard.admin.links import page_of
 from tests.cast import client_of, zipped
 
 

@@ -18,11 +18,12 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 
 from leaderboard.models import DatasetResult, Result
-from leaderboard.participants import teams, tokens
+from leaderboard.participants import tokens
 from leaderboard.results import analyses, revisions
 from leaderboard.storage import datasets
 from leaderboard.tables.catalog import TABLES
 from scoring.formats import Format
+from submissions import membership
 from submissions.queue import worker
 from submissions.rules import deadlines, quotas
 from tests.cast import GOLD, answers, client_of, converted, scored, zipped
@@ -89,7 +90,7 @@ def stage(cast):
     analyses.request(Result.objects.all())
     worker.drain()
     tokens.issue(cast.bob, FOREIGN_MARK)
-    teams.invite(cast.theirs)
+    membership.invite(cast.theirs)
     return cast
 
 

@@ -4,14 +4,13 @@ from typing import Any
 
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
-from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard.admin.base import Link, M, SteppedAdmin
-from leaderboard.admin.site import site
-from leaderboard.admin.steps import Group, Step, page_of, step_of
+from leaderboard.admin.base import M, SteppedAdmin
+from leaderboard.admin.links import Link, page_of
+from leaderboard.admin.steps import Group, Step
 from leaderboard.errors import Conflict
 from leaderboard.participants import accounts
 
@@ -31,7 +30,6 @@ class OperatorAdmin(SteppedAdmin[M]):
         return request.user.is_superuser
 
 
-@admin.register(User, site=site)
 class UserAdmin(OperatorAdmin[User]):
     summary_template = "admin/parts/user.html"
     fields = ["is_active", "is_staff", "is_superuser"]
@@ -48,7 +46,6 @@ class UserAdmin(OperatorAdmin[User]):
         return self.fields if obj == request.user else []
 
 
-@admin.register(EmailAddress, site=site)
 class EmailAddressAdmin(OperatorAdmin[EmailAddress]):
     fields = ["verified"]
     list_display = ["email", "primary", "verified"]
@@ -56,14 +53,12 @@ class EmailAddressAdmin(OperatorAdmin[EmailAddress]):
     search_fields = ["email"]
 
 
-@admin.register(SocialAccount, site=site)
 class SocialAccountAdmin(OperatorAdmin[SocialAccount]):
     list_display = fields = readonly_fields = ("user", "provider", "uid")
     search_fields = ["user__email", "uid"]
     when_empty = "Nobody has signed in with ORCID or GitHub."
 
 
-@step_of(User)
 class PasswordLink(Step[User]):
     slug, label, group = "password-link", "Make a password link", Group.PEOPLE
     intro = "Whoever holds the link can set this account's password."
@@ -72,7 +67,6 @@ class PasswordLink(Step[User]):
         return self.show_password_link(self.subject, accounts.password_path(self.subject))
 
 
-@step_of(User)
 class DeleteAccount(Step[User]):
     slug, label = "discard", "Delete the account"
     intro = "The person's tokens and memberships go too. Teams, uploads and results stay."

@@ -4,12 +4,10 @@ from django.contrib import admin
 
 from leaderboard.admin.base import TaskPartAdmin
 from leaderboard.admin.filters import TaskFilter
-from leaderboard.admin.site import site
 from leaderboard.models import AuditEntry
 from leaderboard.times import exact
 
 
-@admin.register(AuditEntry, site=site)
 class AuditLogAdmin(TaskPartAdmin[AuditEntry]):
     list_display = fields = readonly_fields = ("when", "who", "summary", "reason", "task")
     list_display_links = None

@@ -1,46 +1,29 @@
 """What every admin page has: only the reader's own tasks, steps as buttons, and edits in the audit log."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Any, ClassVar, TypeVar, cast
 
 from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.auth.models import User
 from django.db import models
-from django.forms import BaseForm, BaseModelFormSet
+from django.forms import BaseForm
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import redirect
-from django.urls import URLPattern, path, reverse
-from django.utils.text import Truncator, capfirst
+from django.urls import URLPattern, path
+from django.utils.text import capfirst
 
 from leaderboard import access, audit
+from leaderboard.admin import edits
 from leaderboard.admin.fields import FORM_FIELDS, RowForm
 from leaderboard.admin.filters import is_id
-from leaderboard.admin.steps import STEPS, Group, Step, page_of
+from leaderboard.admin.links import Link, list_of, page_of
+from leaderboard.admin.site import OrganizerSite
+from leaderboard.admin.steps import Step
 from leaderboard.errors import Declined, Invalid, Unavailable
-from leaderboard.models import Task
-from leaderboard.times import exact
+from leaderboard.models import AuditEntry, Task
 from leaderboard.views.responses import SignedInRequest
 
 M = TypeVar("M", bound=models.Model)
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    label: str
-    url: str
-    # Why it is the next thing to do.
-    advice: str = ""
-    # Whose button it is, if not this page's.
-    on_page: str = ""
-
-
-def list_of(name: str, **filters: int) -> str:
-    query = "&".join(f"{key}={value}" for key, value in filters.items())
-    return f"{reverse(f'admin:{name}_changelist')}?{query}"
 
 
 def actor_of(request: HttpRequest) -> User:
@@ -50,6 +33,7 @@ def actor_of(request: HttpRequest) -> User:
 class SteppedAdmin(admin.ModelAdmin[M]):
     """Rows are added and deleted by steps, which call the one function for that change."""
 
+    admin_site: OrganizerSite
     form = RowForm
     formfield_overrides = FORM_FIELDS
     change_form_template = "admin/object.html"
@@ -83,7 +67,7 @@ class SteppedAdmin(admin.ModelAdmin[M]):
         view = self.admin_site.admin_view(self.step_view)
         own = [
             path(f"<int:pk>/{step.slug}/", view, {"step": step}, name=f"{name}_{step.slug}")
-            for step in STEPS[self.model]
+            for step in self.admin_site.steps(self.model)
         ]
         return own + super().get_urls()
 
@@ -100,9 +84,7 @@ class SteppedAdmin(admin.ModelAdmin[M]):
                 raise
             except Declined as refusal:
                 field = refusal.field if refusal.field in form.fields else None
-                # Beside its field, a message need not start with the field's name.
-                message = re.sub(rf"^\w+ {field}: ", "", refusal.message) if field else refusal.message
-                form.add_error(field, message.splitlines())
+                form.add_error(field, (refusal.beside_field if field else refusal.message).splitlines())
         return form.show(step.page, form=form, intro=step.intro, subject=subject, **form.details())
 
     def crumbs(self, row: M) -> list[Link]:
@@ -114,7 +96,7 @@ class SteppedAdmin(admin.ModelAdmin[M]):
         return []
 
     def next_step(self, row: M) -> Link | None:
-        return advised(row)
+        return self.admin_site.advised(row)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
@@ -124,7 +106,7 @@ class SteppedAdmin(admin.ModelAdmin[M]):
             context |= {
                 "title": own.label,
                 "crumbs": above,
-                "groups": _buttons(row),
+                "groups": self.admin_site.buttons(row),
                 "next_step": self.next_step(row),
                 "links": self.links(row),
                 "summary": self.summary_template,
@@ -179,6 +161,10 @@ class TaskPartAdmin(SteppedAdmin[M]):
     def is_editable(self, row: M) -> bool:
         return True
 
+    def links(self, row: M) -> list[Link]:
+        filters = {"task": self.task_of(row).pk, str(self.opts.model_name): row.pk}
+        return self.admin_site.lists(self.model, **filters)
+
     def crumbs(self, row: M) -> list[Link]:
         task = self.task_of(row)
         return [Link(task.title, page_of(task)), Link(getattr(row, "name", None) or str(row), page_of(row))]
@@ -194,11 +180,11 @@ class TaskPartAdmin(SteppedAdmin[M]):
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         task = self.task_of(self.get_object(request, object_id))
-        return redirect(list_of("leaderboard_auditentry", task=task.pk))
+        return redirect(list_of(AuditEntry, task=task.pk))
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         # Before saving, while the deleted rows still have their names.
-        changes = [*_changes(form), *_inline_changes(formsets)] if change else []
+        changes = [*edits.changes(form), *edits.inline_changes(formsets)] if change else []
         super().save_related(request, form, formsets, change)
         if changes:
             summary = f"{capfirst(self.opts.verbose_name)} “{self.crumbs(form.instance)[-1].label}”: "
@@ -224,45 +210,3 @@ class PartInline(admin.options.InlineModelAdmin[Any, Any]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_change_permission(request, obj)
-
-
-def advised(row: models.Model) -> Link | None:
-    return next((button for _, buttons in _buttons(row) for button in buttons if button.advice), None)
-
-
-def _buttons(row: models.Model) -> list[tuple[str, list[Link]]]:
-    offered = [step for step in STEPS[type(row)] if step.offered(row)]
-    groups = [
-        (
-            group.value,
-            [Link(s.label, page_of(row, s.slug), s.advice(row)) for s in offered if s.group is group],
-        )
-        for group in Group
-    ]
-    return [(name, buttons) for name, buttons in groups if buttons]
-
-
-def _changes(form: BaseForm) -> Iterator[str]:
-    for name in form.changed_data:
-        before, after = _shown(form.initial.get(name)), _shown(form.cleaned_data.get(name))
-        yield f"{str(form[name].label).lower()} changed from {before} to {after}"
-
-
-def _inline_changes(formsets: Iterable[BaseModelFormSet[Any, Any]]) -> Iterator[str]:
-    for formset in formsets:
-        for form in formset.forms:
-            row = f"{form.instance._meta.verbose_name} “{form.instance}”"
-            if form in formset.deleted_forms:
-                yield from [f"{row} deleted"] if form.instance.pk else []
-            elif form.has_changed():
-                yield f"{row}: {', '.join(_changes(form))}" if form.instance.pk else f"{row} added"
-
-
-def _shown(value: object) -> str:
-    if value in (None, ""):
-        return "nothing"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list):
-        value = ", ".join(value)
-    return exact(value) if isinstance(value, datetime) else f"“{Truncator(str(value)).chars(80)}”"

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, time
-from itertools import chain
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from leaderboard.organizing.wording import slug_taken
+from leaderboard.models.validation import refusal_of
 from leaderboard.times import AOE
 
 ZONES = {"UTC": UTC, "AoE": AOE}
@@ -73,20 +72,13 @@ FORM_FIELDS: Any = {
 class RowForm(forms.ModelForm[Any]):
     def validate_unique(self) -> None:
         """Django skips a constraint that names a field outside the form, such as the row's task."""
-        for validate in (self.instance.validate_unique, self.instance.validate_constraints):
-            if self.errors:
-                return
+        if not self.errors:
             try:
-                validate()
+                self.instance.validate_unique()
+                self.instance.validate_constraints()
             except ValidationError as error:
-                for each in chain.from_iterable(error.error_dict.values()):
-                    self._add_clash(each)
-
-    def _add_clash(self, error: ValidationError) -> None:
-        if "slug" in self.fields and "slug" in (error.params or {}).get("unique_check", ()):
-            self.add_error("slug", slug_taken(self.instance.slug, self.instance._meta.verbose_name))
-        else:
-            self.add_error(None, error.messages)
+                refusal = refusal_of(self.instance, error)
+                self.add_error(refusal.field if refusal.field in self.fields else None, refusal.beside_field)
 
 
 def reason_field() -> forms.CharField:

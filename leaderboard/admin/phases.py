@@ -1,16 +1,20 @@
-"""A phase's page: its rules and its datasets."""
+"""A phase's page: its rules and its datasets, and what its steps share."""
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard.admin.base import Link, PartInline, TaskPartAdmin, list_of
-from leaderboard.admin.fields import INSTANT_HELP, InstantField, RowForm
+from leaderboard import published
+from leaderboard.admin.base import PartInline, TaskPartAdmin
+from leaderboard.admin.fields import INSTANT_HELP, InstantField, RowForm, file_field
 from leaderboard.admin.filters import TaskFilter
-from leaderboard.admin.site import site
+from leaderboard.admin.links import Link
+from leaderboard.admin.steps import Group, Step
 from leaderboard.locks import lock_unpublished
-from leaderboard.models import Dataset, Phase
+from leaderboard.models import Dataset, Phase, Task
+from leaderboard.organizing import tasks
 
 _ROWS: tuple[tuple[str, ...], ...] = (
     ("name", "slug"),
@@ -19,7 +23,6 @@ _ROWS: tuple[tuple[str, ...], ...] = (
     ("gold_public",),
     ("max_daily", "max_total", "quota_scope"),
 )
-PHASE_FIELDS = [name for row in _ROWS for name in row]
 
 
 class PhaseForm(RowForm):
@@ -28,7 +31,7 @@ class PhaseForm(RowForm):
 
     class Meta:
         model = Phase
-        fields = PHASE_FIELDS
+        fields = [name for row in _ROWS for name in row]
         labels = {"quota_scope": "Attempts are counted"}
         help_texts = {"slug": "Its name in addresses and commands, such as dev."}
 
@@ -48,7 +51,6 @@ class Datasets(PartInline, admin.TabularInline[Dataset, Phase]):
         return False
 
 
-@admin.register(Phase, site=site)
 class PhaseAdmin(TaskPartAdmin[Phase]):
     summary_template = "admin/parts/phase.html"
     form = PhaseForm
@@ -68,15 +70,65 @@ class PhaseAdmin(TaskPartAdmin[Phase]):
 
     def links(self, row: Phase) -> list[Link]:
         board = row.get_absolute_url()
-        links = [
-            Link("Leaderboard", board),
-            Link("Submissions", list_of("submissions_submission", task=row.task_id, phase=row.pk)),
-        ]
         packs = {"Findings pack": "findings", "System outputs": "outputs", "Static copy": "static"}
-        return links + [
-            Link(label, f"{board}{name}.zip") for label, name in packs.items() if row.runs.exists()
-        ]
+        zips = [Link(label, f"{board}{name}.zip") for label, name in packs.items()]
+        return [Link("Leaderboard", board), *super().links(row), *(zips if row.runs.exists() else [])]
 
     def save_model(self, request: HttpRequest, obj: Phase, form: Any, change: bool) -> None:
         lock_unpublished(obj)
         super().save_model(request, obj, form, change)
+
+
+class AddPhase(Step[Task]):
+    slug, label, group = "add-phase", "Add a phase", Group.PREPARE
+    intro = "A phase has its own data, dates and rules. Most tasks have a public one and then a blind one."
+
+    @classmethod
+    def advice(cls, subject: Task) -> str:
+        return "" if subject.phases.exists() else "Add the first phase, such as Development."
+
+    def set_up(self) -> None:
+        self.fields |= PhaseForm().fields
+        self.fields["slug"].required = False
+        self.fields["slug"].help_text += " Empty: made from the name."
+
+    def perform(self) -> HttpResponseBase:
+        phase = tasks.add_phase(Phase(task=self.subject, **self.cleaned_data), actor=self.actor)
+        return self.done("The phase was added.", phase)
+
+
+def has_gold(phase: Phase) -> bool:
+    return phase.datasets.exclude(gold="").exists()
+
+
+class UnpublishedStep(Step[Phase]):
+    @classmethod
+    def offered(cls, subject: Phase) -> bool:
+        return not subject.is_published
+
+
+class GoldStep(Step[Phase]):
+    """For an unpublished phase that has its gold."""
+
+    @classmethod
+    def offered(cls, subject: Phase) -> bool:
+        return not subject.is_published and has_gold(subject)
+
+
+class ImportPublished(UnpublishedStep):
+    slug, label = "import-published", "Import published figures"
+    intro = "Scores from a paper appear beside the runs as reference rows, with their source."
+    file = file_field(
+        "CSV file",
+        "A “system” column, then percentages under settings (head, partial, exact) or under datasets' names, "
+        "as in a leaderboard's own CSV. Add a “track” column, or all new systems go to one track.",
+        accept=".csv,.tsv,.txt",
+    )
+    citation = forms.CharField(max_length=300, help_text="Where the figures were published.")
+
+    def perform(self) -> HttpResponseBase:
+        file, citation = self.cleaned_data["file"], self.cleaned_data["citation"]
+        imported = published.import_sheet(
+            self.subject, file.read(), file.name, citation=citation, actor=self.actor
+        )
+        return self.done(f"Imported the {imported}.")

@@ -1,7 +1,5 @@
 """A step: one button on an object's page, with the page that explains it and the form that does it."""
 
-from collections import defaultdict
-from collections.abc import Callable
 from enum import Enum
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -12,10 +10,10 @@ from django.db import models
 from django.http import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.urls import reverse
 
+from leaderboard.admin.links import page_of
 from leaderboard.participants.accounts import Admitted
-from leaderboard.participants.forms import Form
+from leaderboard.views.forms import Form
 from leaderboard.views.responses import SignedInRequest
 
 M = TypeVar("M", bound=models.Model)
@@ -27,13 +25,6 @@ class Group(Enum):
     PEOPLE = "People"
     CLOSE = "Close"
     MORE = "More"
-
-
-STEPS: dict[type[models.Model], list[type["Step[Any]"]]] = defaultdict(list)
-
-
-def page_of(row: models.Model, slug: str = "change") -> str:
-    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_{slug}", args=[row.pk])
 
 
 class Step(Form, Generic[M]):
@@ -95,16 +86,3 @@ class Step(Form, Generic[M]):
         """On a page of its own: a message would be kept in a cookie."""
         link = settings.SITE_URL + path if settings.SITE_URL else self.request.build_absolute_uri(path)
         return self.show("admin/steps/password_link.html", person=user, link=link, message=message)
-
-
-S = TypeVar("S", bound=type[Step[Any]])
-
-
-def step_of(model: type[models.Model]) -> Callable[[S], S]:
-    """Put the step on that model's pages. Within a group, buttons stand in the order of definition."""
-
-    def register(step: S) -> S:
-        STEPS[model].append(step)
-        return step
-
-    return register

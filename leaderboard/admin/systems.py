@@ -9,16 +9,15 @@ from leaderboard import audit
 from leaderboard.admin.base import TaskPartAdmin
 from leaderboard.admin.fields import RowForm, one_of, reason_field
 from leaderboard.admin.filters import TaskFilter, TrackFilter
-from leaderboard.admin.site import site
-from leaderboard.admin.steps import Group, Step, step_of
+from leaderboard.admin.steps import Group, Step
 from leaderboard.errors import Invalid
 from leaderboard.models import System
 from leaderboard.organizing import entrants
 from leaderboard.participants import systems
-from leaderboard.participants.forms import fact_field
+from leaderboard.views.forms import fact_field
 
 
-class SystemForm(RowForm):
+class SystemRowForm(RowForm):
     def clean_name(self) -> str:
         name = " ".join(self.cleaned_data["name"].split())
         try:
@@ -28,10 +27,9 @@ class SystemForm(RowForm):
         return name
 
 
-@admin.register(System, site=site)
 class SystemAdmin(TaskPartAdmin[System]):
     summary_template = "admin/parts/system.html"
-    form = SystemForm
+    form = SystemRowForm
     fieldsets = [("Details", {"fields": [("name", "url")]})]
     list_display = ["name", "team", "track", "kind", "has_facts", "task"]
     list_filter = [TaskFilter, TrackFilter, "kind"]
@@ -50,7 +48,6 @@ class SystemAdmin(TaskPartAdmin[System]):
         return "missing" if system.team_id else None
 
 
-@step_of(System)
 class EditFacts(Step[System]):
     slug, label, group = "facts", "Edit the fact sheet", Group.RUN
     button = "Save"
@@ -66,7 +63,6 @@ class EditFacts(Step[System]):
         return self.done("Saved.")
 
 
-@step_of(System)
 class MoveSystem(Step[System]):
     slug, label, group = "move", "Move to another track", Group.RUN
     intro = "Its runs move with it, in every phase. So do the attempts that it has used."
@@ -77,8 +73,10 @@ class MoveSystem(Step[System]):
         return not systems.is_frozen(subject)
 
     def set_up(self) -> None:
-        self.fields["track"] = one_of(self.subject.task.tracks.exclude(pk=self.subject.track_id), "Track")
-        self.order_fields(["track"])
+        self.fields = {
+            "track": one_of(self.subject.task.tracks.exclude(pk=self.subject.track_id), "Track"),
+            **self.fields,
+        }
 
     def perform(self) -> HttpResponseBase:
         entrants.move_system(self.subject, **self.cleaned_data, actor=self.actor)

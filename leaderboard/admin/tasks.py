@@ -1,18 +1,19 @@
-"""A task's page: its settings, tracks, pages and fact sheet."""
+"""A task's page: its settings, tracks, pages, fact sheet and organizers, and its copies."""
 
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from leaderboard.admin.base import Link, PartInline, TaskPartAdmin, actor_of, advised, list_of
-from leaderboard.admin.fields import RowForm
-from leaderboard.admin.site import site
-from leaderboard.admin.steps import page_of
-from leaderboard.models import FactField, Page, Task, Track
-from leaderboard.organizing import tasks
+from leaderboard.admin.base import PartInline, TaskPartAdmin, actor_of
+from leaderboard.admin.fields import RowForm, one_of, recognized_field
+from leaderboard.admin.links import Link, list_of, page_of
+from leaderboard.admin.steps import Group, Step
+from leaderboard.models import AuditEntry, FactField, Page, Task, Track
+from leaderboard.organizing import exporting, tasks
+from leaderboard.views.responses import attachment
 from scoring.formats import Format
 
 
@@ -53,7 +54,6 @@ class FactFields(PartInline, admin.StackedInline[FactField, Task]):
     classes = ["collapse"]
 
 
-@admin.register(Task, site=site)
 class TaskAdmin(TaskPartAdmin[Task]):
     summary_template = "admin/parts/task.html"
     task_path = "pk"
@@ -69,19 +69,14 @@ class TaskAdmin(TaskPartAdmin[Task]):
         return [Link(row.title, page_of(row))]
 
     def links(self, row: Task) -> list[Link]:
-        return [
-            Link("Public page", row.get_absolute_url()),
-            Link("Teams", list_of("leaderboard_team", task=row.pk)),
-            Link("Systems", list_of("leaderboard_system", task=row.pk)),
-            Link("Submissions", list_of("submissions_submission", task=row.pk)),
-            Link("Audit log", list_of("leaderboard_auditentry", task=row.pk)),
-        ]
+        log = Link("Audit log", list_of(AuditEntry, task=row.pk))
+        return [Link("Public page", row.get_absolute_url()), *super().links(row), log]
 
     def next_step(self, row: Task) -> Link | None:
-        if own := advised(row):
+        if own := self.admin_site.advised(row):
             return own
         for phase in row.phases.all():
-            if step := advised(phase):
+            if step := self.admin_site.advised(phase):
                 return Link(step.label, step.url, step.advice, on_page=phase.name)
         return None
 
@@ -114,3 +109,61 @@ class TaskAdmin(TaskPartAdmin[Task]):
     def response_add(self, request: HttpRequest, obj: Task, post_url_continue: Any = None) -> HttpResponse:
         self.message_user(request, "The task was created.", "success")
         return redirect(page_of(obj))
+
+
+class AddOrganizer(Step[Task]):
+    slug, label, group = "add-organizer", "Add an organizer", Group.PEOPLE
+    intro = "They will see gold and every score of this task, and can do all that you can."
+    email = forms.EmailField(label="Email address", max_length=254)
+    recognized = recognized_field()
+
+    def perform(self) -> HttpResponseBase:
+        person = tasks.add_organizer(self.subject, **self.cleaned_data, actor=self.actor)
+        return self.welcome(person, f"{person.user.email} is now an organizer.")
+
+
+class RemoveOrganizer(Step[Task]):
+    slug, label, group = "remove-organizer", "Remove an organizer", Group.PEOPLE
+
+    @classmethod
+    def offered(cls, subject: Task) -> bool:
+        return subject.organizers.count() > 1
+
+    def set_up(self) -> None:
+        self.fields["user"] = one_of(self.subject.organizers.all(), "Organizer", text=lambda user: user.email)
+
+    def perform(self) -> HttpResponseBase:
+        user = self.cleaned_data["user"]
+        tasks.remove_organizer(self.subject, user, actor=self.actor)
+        return self.done(
+            f"{user.email} is no longer an organizer.", "admin:index" if user == self.actor else None
+        )
+
+
+class Clone(Step[Task]):
+    slug, label = "clone", "Clone for next year"
+    intro = (
+        "The copy is unlisted. It has the same organizers, pages, tracks, questions and phases, with every "
+        "date 52 weeks later. Teams and results are not copied."
+    )
+
+    def set_up(self) -> None:
+        self.fields |= forms.fields_for_model(Task, ["title", "slug"])
+        self.fields["with_data"] = forms.BooleanField(label="Copy the gold and the downloads", required=False)
+
+    def perform(self) -> HttpResponseBase:
+        clone = tasks.clone_task(self.subject, **self.cleaned_data, actor=self.actor)
+        return self.done("This is the copy. Check its dates and its pages.", clone)
+
+
+class Export(Step[Task]):
+    slug, label = "export", "Export as a zip"
+    gives_file = True
+    intro = (
+        "The zip holds a task.toml folder that another site can import. It has all gold, so keep it private. "
+        "It has no teams or results."
+    )
+
+    def perform(self) -> HttpResponseBase:
+        file = exporting.export_zip(self.subject, actor=self.actor)
+        return attachment(file, f"{self.subject.slug}.zip", "application/zip")

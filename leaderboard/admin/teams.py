@@ -5,18 +5,16 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard.admin.base import Link, TaskPartAdmin, actor_of, list_of
+from leaderboard.admin.base import TaskPartAdmin, actor_of
 from leaderboard.admin.fields import one_of, reason_field, recognized_field
 from leaderboard.admin.filters import TaskFilter
-from leaderboard.admin.site import site
-from leaderboard.admin.steps import Group, Step, step_of
-from leaderboard.models import Team
+from leaderboard.admin.steps import Group, Step
+from leaderboard.models import Task, Team
 from leaderboard.organizing import entrants
 from leaderboard.organizing.wording import counted
 from leaderboard.participants import accounts, systems, teams
 
 
-@admin.register(Team, site=site)
 class TeamAdmin(TaskPartAdmin[Team]):
     summary_template = "admin/parts/team.html"
     fieldsets = [("Details", {"fields": [("name", "affiliation")]})]
@@ -32,9 +30,6 @@ class TeamAdmin(TaskPartAdmin[Team]):
     def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> list[str]:
         return ["name"] if obj and any(map(systems.is_frozen, obj.systems.all())) else []
 
-    def links(self, row: Team) -> list[Link]:
-        return [Link("Submissions", list_of("submissions_submission", task=row.task_id, team=row.pk))]
-
     def members(self, team: Team) -> str:
         return ", ".join(membership.user.email for membership in team.memberships.all())
 
@@ -46,7 +41,6 @@ class TeamAdmin(TaskPartAdmin[Team]):
         self.message_user(request, f"{counted(len(waiting), 'team')} approved.", "success")
 
 
-@step_of(Team)
 class Approve(Step[Team]):
     slug, label, group = "approve", "Approve the team", Group.RUN
     intro = "Its members can then upload."
@@ -64,7 +58,6 @@ class Approve(Step[Team]):
         return self.done("The team is approved.")
 
 
-@step_of(Team)
 class Suspend(Step[Team]):
     slug, label, group = "suspend", "Suspend the team", Group.RUN
     intro = "It cannot upload until you approve it again. Its runs keep counting unless you disqualify them."
@@ -79,7 +72,6 @@ class Suspend(Step[Team]):
         return self.done("The team is suspended.")
 
 
-@step_of(Team)
 class AddMember(Step[Team]):
     slug, label, group = "add-member", "Add a member", Group.PEOPLE
     intro = "If the address has no account, one is made, and you get a link to pass on."
@@ -100,11 +92,12 @@ class _MemberStep(Step[Team]):
 
     def set_up(self) -> None:
         members = self.subject.memberships.select_related("user")
-        self.fields["membership"] = one_of(members, "Member", text=lambda member: member.user.email)
-        self.order_fields(["membership"])
+        self.fields = {
+            "membership": one_of(members, "Member", text=lambda member: member.user.email),
+            **self.fields,
+        }
 
 
-@step_of(Team)
 class MoveMember(_MemberStep):
     slug, label = "move-member", "Move a member"
     intro = "Their uploads stay with this team, and its invitation link stops working."
@@ -120,7 +113,6 @@ class MoveMember(_MemberStep):
         return self.done("The member was moved.")
 
 
-@step_of(Team)
 class RemoveMember(_MemberStep):
     slug, label = "remove-member", "Remove a member"
     intro = "Their account stays, and so do their uploads. The team's invitation link stops working."
@@ -131,8 +123,7 @@ class RemoveMember(_MemberStep):
         return self.done("The member was removed.")
 
 
-@step_of(Team)
-class PasswordLink(_MemberStep):
+class MemberPasswordLink(_MemberStep):
     slug, label = "password-link", "Make a password link"
     intro = "For a member who has lost their password, on a site that sends no mail."
 
@@ -140,3 +131,15 @@ class PasswordLink(_MemberStep):
         membership = self.cleaned_data["membership"]
         path = accounts.password_path_for_member(membership, actor=self.actor)
         return self.show_password_link(membership.user, path)
+
+
+class AddTeam(Step[Task]):
+    slug, label, group = "add-team", "Add a team", Group.PEOPLE
+    intro = "Participants usually create their own teams. Add one here where sign-up is closed."
+    name = forms.CharField(label="Team name", max_length=80)
+    email = forms.EmailField(label="Email address of its first member", max_length=254)
+    recognized = recognized_field()
+
+    def perform(self) -> HttpResponseBase:
+        team, member = entrants.add_team(self.subject, **self.cleaned_data, actor=self.actor)
+        return self.welcome(member, f"The team “{team.name}” was added.")

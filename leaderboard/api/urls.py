@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from leaderboard.api import account, standings, tasks, teams
+from leaderboard.api import account, standings, tasks
 from leaderboard.api.base import AlwaysJson
 
 TASK = "tasks/<slug:task>/"
@@ -17,11 +17,8 @@ urlpatterns = [
     path("me/", account.Me.as_view(), name="api-me"),
     path("tokens/", account.Tokens.as_view(), name="api-tokens"),
     path("tokens/<int:id>/", account.Token.as_view(), name="api-token"),
-    path("join/", teams.Join.as_view(), name="api-join"),
     path("tasks/", tasks.Tasks.as_view(), name="api-tasks"),
     path(TASK, tasks.OneTask.as_view(), name="api-task"),
-    path(TASK + "team/", teams.OwnTeam.as_view(), name="api-team"),
-    path(TASK + "team/invitation/", teams.Invite.as_view(), name="api-invite"),
     path(PHASE + "downloads/<slug:download>/", tasks.DownloadFile.as_view(), name="api-download"),
     path(PHASE + "leaderboard/", standings.Leaderboard.as_view(), name="api-leaderboard"),
 ]

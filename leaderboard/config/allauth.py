@@ -4,7 +4,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
 from django.http import HttpRequest
 
-INVITED = "invited"
+from leaderboard.participants.accounts import INVITED
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]

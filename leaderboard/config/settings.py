@@ -91,6 +91,8 @@ TEMPLATES = [
         },
     }
 ]
+# Among the templates: what fills each {% slot %} on the pages of `leaderboard`.
+SLOTS_FOLDER = "submissions/slots"
 USE_I18N = False
 USE_TZ = True
 TIME_ZONE = "UTC"

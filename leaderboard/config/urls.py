@@ -1,6 +1,10 @@
 from django.urls import include, path
+from django.utils.module_loading import import_string
 
-from leaderboard.admin.site import site
+from leaderboard.admin.contents import CONTENTS
+from leaderboard.admin.site import OrganizerSite
+
+site = OrganizerSite(CONTENTS, import_string("submissions.admin.contents.CONTENTS"))
 
 urlpatterns = [
     path("admin/", site.urls),

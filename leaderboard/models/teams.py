@@ -6,7 +6,6 @@ from django.contrib.auth.models import User
 from django.core.validators import RegexValidator, URLValidator
 from django.db import models
 from django.db.models.functions import Lower
-from django.urls import reverse
 
 from leaderboard.models.tasks import Task, Track
 
@@ -70,9 +69,6 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"Invitation to {self.team}"
-
-    def get_absolute_url(self) -> str:
-        return reverse("join", args=[self.code])
 
 
 class System(models.Model):

@@ -21,14 +21,24 @@ def save_valid(instance: M) -> M:
         with transaction.atomic():
             instance.save()
     except ValidationError as error:
-        field, messages = next(iter(error.message_dict.items()))
-        if field == NON_FIELD_ERRORS:
-            raise Invalid(messages[0]) from error
-        subject = f"{instance._meta.verbose_name} {field}".capitalize()
-        raise Invalid(f"{subject}: {messages[0]}", field=field) from error
+        raise refusal_of(instance, error) from error
     except IntegrityError as error:
         raise Conflict(f"That {instance._meta.verbose_name} was just created by another request.") from error
     return instance
+
+
+def refusal_of(instance: models.Model, error: ValidationError) -> Invalid:
+    """The first fault that validating the instance found, in the site's words."""
+    field, (first, *_) = next(iter(error.error_dict.items()))
+    kind, message = instance._meta.verbose_name, first.messages[0]
+    if "slug" in (first.params or {}).get("unique_check", ()):
+        slug = instance.serializable_value("slug")
+        return Invalid(f"Another {kind} has the slug “{slug}”. Choose a different one.", field="slug")
+    if field == NON_FIELD_ERRORS:
+        return Invalid(message)
+    refusal = Invalid(f"{kind} {field}: ".capitalize() + message, field=field)
+    refusal.beside_field = message
+    return refusal
 
 
 def unused_slug(text: str, taken: Container[str], *, fallback: str) -> str:

@@ -8,12 +8,11 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from leaderboard import audit
-from leaderboard.errors import Conflict, Invalid
+from leaderboard.errors import Conflict
 from leaderboard.locks import lock_phase
 from leaderboard.models import Phase, Task
 from leaderboard.models.phases import RESERVED_SLUGS
 from leaderboard.models.validation import save_valid, unused_slug
-from leaderboard.organizing.wording import slug_taken
 from leaderboard.participants import accounts, systems
 from scoring.formats import Format
 
@@ -72,7 +71,6 @@ def open_post_evaluation(phase: Phase, *, slug: str, name: str, actor: User | No
     later = Phase(task=phase.task, slug=slug, name=name, opens=timezone.now().replace(microsecond=0))
     later.visibility, later.gold_public = Phase.Visibility.PUBLIC, phase.gold_public
     later.max_daily, later.quota_scope = phase.max_daily, phase.quota_scope
-    _check_slug_is_free(slug, phase.task.phases.all())
     save_valid(later)
     for row in [*phase.datasets.all(), *phase.downloads.all()]:
         _copy(row, phase=later).save()
@@ -83,7 +81,6 @@ def open_post_evaluation(phase: Phase, *, slug: str, name: str, actor: User | No
 @transaction.atomic
 def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: User) -> Task:
     """An unlisted copy whose dates are a year later. Teams and results stay behind."""
-    _check_slug_is_free(slug, Task.objects.all())
     clone = save_valid(_copy(task, slug=slug, title=title, listed=False, archived=False))
     clone.organizers.set([*task.organizers.all(), actor])
     for part in [*task.pages.all(), *task.tracks.all(), *task.fact_fields.all()]:
@@ -107,11 +104,6 @@ def _is_post_evaluation(phase: Phase) -> bool:
     return earlier.filter(datasets__gold__in=phase.datasets.exclude(gold="").values("gold")).exists()
 
 
-def _check_slug_is_free(slug: str, others: models.QuerySet[Any]) -> None:
-    if others.filter(slug=slug).exists():
-        raise Invalid(slug_taken(slug, others.model._meta.verbose_name), field="slug")
-
-
 def _next_year(instant: datetime) -> datetime:
     return instant + YEAR if instant.year < 9998 else instant
 
@@ -126,7 +118,6 @@ def add_phase(phase: Phase, *, actor: User | None) -> Phase:
     """A phase without a slug gets one from its name."""
     taken = {*RESERVED_SLUGS, *phase.task.phases.values_list("slug", flat=True)}
     phase.slug = phase.slug or unused_slug(phase.name, taken, fallback="phase")
-    _check_slug_is_free(phase.slug, phase.task.phases.all())
     save_valid(phase)
     audit.record(phase.task, actor, "add-phase", f"The phase {phase.name} was added.")
     return phase

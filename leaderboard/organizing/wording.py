@@ -4,7 +4,3 @@
 def counted(number: int, noun: str) -> str:
     """Such as "1 team" and "2 teams"."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def slug_taken(slug: str, kind: object) -> str:
-    return f"Another {kind} has the slug “{slug}”. Choose a different one."

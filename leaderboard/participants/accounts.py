@@ -25,6 +25,8 @@ from leaderboard.models import Membership, Task
 from leaderboard.times import exact
 
 MAX_EMAIL_LENGTH = 254
+# The key in the session of a visitor who has opened an invitation, and so may sign up.
+INVITED = "invited"
 # An account and a membership this close in time were made by one step.
 _ONE_STEP = timedelta(seconds=10)
 

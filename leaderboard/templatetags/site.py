@@ -6,6 +6,7 @@ from typing import Any
 import nh3
 from django import template
 from django.conf import settings
+from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
@@ -48,3 +49,9 @@ def deadline(instant: datetime) -> dict[str, Any]:
 @register.simple_tag
 def site() -> dict[str, Any]:
     return {"name": settings.SITE_NAME, "version": settings.VERSION, "mail": settings.MAIL_ENABLED}
+
+
+@register.simple_tag(takes_context=True)
+def slot(context: template.Context, name: str, **values: Any) -> str:
+    """A place on a page that the layer above fills, with its template of that name."""
+    return render_to_string(f"{settings.SLOTS_FOLDER}/{name}.html", {**context.flatten(), **values})

@@ -1,5 +1,6 @@
 """A person's own account: API tokens, and deleting it."""
 
+from django import forms
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
@@ -9,8 +10,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from leaderboard.participants import accounts, tokens
-from leaderboard.participants.forms import DeleteAccountForm, TokenForm
+from leaderboard.views.forms import Form
 from leaderboard.views.responses import SignedInRequest, refusal_on
+
+
+class TokenForm(Form):
+    label = forms.CharField(max_length=80, help_text="Where you will use it, such as “lab cluster”.")
+
+
+class DeleteAccountForm(Form):
+    email = forms.CharField(label="Type your email address to confirm")
 
 
 @login_required

@@ -1,19 +1,14 @@
 from django.urls import include, path
 
-from leaderboard.views import accounts, systems, tasks, teams
+from leaderboard.views import accounts, tasks
 
 urlpatterns = [
     path("", tasks.home, name="home"),
     path("account/", accounts.account, name="account"),
     path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
     path("account/delete/", accounts.delete_account, name="delete-account"),
-    path("join/<slug:code>/", teams.join, name="join"),
     path("tasks/<slug:task>/", tasks.task_home, name="task"),
     path("tasks/<slug:task>/pages/<slug:slug>/", tasks.page, name="page"),
-    path("tasks/<slug:task>/team/create/", teams.create, name="create-team"),
-    path("tasks/<slug:task>/team/invite/", teams.invite, name="invite"),
-    path("tasks/<slug:task>/systems/add/", systems.add, name="add-system"),
-    path("tasks/<slug:task>/systems/<int:pk>/", systems.edit, name="system"),
     path("tasks/<slug:task>/<slug:phase>/downloads/<slug:slug>/", tasks.download, name="download"),
     path("tasks/<slug:task>/<slug:phase>/", include("leaderboard.views.results.urls")),
 ]

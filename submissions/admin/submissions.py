@@ -7,10 +7,10 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard.admin.base import Link, TaskPartAdmin, actor_of
+from leaderboard.admin.base import TaskPartAdmin, actor_of
 from leaderboard.admin.filters import PhaseFilter, TaskFilter, TeamFilter
-from leaderboard.admin.site import site
-from leaderboard.admin.steps import Group, Step, step_of
+from leaderboard.admin.links import Link
+from leaderboard.admin.steps import Group, Step
 from leaderboard.errors import Conflict
 from leaderboard.models import Run
 from leaderboard.results import ranking, runs
@@ -22,7 +22,6 @@ from submissions.models import Submission
 from submissions.rules import counted_run
 
 
-@admin.register(Submission, site=site)
 class SubmissionAdmin(TaskPartAdmin[Submission]):
     task_path = "phase__task"
     fields = [
@@ -66,7 +65,6 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
                 self.message_user(request, f"{submission} is queued again.", "success")
 
 
-@step_of(Submission)
 class Retry(Step[Submission]):
     slug, label, group = "retry", "Retry", Group.RUN
     intro = "It keeps its time of receipt, so a deadline that has passed since does not matter."
@@ -84,7 +82,6 @@ class Retry(Step[Submission]):
         return self.done("It is queued again.")
 
 
-@step_of(Submission)
 class Choose(Step[Submission]):
     slug, label, group = "choose", "Make this run count", Group.RUN
     intro = "At the team's request. After its deadline a team cannot choose by itself."
@@ -114,19 +111,16 @@ class _StandingStep(Step[Submission]):
         return self.done(f"The run is now {self.standing}.")
 
 
-@step_of(Submission)
 class Withdraw(_StandingStep):
     slug, label, standing = "withdraw", "Withdraw", Run.Standing.WITHDRAWN
     intro = "At the team's request. The run leaves the leaderboard, and its attempt stays used."
 
 
-@step_of(Submission)
 class Disqualify(_StandingStep):
     slug, label, standing = "disqualify", "Disqualify", Run.Standing.DISQUALIFIED
     intro = "For a breach of the rules. The run leaves the leaderboard; the system's other runs still count."
 
 
-@step_of(Submission)
 class Reinstate(_StandingStep):
     slug, label, standing = "reinstate", "Reinstate", Run.Standing.VALID
     intro = "The run can count again."

@@ -6,9 +6,9 @@ from rest_framework.response import Response
 from leaderboard import access
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
-from leaderboard.api.teams import own_team
 from leaderboard.models import System
 from leaderboard.participants import systems
+from submissions.api.teams import own_team
 from submissions.edition import deleting
 
 

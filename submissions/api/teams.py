@@ -1,16 +1,91 @@
-"""Leaving a team."""
+"""Creating, joining and leaving a team."""
 
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
 from rest_framework.response import Response
 
-from leaderboard.api.base import SignedInRequest, View
+from leaderboard import access
+from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
-from leaderboard.api.teams import own_team
-from submissions.edition import deleting
+from leaderboard.models import Invitation, Team
+from leaderboard.participants import teams
+from submissions import membership
+
+
+class InvitationSerializer(serializers.Serializer[Invitation]):
+    code = serializers.CharField()
+    url = serializers.SerializerMethodField(help_text="The page where a colleague joins.")
+    expires_at = serializers.DateTimeField()
+
+    def get_url(self, invitation: Invitation) -> str:
+        return str(self.context["request"].build_absolute_uri(reverse("join", args=[invitation.code])))
+
+
+class TeamSerializer(serializers.Serializer[Team]):
+    task = serializers.SlugField(source="task.slug")
+    name = serializers.CharField()
+    affiliation = serializers.CharField()
+    approved = serializers.BooleanField(help_text="Only an approved team can upload.")
+    members = serializers.SerializerMethodField(help_text="Their email addresses.")
+    invitation = serializers.SerializerMethodField()
+
+    def get_members(self, team: Team) -> list[str]:
+        return list(team.memberships.values_list("user__email", flat=True))
+
+    @extend_schema_field(InvitationSerializer(allow_null=True))
+    def get_invitation(self, team: Team) -> object:
+        current = membership.current_invitation(team)
+        return InvitationSerializer(current, context=self.context).data if current else None
+
+
+class NewTeamSerializer(serializers.Serializer[object]):
+    name = serializers.CharField(max_length=80)
+    affiliation = serializers.CharField(max_length=200, allow_blank=True, default="")
+    accepts_terms = serializers.BooleanField(default=False, help_text="Required if the task has terms.")
+
+
+class JoinSerializer(serializers.Serializer[object]):
+    code = serializers.CharField(max_length=500, help_text="An invitation's code, or its whole link.")
+    accepts_terms = serializers.BooleanField(default=False, help_text="Required if the task has terms.")
+
+
+def own_team(request: SignedInRequest, task: str) -> Team:
+    return teams.require_team(request.user, access.get_task(request.user, task))
+
+
+class OwnTeam(View):
+    @operation("team_read", "Your team in a task", TeamSerializer)
+    def get(self, request: SignedInRequest, task: str) -> Response:
+        return Response(TeamSerializer(own_team(request, task), context={"request": request}).data)
+
+    @operation("team_create", "Create a team", TeamSerializer, status=201, body=NewTeamSerializer)
+    def post(self, request: SignedInRequest, task: str) -> Response:
+        found = access.get_task(request.user, task)
+        team = membership.create_team(found, request.user, **parsed(NewTeamSerializer, request.data))
+        return Response(TeamSerializer(team, context={"request": request}).data, status=201)
+
+
+class Invite(View):
+    @operation("team_invite", "Make an invitation to your team", InvitationSerializer, status=201)
+    def post(self, request: SignedInRequest, task: str) -> Response:
+        """The previous invitation stops working."""
+        invitation = membership.invite(own_team(request, task))
+        return Response(InvitationSerializer(invitation, context={"request": request}).data, status=201)
+
+
+class Join(View):
+    @operation("team_join", "Join a team by its invitation", TeamSerializer, body=JoinSerializer)
+    def post(self, request: SignedInRequest) -> Response:
+        data = parsed(JoinSerializer, request.data)
+        code = data["code"].rstrip("/").rpartition("/")[2]
+        team = membership.join(code, request.user, accepts_terms=data["accepts_terms"])
+        return Response(TeamSerializer(team, context={"request": request}).data)
 
 
 class Leave(View):
     @operation("team_leave", "Leave your team", None, status=204)
     def post(self, request: SignedInRequest, task: str) -> Response:
         """Possible until the team has submitted. The team goes with its last member."""
-        deleting.leave_team(own_team(request, task), request.user)
+        membership.leave_team(own_team(request, task), request.user)
         return Response(status=204)

@@ -6,6 +6,9 @@ from submissions.api import phases, submissions, systems, teams, uploads
 ONE = "submissions/<int:id>/"
 
 urlpatterns = [
+    path("join/", teams.Join.as_view(), name="api-join"),
+    path(TASK + "team/", teams.OwnTeam.as_view(), name="api-team"),
+    path(TASK + "team/invitation/", teams.Invite.as_view(), name="api-invite"),
     path(TASK + "team/leave/", teams.Leave.as_view(), name="api-leave"),
     path(TASK + "systems/", systems.Systems.as_view(), name="api-systems"),
     path(TASK + "systems/<int:id>/", systems.OneSystem.as_view(), name="api-system"),

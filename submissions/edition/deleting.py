@@ -56,22 +56,10 @@ def delete_team(team: Team, *, actor: User | None, reason: str) -> None:
     if has_submitted(team):
         raise Conflict("This team has submitted, so it stays. You can suspend it and disqualify its runs.")
     audit.record(team.task, actor, "delete-team", f"The team “{team.name}” was deleted.", reason=reason)
-    _delete_with_parts(team)
+    delete_with_parts(team)
 
 
-@transaction.atomic
-def leave_team(team: Team, user: User) -> None:
-    """The team goes with its last member."""
-    team = lock_team(team)
-    if has_submitted(team):
-        # Leaving and founding another team would be a fresh quota.
-        raise Conflict("Your team has already submitted. Ask the organizers to move you.")
-    team.memberships.filter(user=user).delete()
-    if not team.memberships.exists():
-        _delete_with_parts(team)
-
-
-def _delete_with_parts(team: Team) -> None:
+def delete_with_parts(team: Team) -> None:
     team.submissions.all().delete()
     team.systems.all().delete()
     team.delete()

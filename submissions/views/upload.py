@@ -11,7 +11,7 @@ from leaderboard.times import received_at
 from leaderboard.views.responses import SignedInRequest, refusal_on
 from submissions import intake
 from submissions.rules import deadlines, quotas
-from submissions.views.forms import UploadForm
+from submissions.views.upload_form import UploadForm
 
 
 @login_required

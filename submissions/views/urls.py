@@ -1,13 +1,18 @@
 from django.urls import path
 
-from submissions.views import health, submissions, team, upload
+from submissions.views import health, submissions, systems, teams, upload
 
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
     path("healthz/queue", health.queue, name="queue-health"),
-    path("tasks/<slug:task>/team/", team.team_page, name="team"),
-    path("tasks/<slug:task>/team/leave/", team.leave, name="leave-team"),
-    path("tasks/<slug:task>/systems/<int:pk>/delete/", team.delete_system, name="delete-system"),
+    path("tasks/<slug:task>/team/", teams.team_page, name="team"),
+    path("tasks/<slug:task>/team/leave/", teams.leave, name="leave-team"),
+    path("join/<slug:code>/", teams.join, name="join"),
+    path("tasks/<slug:task>/team/create/", teams.create, name="create-team"),
+    path("tasks/<slug:task>/team/invite/", teams.invite, name="invite"),
+    path("tasks/<slug:task>/systems/add/", systems.add, name="add-system"),
+    path("tasks/<slug:task>/systems/<int:pk>/", systems.edit, name="system"),
+    path("tasks/<slug:task>/systems/<int:pk>/delete/", systems.delete, name="delete-system"),
     path("tasks/<slug:task>/<slug:phase>/submit/", upload.upload, name="submit"),
     path("submissions/<int:pk>/", submissions.detail, name="submission"),
     path("submissions/<int:pk>/upload.zip", submissions.original, name="submission-upload"),

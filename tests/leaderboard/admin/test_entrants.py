@@ -5,9 +5,8 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils import timezone
 
-from leaderboard.admin.steps import page_of
+from leaderboard.admin.links import page_of
 from leaderboard.models import System, Team
-from leaderboard.participants import teams
 from tests.cast import PASSWORD, client_of, make_team
 from tests.desk import Desk, last_act, text_of
 
@@ -74,15 +73,15 @@ def test_an_unverified_address_is_added_only_once_its_owner_knows_the_account(ca
 
 def test_a_member_is_moved_or_removed_for_good(cast, desk):
     membership = cast.ann.memberships.get()
-    teams.invite(cast.ours)
+    membership.invite(cast.ours)
     desk.do(cast.ours, "move-member", membership=membership.pk, team=cast.theirs.pk, reason="Asked")
     assert cast.ann.memberships.get().team == cast.theirs
     assert "from “Ours” to “Theirs”" in last_act(cast.task).summary
-    assert teams.current_invitation(cast.ours) is None
-    teams.invite(cast.theirs)
+    assert membership.current_invitation(cast.ours) is None
+    membership.invite(cast.theirs)
     desk.do(cast.theirs, "remove-member", membership=membership.pk, reason="Left")
     assert not cast.ann.memberships.exists()
-    assert teams.current_invitation(cast.theirs) is None
+    assert membership.current_invitation(cast.theirs) is None
 
 
 def test_a_team_cannot_be_renamed_to_anothers_name(cast, desk):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from leaderboard.admin.steps import page_of
+from leaderboard.admin.links import page_of
 from tests.cast import GOLD, sign_in, zipped
 
 

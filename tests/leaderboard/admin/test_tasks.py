@@ -7,7 +7,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from leaderboard.admin.steps import page_of
+from leaderboard.admin.links import page_of
 from leaderboard.models import Task
 from leaderboard.organizing.importing import import_task
 from tests.cast import client_of

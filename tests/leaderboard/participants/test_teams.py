@@ -6,7 +6,8 @@ from django.utils import timezone
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Invitation, Team
 from leaderboard.organizing import entrants
-from leaderboard.participants import systems, teams
+from leaderboard.participants import systems
+from submissions import membership
 from tests.callers import add_row
 from tests.cast import client_of, make_user
 
@@ -25,7 +26,9 @@ def test_a_team_is_made_only_once_the_terms_are_accepted(cast):
 @pytest.mark.parametrize(("approval", "approved"), [("automatic", True), ("manual", False)])
 def test_approval_follows_the_task(cast, approval, approved):
     cast.task.approval = approval
-    assert teams.create_team(cast.task, cast.stranger, name="New", accepts_terms=True).approved is approved
+    assert (
+        membership.create_team(cast.task, cast.stranger, name="New", accepts_terms=True).approved is approved
+    )
 
 
 @pytest.mark.parametrize(
@@ -34,27 +37,27 @@ def test_approval_follows_the_task(cast, approval, approved):
 )
 def test_an_unusable_team_name_is_refused_with_its_cause(cast, name, cause):
     with pytest.raises(Invalid, match=cause):
-        teams.create_team(cast.task, cast.stranger, name=name, accepts_terms=True)
+        membership.create_team(cast.task, cast.stranger, name=name, accepts_terms=True)
 
 
 def test_a_person_has_one_team_in_a_task(cast):
     with pytest.raises(Conflict, match="already in the team “Ours”"):
-        teams.join(teams.invite(cast.theirs).code, cast.alice, accepts_terms=True)
+        membership.join(membership.invite(cast.theirs).code, cast.alice, accepts_terms=True)
     with pytest.raises(Conflict):
-        teams.create_team(cast.task, cast.alice, name="Second", accepts_terms=True)
+        membership.create_team(cast.task, cast.alice, name="Second", accepts_terms=True)
     assert not Team.objects.filter(name="Second").exists()
-    assert teams.create_team(cast.other_task, cast.alice, name="Ours", accepts_terms=True)
+    assert membership.create_team(cast.other_task, cast.alice, name="Ours", accepts_terms=True)
 
 
 def test_an_invitation_works_until_it_expires_or_is_replaced(cast):
-    replaced, current = teams.invite(cast.ours), teams.invite(cast.ours)
+    replaced, current = membership.invite(cast.ours), membership.invite(cast.ours)
     client = client_of(cast.stranger)
     assert "expired or was replaced" in client.post(replaced.get_absolute_url(), {"join": ""}).text
     assert client.post(current.get_absolute_url(), {"join": ""}).url == "/tasks/demo/team/"
     assert cast.stranger.memberships.get().team == cast.ours
     Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     with pytest.raises(Invalid, match="expired"):
-        teams.join(current.code, make_user("late"), accepts_terms=True)
+        membership.join(current.code, make_user("late"), accepts_terms=True)
 
 
 def test_systems_are_found_by_name_keep_their_track_and_have_a_limit(cast):

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from leaderboard import access
-from leaderboard.admin.steps import page_of
+from leaderboard.admin.links import page_of
 from leaderboard.models import Dataset, Phase, Result, Run, System, Task, Team, Track
 from submissions.models import Submission
 from tests.cast import GOLD, answers, scored

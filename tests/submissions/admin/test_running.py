@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from django.urls import reverse
 
 from leaderboard.access import ORGANIZER
-from leaderboard.admin.steps import page_of
+from leaderboard.admin.links import page_of
 from leaderboard.organizing import downloads
 from leaderboard.published import import_published
 from leaderboard.results import ranking

@@ -8,10 +8,9 @@ from django.contrib.contenttypes.models import ContentType
 from django.urls import URLResolver, reverse
 
 from leaderboard import audit
-from leaderboard.admin.site import site
-from leaderboard.admin.steps import page_of
+from leaderboard.admin.links import page_of
+from leaderboard.config.urls import site
 from leaderboard.models import AuditEntry, Page, Phase, System, Task, Team, Track
-from leaderboard.participants import teams
 from submissions import intake
 from submissions.models import Submission
 from tests.cast import client_of, make_phase, make_team, make_user, upload_of
@@ -117,8 +116,8 @@ def test_filters_searches_and_lookups_reach_no_other_task(cast, rows, own_rows):
         assert 'class="empty"' in page and not [secret for secret in SECRETS if secret in page]
     for query in ("team/?memberships__user__password__startswith=m", "task/?organizers__id__exact=1"):
         assert desk.client.get(f"/admin/leaderboard/{query}").status_code == 400
-    invitation = teams.invite(cast.ours)
-    shortcut = f"/admin/r/{ContentType.objects.get_for_model(invitation).pk}/{invitation.pk}/"
+
+    shortcut = f"/admin/r/{ContentType.objects.get_for_model(cast.task).pk}/{cast.task.pk}/"
     assert desk.client.get(shortcut).status_code == 404
 
 

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from zipfile import ZipFile
 
+from submissions import membership
 from tests.services import Site
 
 HERE = Path(__file__).parent
@@ -20,7 +21,7 @@ def fill():
     from django.core.files.base import ContentFile
 
     from leaderboard.management.base import migrate
-    from leaderboard.participants import teams, tokens
+    from leaderboard.participants import tokens
     from leaderboard.results import analyses
     from leaderboard.storage import datasets
     from submissions import intake
@@ -35,7 +36,7 @@ def fill():
     datasets.store_download(
         cast.dev, "notes", ContentFile(bytes(range(256)), name="notes.bin"), title="Notes"
     )
-    teams.invite(cast.ours)
+    membership.invite(cast.ours)
     quotas.grant(cast.dev, cast.ours, 1, actor=cast.organizer, reason="An outage")
     deadlines.extend(
         cast.dev, cast.dev.closes.replace(year=2999, day=1), team=cast.ours, actor=None, reason="Illness"

@@ -4,8 +4,8 @@ from typing import Any
 from django import forms
 
 from leaderboard.models import Team
-from leaderboard.participants.forms import Form
 from leaderboard.storage import files
+from leaderboard.views.forms import Form
 from submissions.intake import Upload, times_given_back
 
 

@@ -1,34 +1,16 @@
-"""The buttons on a phase's page that concern its data."""
+"""Steps that change a phase's gold, and the data that is made from it."""
 
 from typing import Any
 
 from django import forms
 from django.http import HttpResponseBase
 
-from leaderboard import published
 from leaderboard.admin.fields import file_field, one_of
-from leaderboard.admin.steps import Group, Step, step_of
+from leaderboard.admin.phases import GoldStep, UnpublishedStep, has_gold
+from leaderboard.admin.steps import Group, Step
 from leaderboard.models import Phase
-from leaderboard.organizing import downloads, gold, readiness
+from leaderboard.organizing import gold
 from leaderboard.organizing.gold_files import Cap
-
-
-def has_gold(phase: Phase) -> bool:
-    return phase.datasets.exclude(gold="").exists()
-
-
-class UnpublishedStep(Step[Phase]):
-    @classmethod
-    def offered(cls, subject: Phase) -> bool:
-        return not subject.is_published
-
-
-class GoldStep(Step[Phase]):
-    """For an unpublished phase that has its gold."""
-
-    @classmethod
-    def offered(cls, subject: Phase) -> bool:
-        return not subject.is_published and has_gold(subject)
 
 
 class _Deriving(Step[Phase]):
@@ -71,7 +53,6 @@ class _Deriving(Step[Phase]):
         return self.done(f"{outcome.summary} The downloads are up to date.")
 
 
-@step_of(Phase)
 class UploadGold(_Deriving, UnpublishedStep):
     slug, label, group = "gold", "Upload gold", Group.PREPARE
     intro = (
@@ -90,7 +71,6 @@ class UploadGold(_Deriving, UnpublishedStep):
         return self.report(gold.upload_gold(self.subject, file, **self.options(), actor=self.actor))
 
 
-@step_of(Phase)
 class PrepareData(_Deriving, GoldStep):
     slug, label, group = "prepare", "Prepare the data", Group.PREPARE
     intro = (
@@ -102,60 +82,6 @@ class PrepareData(_Deriving, GoldStep):
         return self.report(gold.prepare_data(self.subject, **self.options(), actor=self.actor))
 
 
-@step_of(Phase)
-class AddDownload(Step[Phase]):
-    slug, label, group = "add-download", "Add a download", Group.PREPARE
-    intro = "Offer training data or any other file. Anyone can download it once the phase opens."
-    file = forms.FileField(widget=forms.FileInput)
-    title = forms.CharField(
-        max_length=200, initial="Training data", help_text="A download of the same title is replaced."
-    )
-    holds_gold = forms.BooleanField(
-        label="It holds this phase's gold",
-        required=False,
-        help_text="It is then offered only while gold is public. Leave this off for training data.",
-    )
-
-    def perform(self) -> HttpResponseBase:
-        download = downloads.add_download(self.subject, **self.cleaned_data, actor=self.actor)
-        return self.done(f"“{download}” is among the downloads.")
-
-
-@step_of(Phase)
-class CheckReadiness(UnpublishedStep):
-    slug, label, group = "readiness", "Check readiness", Group.PREPARE
-    page, shows_only = "admin/steps/readiness.html", True
-
-    @classmethod
-    def advice(cls, subject: Phase) -> str:
-        unseen = has_gold(subject) and not subject.task.listed
-        return "Check that the phase is ready, then list the task on its page." if unseen else ""
-
-    def details(self) -> dict[str, Any]:
-        return {"reports": [readiness.check_phase(self.subject)]}
-
-
-@step_of(Phase)
-class ImportPublished(UnpublishedStep):
-    slug, label = "import-published", "Import published figures"
-    intro = "Scores from a paper appear beside the runs as reference rows, with their source."
-    file = file_field(
-        "CSV file",
-        "A “system” column, then percentages under settings (head, partial, exact) or under datasets' names, "
-        "as in a leaderboard's own CSV. Add a “track” column, or all new systems go to one track.",
-        accept=".csv,.tsv,.txt",
-    )
-    citation = forms.CharField(max_length=300, help_text="Where the figures were published.")
-
-    def perform(self) -> HttpResponseBase:
-        file, citation = self.cleaned_data["file"], self.cleaned_data["citation"]
-        imported = published.import_sheet(
-            self.subject, file.read(), file.name, citation=citation, actor=self.actor
-        )
-        return self.done(f"Imported the {imported}.")
-
-
-@step_of(Phase)
 class RemoveDataset(GoldStep):
     slug, label = "remove-dataset", "Remove a dataset"
     intro = "It leaves the downloads. Results that include it become stale, until you rescore."
@@ -166,20 +92,3 @@ class RemoveDataset(GoldStep):
     def perform(self) -> HttpResponseBase:
         gold.remove_dataset(self.cleaned_data["dataset"], actor=self.actor)
         return self.done(f"{self.cleaned_data['dataset']} was removed.")
-
-
-@step_of(Phase)
-class RemoveDownload(Step[Phase]):
-    slug, label = "remove-download", "Remove a download"
-    intro = "One that the site made comes back whenever the phase's data changes."
-
-    @classmethod
-    def offered(cls, subject: Phase) -> bool:
-        return subject.downloads.exists()
-
-    def set_up(self) -> None:
-        self.fields["download"] = one_of(self.subject.downloads.all(), "Download")
-
-    def perform(self) -> HttpResponseBase:
-        downloads.remove_download(self.cleaned_data["download"], actor=self.actor)
-        return self.done("The download was removed.")

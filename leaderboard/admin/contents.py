@@ -1,0 +1,40 @@
+"""This package's pages in the admin, and the steps on them."""
+
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount
+from django.contrib.auth.models import User
+
+from leaderboard.admin import accounts, audit_log, downloads, gold, phases, readiness, systems, tasks, teams
+from leaderboard.admin.site import Contents
+from leaderboard.models import AuditEntry, Phase, System, Task, Team
+
+CONTENTS = Contents(
+    admins={
+        Task: tasks.TaskAdmin,
+        Phase: phases.PhaseAdmin,
+        Team: teams.TeamAdmin,
+        System: systems.SystemAdmin,
+        AuditEntry: audit_log.AuditLogAdmin,
+        User: accounts.UserAdmin,
+        EmailAddress: accounts.EmailAddressAdmin,
+        SocialAccount: accounts.SocialAccountAdmin,
+    },
+    steps={
+        Task: [
+            *(phases.AddPhase, readiness.CheckTask, readiness.ListTask),
+            *(teams.AddTeam, tasks.AddOrganizer, tasks.RemoveOrganizer),
+            *(tasks.Clone, tasks.Export, readiness.Unlist),
+        ],
+        Phase: [
+            *(gold.UploadGold, gold.PrepareData, downloads.AddDownload, readiness.CheckPhase),
+            *(phases.ImportPublished, gold.RemoveDataset, downloads.RemoveDownload),
+        ],
+        Team: [
+            *(teams.Approve, teams.Suspend),
+            *(teams.AddMember, teams.MoveMember, teams.RemoveMember, teams.MemberPasswordLink),
+        ],
+        System: [systems.EditFacts, systems.MoveSystem],
+        User: [accounts.PasswordLink, accounts.DeleteAccount],
+    },
+    lists={Task: [Team, System]},
+)

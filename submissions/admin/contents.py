@@ -1,0 +1,25 @@
+"""All that this package adds to the admin: its own pages, and steps and links on `leaderboard`'s."""
+
+from leaderboard.admin.site import Contents
+from leaderboard.models import Phase, System, Task, Team
+from submissions.admin import allowances, baselines, deleting, overview, publishing, rescoring, submissions
+from submissions.models import Submission
+
+CONTENTS = Contents(
+    admins={Submission: submissions.SubmissionAdmin},
+    steps={
+        Task: [overview.Overview, deleting.DeleteTask],
+        Phase: [
+            *(baselines.RunBaseline, baselines.UploadBaseline),
+            *(allowances.Extend, allowances.Grant, rescoring.Rescore),
+            *(publishing.Publish, publishing.PostEvaluation, publishing.Unpublish, deleting.DeletePhase),
+        ],
+        Team: [deleting.DeleteTeam],
+        System: [deleting.DeleteSystem],
+        Submission: [
+            *(submissions.Retry, submissions.Choose),
+            *(submissions.Withdraw, submissions.Disqualify, submissions.Reinstate),
+        ],
+    },
+    lists={Task: [Submission], Phase: [Submission], Team: [Submission]},
+)

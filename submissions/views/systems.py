@@ -1,0 +1,79 @@
+"""A team's systems and their fact sheets."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from leaderboard import access
+from leaderboard.models import System, Task
+from leaderboard.participants import systems, teams
+from leaderboard.views.forms import Form, fact_field
+from leaderboard.views.responses import SignedInRequest, refusal_as_message, refusal_on
+from submissions.edition import deleting
+
+
+class NewSystemForm(Form):
+    name = forms.CharField(label="System name", max_length=80)
+    track = forms.ChoiceField()
+
+    def __init__(self, data: Any, task: Task) -> None:
+        super().__init__(data)
+        self.fields["track"] = forms.ChoiceField(choices=list(task.tracks.values_list("slug", "name")))
+
+
+class SystemForm(Form):
+    name = forms.CharField(label="System name", max_length=80)
+    url = forms.URLField(label="Paper or code", max_length=500, required=False, assume_scheme="https")
+
+    def __init__(self, data: Any, system: System) -> None:
+        super().__init__(data, initial={"name": system.name, "url": system.url})
+        for fact in system.task.fact_fields.all():
+            self.fields[f"fact-{fact.slug}"] = fact_field(fact, system)
+
+    @property
+    def facts(self) -> dict[str, str]:
+        return {k.removeprefix("fact-"): v for k, v in self.cleaned_data.items() if k.startswith("fact-")}
+
+
+@login_required
+def add(request: SignedInRequest, task: str) -> HttpResponse:
+    found = access.get_task(request.user, task)
+    team = teams.require_team(request.user, found)
+    form = NewSystemForm(request.POST or None, found)
+    if form.is_valid():
+        with refusal_on(form):
+            track = systems.get_track(found, form.cleaned_data["track"])
+            system = systems.get_or_create_system(team, name=form.cleaned_data["name"], track=track)
+            return redirect("system", task, system.pk)
+    return render(request, "submissions/teams/add_system.html", {"task": found, "form": form})
+
+
+@login_required
+def edit(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
+    system = access.get_own_system(request.user, task, pk)
+    form = SystemForm(request.POST or None, system)
+    if form.is_valid():
+        with refusal_on(form):
+            systems.describe(
+                system, name=form.cleaned_data["name"], url=form.cleaned_data["url"], facts=form.facts
+            )
+            messages.success(request, f"The fact sheet of “{system.name}” is saved.")
+            return redirect("team", task)
+    return render(
+        request, "submissions/teams/system.html", {"task": system.task, "system": system, "form": form}
+    )
+
+
+@login_required
+@require_POST
+def delete(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
+    system = access.get_own_system(request.user, task, pk)
+    with refusal_as_message(request):
+        deleting.delete_system(system, actor=request.user)
+        messages.success(request, f"“{system.name}” is deleted.")
+    return redirect("team", task)
