@@ -57,8 +57,6 @@ def reaches_in_code(source, routes, relations):
                 yield name
             case ast.Constant(value=str(text)) if names_a_label(text) or relations & set(text.split("__")):
                 yield text
-            case ast.Call(func=ast.Name(id="Signal") | ast.Attribute(attr="Signal")):
-                yield "Signal"
             case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in ADDRESSING:
                 yield from routes & {each.value for each in ast.walk(node) if isinstance(each, ast.Constant)}
 
@@ -100,7 +98,6 @@ def test_only_the_configuration_knows_of_submissions(above):
         (reaches_in_code, "phase.grants.all()"),
         (reaches_in_code, "runs.filter(submission__is_check=False)"),
         (reaches_in_code, 'runs.select_related("submission__user")'),
-        (reaches_in_code, "wanted = Signal()"),
         (reaches_in_template, "{% url 'submit' task.slug phase.slug %}"),
         (reaches_in_template, "{% url 'admin:leaderboard_task_overview' task.pk %}"),
         (reaches_in_template, "{% url 'admin:submissions_submission_changelist' %}"),

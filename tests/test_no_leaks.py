@@ -23,7 +23,7 @@ from leaderboard.results import analyses, revisions
 from leaderboard.storage import datasets
 from leaderboard.tables.catalog import TABLES
 from scoring.formats import Format
-from submissions import membership
+from submissions import joining
 from submissions.queue import worker
 from submissions.rules import deadlines, quotas
 from tests.cast import GOLD, answers, client_of, converted, scored, zipped
@@ -90,7 +90,7 @@ def stage(cast):
     analyses.request(Result.objects.all())
     worker.drain()
     tokens.issue(cast.bob, FOREIGN_MARK)
-    membership.invite(cast.theirs)
+    joining.invite(cast.theirs)
     return cast
 
 

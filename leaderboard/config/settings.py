@@ -154,6 +154,10 @@ REDIS_URL = env.address("REDIS_URL", "redis", "rediss", "redis+socket")
 JOB_SECONDS = env.number("COREFBOARD_JOB_SECONDS", 900)
 JOB_MEMORY_BYTES = env.number("COREFBOARD_JOB_MEMORY_MB", 4096) * MB
 JOB_PROCESSES = env.number("COREFBOARD_JOB_PROCESSES", 2)
+# How the queue finds what to run, and how `leaderboard.background` finds the queue.
+JOB_KINDS = "submissions.jobs.kinds.KINDS"
+JOB_PRELOAD = "submissions.examining.answers"
+JOB_ENQUEUE = "submissions.queue.turns.enqueue"
 # Renewals, sweeps and retry delays all derive from the lease.
 LEASE_SECONDS = env.number("COREFBOARD_LEASE_SECONDS", 30)
 REUSE_SCORES = env.choice("COREFBOARD_REUSE_SCORES", "yes", "no") == "yes"

@@ -7,11 +7,11 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from leaderboard.models import Run
+from scoring.metrics import METRICS
 from scoring.problems import Problem, Repair, Severity
-from scoring.settings import METRICS
 from submissions.models import Submission
-from submissions.selectors import Seen
 from submissions.verdicts import State
+from submissions.visibility import Seen
 
 _METRIC = {
     "type": "object",

@@ -9,7 +9,7 @@ from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import FILE, operation
 from leaderboard.storage import files
 from leaderboard.views.responses import attachment
-from submissions import selectors
+from submissions import visibility
 from submissions.api.shapes import SubmissionSerializer, SubmissionSummarySerializer
 from submissions.models import Submission
 from submissions.rules import counted_run
@@ -23,7 +23,7 @@ class FilterSerializer(serializers.Serializer[object]):
 
 class Listing(View):
     def listed(self, submissions: QuerySet[Submission]) -> Response:
-        seen = selectors.seen_by(self.request.user, self.page(submissions))
+        seen = visibility.seen_by(self.request.user, self.page(submissions))
         return self.paginated(SubmissionSummarySerializer(seen, many=True))
 
 
@@ -37,38 +37,38 @@ class AllSubmissions(Listing):
     def get(self, request: SignedInRequest) -> Response:
         """An organizer gets every team's. Checks are listed by phase."""
         wanted = parsed(FilterSerializer, request.query_params)
-        return self.listed(selectors.submissions_of(request.user).filter(is_check=False, **wanted))
+        return self.listed(visibility.submissions_of(request.user).filter(is_check=False, **wanted))
 
 
 class OneSubmission(View):
     @operation("submissions_read", "A submission or a check, with verdicts and scores", SubmissionSerializer)
     def get(self, request: SignedInRequest, id: int) -> Response:
-        return Response(shown(request, selectors.get_submission(request.user, id)))
+        return Response(shown(request, visibility.get_submission(request.user, id)))
 
 
 class Original(View):
     @operation("submissions_download", "The upload as it was received", FILE)
     def get(self, request: SignedInRequest, id: int) -> FileResponse:
-        submission = selectors.get_submission(request.user, id)
+        submission = visibility.get_submission(request.user, id)
         return attachment(files.open_blob(submission.blob), submission.file_name)
 
 
 class Restored(View):
     @operation("submissions_download_restored", "The CoNLL-U restored from plaintext or JSON", FILE)
     def get(self, request: SignedInRequest, id: int, dataset: str) -> FileResponse:
-        submission = selectors.get_submission(request.user, id)
-        return attachment(selectors.restored_conllu(submission, dataset), f"{dataset}.conllu")
+        submission = visibility.get_submission(request.user, id)
+        return attachment(visibility.restored_conllu(submission, dataset), f"{dataset}.conllu")
 
 
 class Choose(View):
     @operation("submissions_choose", "Make this run count for its system", SubmissionSerializer)
     def post(self, request: SignedInRequest, id: int) -> Response:
         """Only in a phase whose `counted` is `chosen`, and until your deadline."""
-        submission = selectors.get_submission(request.user, id)
+        submission = visibility.get_submission(request.user, id)
         counted_run.choose(submission, actor=request.user)
         return Response(shown(request, submission))
 
 
 def shown(request: SignedInRequest, submission: Submission) -> object:
-    (seen,) = selectors.seen_by(request.user, [submission])
+    (seen,) = visibility.seen_by(request.user, [submission])
     return SubmissionSerializer(seen).data

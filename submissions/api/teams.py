@@ -10,7 +10,7 @@ from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
 from leaderboard.models import Invitation, Team
 from leaderboard.participants import teams
-from submissions import membership
+from submissions import joining
 
 
 class InvitationSerializer(serializers.Serializer[Invitation]):
@@ -35,7 +35,7 @@ class TeamSerializer(serializers.Serializer[Team]):
 
     @extend_schema_field(InvitationSerializer(allow_null=True))
     def get_invitation(self, team: Team) -> object:
-        current = membership.current_invitation(team)
+        current = joining.current_invitation(team)
         return InvitationSerializer(current, context=self.context).data if current else None
 
 
@@ -62,7 +62,7 @@ class OwnTeam(View):
     @operation("team_create", "Create a team", TeamSerializer, status=201, body=NewTeamSerializer)
     def post(self, request: SignedInRequest, task: str) -> Response:
         found = access.get_task(request.user, task)
-        team = membership.create_team(found, request.user, **parsed(NewTeamSerializer, request.data))
+        team = joining.create_team(found, request.user, **parsed(NewTeamSerializer, request.data))
         return Response(TeamSerializer(team, context={"request": request}).data, status=201)
 
 
@@ -70,7 +70,7 @@ class Invite(View):
     @operation("team_invite", "Make an invitation to your team", InvitationSerializer, status=201)
     def post(self, request: SignedInRequest, task: str) -> Response:
         """The previous invitation stops working."""
-        invitation = membership.invite(own_team(request, task))
+        invitation = joining.invite(own_team(request, task))
         return Response(InvitationSerializer(invitation, context={"request": request}).data, status=201)
 
 
@@ -79,7 +79,7 @@ class Join(View):
     def post(self, request: SignedInRequest) -> Response:
         data = parsed(JoinSerializer, request.data)
         code = data["code"].rstrip("/").rpartition("/")[2]
-        team = membership.join(code, request.user, accepts_terms=data["accepts_terms"])
+        team = joining.join(code, request.user, accepts_terms=data["accepts_terms"])
         return Response(TeamSerializer(team, context={"request": request}).data)
 
 
@@ -87,5 +87,5 @@ class Leave(View):
     @operation("team_leave", "Leave your team", None, status=204)
     def post(self, request: SignedInRequest, task: str) -> Response:
         """Possible until the team has submitted. The team goes with its last member."""
-        membership.leave_team(own_team(request, task), request.user)
+        joining.leave_team(own_team(request, task), request.user)
         return Response(status=204)

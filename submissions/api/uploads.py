@@ -13,7 +13,7 @@ from leaderboard.models import Phase
 from leaderboard.models.teams import one_plain_line
 from leaderboard.participants import systems
 from leaderboard.times import received_at
-from submissions import intake, selectors
+from submissions import intake, visibility
 from submissions.api.shapes import SubmissionSerializer, SubmissionSummarySerializer
 from submissions.api.submissions import Listing, shown
 from submissions.models import Submission
@@ -58,7 +58,7 @@ class Submissions(Listing):
     )
     def get(self, request: SignedInRequest, task: str, phase: str) -> Response:
         found = access.get_phase(request.user, task, phase)
-        return self.listed(selectors.submissions_of(request.user).filter(phase=found, is_check=False))
+        return self.listed(visibility.submissions_of(request.user).filter(phase=found, is_check=False))
 
     @operation(
         "submissions_create",
@@ -81,7 +81,7 @@ class Checks(Listing):
     @operation("submissions_list_checks", "Your checks in a phase", SubmissionSummarySerializer(many=True))
     def get(self, request: SignedInRequest, task: str, phase: str) -> Response:
         found = access.get_phase(request.user, task, phase)
-        return self.listed(selectors.submissions_of(request.user).filter(phase=found, is_check=True))
+        return self.listed(visibility.submissions_of(request.user).filter(phase=found, is_check=True))
 
     @operation(
         "submissions_check",

@@ -20,7 +20,7 @@ from scoring.baseline import annotate
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
-from submissions import intake, membership
+from submissions import intake, joining
 
 SLUG = "demo"
 MARK = "demo"
@@ -105,7 +105,7 @@ def _add_baseline(phase: Phase) -> None:
 def _enter(task: Task, entrant: Entrant, seed: int) -> None:
     user, _ = accounts.get_or_create_account(f"{entrant.team.lower().replace(' ', '-')}@example.org")
     if not task.teams.filter(name=entrant.team).exists():
-        membership.create_team(
+        joining.create_team(
             task, user, name=entrant.team, affiliation="Made up for the demo", accepts_terms=True
         )
     track = systems.get_track(task, entrant.track)

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from leaderboard.models import Task
 from leaderboard.participants import accounts
-from submissions import membership
+from submissions import joining
 
 
 def ensure(task: Task) -> str:
@@ -23,7 +23,7 @@ def ensure(task: Task) -> str:
             if role == "organizer":
                 accounts.make_organizer(user, task)
             else:
-                membership.create_team(task, user, name="Your demo team", accepts_terms=True)
+                joining.create_team(task, user, name="Your demo team", accepts_terms=True)
         password = passwords.get(role, "")
         shown = password if password and user.check_password(password) else "(changed since)"
         lines.append(f"  {role.capitalize():<12} {user.email:<24} password: {shown}\n")

@@ -11,8 +11,9 @@ from leaderboard import access
 from leaderboard.storage import files
 from leaderboard.times import received_at
 from leaderboard.views.responses import SignedInRequest, attachment, refusal_as_message
-from scoring.settings import METRICS, SETTINGS
-from submissions import intake, selectors
+from scoring.metrics import METRICS
+from scoring.settings import SETTINGS
+from submissions import intake, visibility
 from submissions.rules import counted_run, deadlines
 
 
@@ -20,8 +21,8 @@ from submissions.rules import counted_run, deadlines
 @require_safe
 @never_cache
 def detail(request: SignedInRequest, pk: int) -> HttpResponse:
-    submission = selectors.get_submission(request.user, pk)
-    (seen,) = selectors.seen_by(request.user, [submission])
+    submission = visibility.get_submission(request.user, pk)
+    (seen,) = visibility.seen_by(request.user, [submission])
     team = access.team_of(request.user, submission.phase.task)
     is_member = team is not None and team == submission.team
     can_choose = (
@@ -60,7 +61,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
 @login_required
 @require_safe
 def original(request: SignedInRequest, pk: int) -> FileResponse:
-    submission = selectors.get_submission(request.user, pk)
+    submission = visibility.get_submission(request.user, pk)
     return attachment(files.open_blob(submission.blob), submission.file_name)
 
 
@@ -68,14 +69,14 @@ def original(request: SignedInRequest, pk: int) -> FileResponse:
 @require_safe
 def restored(request: SignedInRequest, pk: int, dataset: str) -> FileResponse:
     return attachment(
-        selectors.restored_conllu(selectors.get_submission(request.user, pk), dataset), f"{dataset}.conllu"
+        visibility.restored_conllu(visibility.get_submission(request.user, pk), dataset), f"{dataset}.conllu"
     )
 
 
 @login_required
 @require_POST
 def submit_checked(request: SignedInRequest, pk: int) -> HttpResponse:
-    checked = selectors.get_submission(request.user, pk)
+    checked = visibility.get_submission(request.user, pk)
     with refusal_as_message(request):
         system = request.POST.get("system", "")
         return redirect(intake.submit_checked(checked, request.user, system=system, at=received_at(request)))
@@ -85,7 +86,7 @@ def submit_checked(request: SignedInRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def choose(request: SignedInRequest, pk: int) -> HttpResponse:
-    submission = selectors.get_submission(request.user, pk)
+    submission = visibility.get_submission(request.user, pk)
     with refusal_as_message(request):
         counted_run.choose(submission, actor=request.user)
         messages.success(request, f"{submission} now counts for “{submission.system}”.")

@@ -18,7 +18,7 @@ from leaderboard.participants import teams
 from leaderboard.participants.accounts import INVITED
 from leaderboard.views.forms import Form
 from leaderboard.views.responses import SignedInRequest, refusal_as_message, refusal_on
-from submissions import membership, selectors
+from submissions import joining, visibility
 from submissions.rules import deadlines, quotas
 
 
@@ -47,7 +47,7 @@ def create(request: SignedInRequest, task: str) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             name, affiliation = form.cleaned_data["name"], form.cleaned_data["affiliation"]
-            membership.create_team(
+            joining.create_team(
                 found, request.user, name=name, affiliation=affiliation, accepts_terms=form.accepted
             )
             return redirect("team", task)
@@ -55,13 +55,13 @@ def create(request: SignedInRequest, task: str) -> HttpResponse:
 
 
 def join(request: HttpRequest, code: str) -> HttpResponse:
-    team = membership.find_invitation(code).team
+    team = joining.find_invitation(code).team
     form = JoinForm(request.POST or None, team.task)
     if not isinstance(request.user, User):
         request.session[INVITED] = True
     elif form.is_valid():
         with refusal_on(form):
-            membership.join(code, request.user, accepts_terms=form.accepted)
+            joining.join(code, request.user, accepts_terms=form.accepted)
             return redirect("team", team.task.slug)
     return render(request, "submissions/teams/join.html", {"task": team.task, "team": team, "form": form})
 
@@ -69,7 +69,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 @login_required
 @require_POST
 def invite(request: SignedInRequest, task: str) -> HttpResponse:
-    membership.invite(teams.require_team(request.user, access.get_task(request.user, task)))
+    joining.invite(teams.require_team(request.user, access.get_task(request.user, task)))
     return redirect("team", task)
 
 
@@ -80,10 +80,10 @@ def team_page(request: SignedInRequest, task: str) -> HttpResponse:
     team = access.team_of(request.user, found)
     if team is None:
         return redirect("create-team", task)
-    page = Paginator(selectors.submissions_of(request.user).filter(team=team), 30).get_page(
+    page = Paginator(visibility.submissions_of(request.user).filter(team=team), 30).get_page(
         request.GET.get("page")
     )
-    invitation = membership.current_invitation(team)
+    invitation = joining.current_invitation(team)
     context = {
         "task": found,
         "team": team,
@@ -92,7 +92,7 @@ def team_page(request: SignedInRequest, task: str) -> HttpResponse:
             for phase in found.phases.filter(published_at=None)
         ],
         "page": page,
-        "submissions": selectors.seen_by(request.user, page),
+        "submissions": visibility.seen_by(request.user, page),
         "invitation": invitation,
         "invitation_url": invitation and request.build_absolute_uri(reverse("join", args=[invitation.code])),
     }
@@ -104,7 +104,7 @@ def team_page(request: SignedInRequest, task: str) -> HttpResponse:
 def leave(request: SignedInRequest, task: str) -> HttpResponse:
     team = teams.require_team(request.user, access.get_task(request.user, task))
     with refusal_as_message(request):
-        membership.leave_team(team, request.user)
+        joining.leave_team(team, request.user)
         messages.success(request, f"You have left “{team.name}”.")
         return redirect("task", task)
     return redirect("team", task)

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from leaderboard.admin.links import page_of
 from leaderboard.models import System, Team
+from submissions import joining
 from tests.cast import PASSWORD, client_of, make_team
 from tests.desk import Desk, last_act, text_of
 
@@ -73,15 +74,15 @@ def test_an_unverified_address_is_added_only_once_its_owner_knows_the_account(ca
 
 def test_a_member_is_moved_or_removed_for_good(cast, desk):
     membership = cast.ann.memberships.get()
-    membership.invite(cast.ours)
+    joining.invite(cast.ours)
     desk.do(cast.ours, "move-member", membership=membership.pk, team=cast.theirs.pk, reason="Asked")
     assert cast.ann.memberships.get().team == cast.theirs
     assert "from “Ours” to “Theirs”" in last_act(cast.task).summary
-    assert membership.current_invitation(cast.ours) is None
-    membership.invite(cast.theirs)
+    assert joining.current_invitation(cast.ours) is None
+    joining.invite(cast.theirs)
     desk.do(cast.theirs, "remove-member", membership=membership.pk, reason="Left")
     assert not cast.ann.memberships.exists()
-    assert membership.current_invitation(cast.theirs) is None
+    assert joining.current_invitation(cast.theirs) is None
 
 
 def test_a_team_cannot_be_renamed_to_anothers_name(cast, desk):

@@ -15,7 +15,7 @@ from leaderboard.errors import NotAllowed
 from leaderboard.models import ApiToken
 from leaderboard.participants import accounts, teams, tokens
 from leaderboard.results import ranking
-from submissions import membership
+from submissions import joining
 from tests.cast import PASSWORD, client_of, make_team, scored
 from tests.services.site import Site
 
@@ -31,7 +31,7 @@ def test_signing_up_needs_no_mail_server(db, client):
 def test_a_site_by_invitation_opens_sign_up_to_the_holder_of_a_link(cast, client, settings):
     settings.SIGNUP = "invitation"
     assert "Sign up by invitation" in client.post("/accounts/signup/", SIGNUP).text
-    client.get(f"/join/{membership.invite(cast.ours).code}/")
+    client.get(f"/join/{joining.invite(cast.ours).code}/")
     client.post("/accounts/signup/", SIGNUP)
     assert User.objects.filter(email="new@example.org").exists()
 

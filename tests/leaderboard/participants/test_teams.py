@@ -7,7 +7,7 @@ from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Invitation, Team
 from leaderboard.organizing import entrants
 from leaderboard.participants import systems
-from submissions import membership
+from submissions import joining
 from tests.callers import add_row
 from tests.cast import client_of, make_user
 
@@ -26,9 +26,7 @@ def test_a_team_is_made_only_once_the_terms_are_accepted(cast):
 @pytest.mark.parametrize(("approval", "approved"), [("automatic", True), ("manual", False)])
 def test_approval_follows_the_task(cast, approval, approved):
     cast.task.approval = approval
-    assert (
-        membership.create_team(cast.task, cast.stranger, name="New", accepts_terms=True).approved is approved
-    )
+    assert joining.create_team(cast.task, cast.stranger, name="New", accepts_terms=True).approved is approved
 
 
 @pytest.mark.parametrize(
@@ -37,27 +35,27 @@ def test_approval_follows_the_task(cast, approval, approved):
 )
 def test_an_unusable_team_name_is_refused_with_its_cause(cast, name, cause):
     with pytest.raises(Invalid, match=cause):
-        membership.create_team(cast.task, cast.stranger, name=name, accepts_terms=True)
+        joining.create_team(cast.task, cast.stranger, name=name, accepts_terms=True)
 
 
 def test_a_person_has_one_team_in_a_task(cast):
     with pytest.raises(Conflict, match="already in the team “Ours”"):
-        membership.join(membership.invite(cast.theirs).code, cast.alice, accepts_terms=True)
+        joining.join(joining.invite(cast.theirs).code, cast.alice, accepts_terms=True)
     with pytest.raises(Conflict):
-        membership.create_team(cast.task, cast.alice, name="Second", accepts_terms=True)
+        joining.create_team(cast.task, cast.alice, name="Second", accepts_terms=True)
     assert not Team.objects.filter(name="Second").exists()
-    assert membership.create_team(cast.other_task, cast.alice, name="Ours", accepts_terms=True)
+    assert joining.create_team(cast.other_task, cast.alice, name="Ours", accepts_terms=True)
 
 
 def test_an_invitation_works_until_it_expires_or_is_replaced(cast):
-    replaced, current = membership.invite(cast.ours), membership.invite(cast.ours)
+    replaced, current = joining.invite(cast.ours), joining.invite(cast.ours)
     client = client_of(cast.stranger)
-    assert "expired or was replaced" in client.post(replaced.get_absolute_url(), {"join": ""}).text
-    assert client.post(current.get_absolute_url(), {"join": ""}).url == "/tasks/demo/team/"
+    assert "expired or was replaced" in client.post(f"/join/{replaced.code}/", {"join": ""}).text
+    assert client.post(f"/join/{current.code}/", {"join": ""}).url == "/tasks/demo/team/"
     assert cast.stranger.memberships.get().team == cast.ours
     Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     with pytest.raises(Invalid, match="expired"):
-        membership.join(current.code, make_user("late"), accepts_terms=True)
+        joining.join(current.code, make_user("late"), accepts_terms=True)
 
 
 def test_systems_are_found_by_name_keep_their_track_and_have_a_limit(cast):

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from zipfile import ZipFile
 
-from submissions import membership
+from submissions import joining
 from tests.services import Site
 
 HERE = Path(__file__).parent
@@ -36,7 +36,7 @@ def fill():
     datasets.store_download(
         cast.dev, "notes", ContentFile(bytes(range(256)), name="notes.bin"), title="Notes"
     )
-    membership.invite(cast.ours)
+    joining.invite(cast.ours)
     quotas.grant(cast.dev, cast.ours, 1, actor=cast.organizer, reason="An outage")
     deadlines.extend(
         cast.dev, cast.dev.closes.replace(year=2999, day=1), team=cast.ours, actor=None, reason="Illness"

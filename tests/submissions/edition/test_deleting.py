@@ -4,7 +4,7 @@ from leaderboard.errors import Conflict
 from leaderboard.locks import lock_unpublished
 from leaderboard.models import Phase, System, Team
 from leaderboard.participants import systems, teams
-from submissions import intake, membership
+from submissions import intake, joining
 from submissions.edition import deleting
 from submissions.models import Submission
 from tests.cast import client_of, upload_of
@@ -14,7 +14,7 @@ from tests.racing import error_of_waiting
 def test_leaving_is_no_way_to_a_fresh_quota(cast):
     intake.submit(cast.blind, cast.alice, upload_of(cast.blind))
     with pytest.raises(Conflict, match="already submitted"):
-        membership.leave_team(cast.ours, cast.alice)
+        joining.leave_team(cast.ours, cast.alice)
 
 
 def test_the_last_member_to_leave_takes_an_unused_team_along(cast):
@@ -50,7 +50,7 @@ def test_acting_on_what_was_just_deleted_is_refused_in_words(cast):
         model.objects.filter(pk=row.pk).delete()
     for act in (
         lambda: systems.describe(system, url="https://example.org"),
-        lambda: membership.leave_team(cast.theirs, cast.bob),
+        lambda: joining.leave_team(cast.theirs, cast.bob),
         lambda: teams.add_member(cast.theirs, cast.stranger),
         lambda: lock_unpublished(cast.dev),
     ):
