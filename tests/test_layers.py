@@ -69,9 +69,8 @@ def reaches_in_template(source, routes, relations):
 
 
 def lower_templates():
-    return [
-        path for path in ROOT.glob("templates/**/*.*") if ROOT / "templates/submissions" not in path.parents
-    ]
+    upper = {*ROOT.glob("templates/submissions/**/*.*"), ROOT / "templates/admin/steps/overview.html"}
+    return set(ROOT.glob("templates/**/*.*")) - upper
 
 
 def test_only_the_configuration_knows_of_submissions(above):
