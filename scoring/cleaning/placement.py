@@ -1,11 +1,12 @@
 """Moving tags and empty nodes from an answer's tokens to the input's words that they are linked to."""
 
 import re
-import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from itertools import accumulate, groupby, pairwise, takewhile
 from typing import NamedTuple
+from unicodedata import normalize
 
 from scoring.cleaning.align.gaps import Link
 from scoring.cleaning.align.words import Alignment
@@ -61,7 +62,7 @@ class Placement:
         if token.flaw:
             self._report_flaw(token, self._written.number_of(start), word)
         form = self._source.words[word]
-        if token.form != form and _composed(token.form) != _composed(form):
+        if token.form != form and normalize("NFC", token.form) != normalize("NFC", form):
             self._log.touched.add(word)
             after = str(token._replace(form=form))
             self._log.add(Kind.CHANGED_WORD, self._written.number_of(start), str(token), after)
@@ -76,7 +77,7 @@ class Placement:
             self._log.add(kind, line, stood, after)
 
     def _place_group(self, tokens: range, words: Sequence[int]) -> None:
-        """Tokens and words that are spaced differently."""
+        """Place tokens whose spaces differ from those of their words, as in `light house` or `del`."""
         source, written = self._source, self._written.tokens[tokens.start : tokens.stop]
         line = self._written.number_of(tokens.start)
         shares = _shares([token.form for token in written], [source.words[word] for word in words])
@@ -111,7 +112,10 @@ class Placement:
         return bearers
 
     def _bearer(self, tag: Tag, others: Container[Tag], words: Sequence[int]) -> int:
-        """Which of several words written as one a tag is meant for: `el` of `del`, `I` of `I'm`."""
+        """Which of several words written as one gets a tag: as a rule, one that can be part of a mention.
+
+        `del|[e1` opens on `el`, `I'm|[e1]` tags `I`, and `Mom's|[e1,e1]` spans `Mom 's`.
+        """
         source = self._source
         proper = [w for w in words if not is_punctuation(source.words[w]) or source.upos(w) == "PART"]
         if not proper:
@@ -148,7 +152,11 @@ class Placement:
             self._report_flaw(zero, number, parent)
 
     def _parent(self, before: int, line: int, *, tagged: bool) -> int | None:
-        """The nearest word before a zero, if it is in the same document and no loop or chat lies between."""
+        """The word that a zero follows, or None if the zero belongs to a heading, a loop or chat.
+
+        For the input `lleva pan`, the answer `lleva hoy ## pan` puts it after `lleva`.
+        After three added words, it is dropped with them.
+        """
         word_of, tokens, own = self._word_of, self._written.tokens, self._written.line(line)
         if before == 0:
             return None
@@ -167,7 +175,10 @@ class Placement:
         return None
 
     def _hashed_words(self, parent: int | None, before: int, line: int) -> list[int]:
-        """The input's own `##` words that are still missing at this place, the last first."""
+        """The input's words that start with `##` and are missing here, the last first.
+
+        For the input `a ## b`, the first `##` of `a ## ##|[e1] b` is that word, and the second is a zero.
+        """
         source = self._source
         if parent is not None:
             words = range(parent + 1, source.documents[source.document_of(parent)].stop)
@@ -186,23 +197,10 @@ class Placement:
         return sorted(missing, reverse=True)
 
 
-def _composed(form: str) -> str:
-    return unicodedata.normalize("NFC", form)
-
-
-def _shares(tokens: Sequence[str], words: Sequence[str]) -> list[Sequence[int]]:
+def _shares(tokens: Sequence[str], words: Sequence[str]) -> list[range]:
     """For each token, the words that its letters overlap."""
-    everything = range(len(words))
     if len(tokens) == 1 or len(words) == 1:
-        return [everything] * len(tokens)
-    token_ends, word_ends = (list(accumulate(map(len, map(key, f)), initial=0)) for f in (tokens, words))
-    shares: list[Sequence[int]] = []
-    first = 0
-    for start, stop in pairwise(token_ends):
-        while first + 1 < len(words) and word_ends[first + 1] <= start:
-            first += 1
-        last = first
-        while last + 1 < len(words) and word_ends[last + 1] < stop:
-            last += 1
-        shares.append(range(first, last + 1))
-    return shares
+        return [range(len(words))] * len(tokens)
+    ends = list(accumulate(len(key(word)) for word in words[:-1]))
+    spans = pairwise(accumulate((len(key(token)) for token in tokens), initial=0))
+    return [range(bisect_right(ends, start), bisect_left(ends, stop) + 1) for start, stop in spans]

@@ -44,7 +44,7 @@ class Source:
                 self.multiword[start + int(first) - 1] = (int(last) - int(first) + 1, key(form))
 
     def _encode(self) -> None:
-        """Code the words that alignment sees, called slots: all but those that look like empty nodes."""
+        """Code the slots: the words that alignment sees, which are all but those that start with `##`."""
         self.alphabet = Alphabet(self.words)
         self.slots: list[int] = []
         self.document_slots: list[range] = []
@@ -75,7 +75,7 @@ class Source:
 
     @cached_property
     def seams(self) -> dict[str, tuple[str, str]]:
-        """A document's last word and the next one's first, by what they give with nothing between them."""
+        """A document's last word and the next one's first, keyed by the two glued together: `.Marta`."""
         pairs = ((self.words[words.start - 1], self.words[words.start]) for words in self.documents[1:])
         return {last + first: (last, first) for last, first in pairs if last + first not in self.vocabulary}
 

@@ -34,7 +34,7 @@ _FOLDING = _Folding(
 
 
 def units(form: str) -> list[str]:
-    """Never empty, so that every word takes up room."""
+    """A form's units: `Café,` gives `cafe` and `,`. Never empty, so that every word takes up room."""
     if form.isascii() and form.isalnum():
         return [form.lower()]
     return _UNIT.findall(form.translate(_FOLDING)) or ["_"]
@@ -72,11 +72,12 @@ class Alphabet:
         return Coded([codes[form] for form in forms])
 
     def _spelt(self, form: str, fused: Mapping[str, Sequence[str]]) -> str:
+        """The code of a form that the input lacks. A multi-word token gets its words' codes."""
         parts = units(form)
         parts = [whole] if (whole := "".join(parts)) in fused else parts
-        return "".join(self._code(part, fused) for part in parts)
-
-    def _code(self, unit: str, fused: Mapping[str, Sequence[str]]) -> str:
-        if unit in fused and unit not in self._units:
-            return "".join(self.codes.get(word, UNKNOWN) for word in fused[unit])
-        return self._units.get(unit, UNKNOWN)
+        return "".join(
+            self._units.get(unit)
+            or "".join(self.codes.get(w, UNKNOWN) for w in fused.get(unit, ()))
+            or UNKNOWN
+            for unit in parts
+        )

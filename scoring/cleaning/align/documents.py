@@ -1,10 +1,11 @@
-"""Deciding which passages are each document: of several copies one, and of a loop its first turn."""
+"""Choosing, among an answer's passages, those that make up each document."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
@@ -18,18 +19,18 @@ from scoring.cleaning.tokens import Written
 _CERTAIN = 100
 # A later copy wins only over one that has less than this share of its words.
 _COMPLETE = 0.9
+_UNMARKED = re.compile(b"\0+")
+# Bounds on the time of `similar_lines`.
 _COMPARED_LETTERS = 400
 _COMPARED_PAIRS = 500_000
 
 
-@dataclass(frozen=True, slots=True)
-class Located:
+class Located(NamedTuple):
     blocks: dict[int, list[Block]]  # by document, in the input's order
     repeats: dict[int, int]  # the document of each line where a copy that was not used starts
 
 
-@dataclass(frozen=True, slots=True)
-class _Copy:
+class _Copy(NamedTuple):
     passages: list[Passage]
     blocks: list[Block]
     matched: int
@@ -63,7 +64,10 @@ class Locator:
         return located
 
     def _choose(self, copies: list[_Copy]) -> _Copy:
-        """The first that is about complete and no draft. An echo without tags is the last resort."""
+        """Keep the first complete copy of a repeated document. Prefer one with tags, and past `</think>`.
+
+        Of an echo without tags, a tagged half and two tagged whole copies, the first whole copy is kept.
+        """
         copies = [copy for copy in copies if copy.tagged] or copies
         most = max(copy.matched for copy in copies)
         return max((copy for copy in copies if copy.matched >= _COMPLETE * most), key=self._reasoning_before)
@@ -76,7 +80,11 @@ class Locator:
         return bisect_right(self._line_starts, unit) - 1
 
     def _copies(self, passages: Sequence[Passage], units: range) -> Iterator[list[Passage]]:
-        """A copy starts where the text returns to the beginning, on a new line or after the end."""
+        """Group a document's passages into copies. A copy starts where the answer returns to the beginning.
+
+        `a b c d e f g h i` twice on one line is two copies, since the first had reached the end.
+        After only a part of the document, the return must be on a new line.
+        """
         group = [passages[0]]
         begun, reached = passages[0].source.start, passages[0].source.stop
         for passage in passages[1:]:
@@ -93,7 +101,10 @@ class Locator:
         yield group
 
     def _copy(self, passages: list[Passage], units: range) -> _Copy:
-        """Each stretch of the document goes to the first passage that has it; remarks have no tags."""
+        """Join passages into a copy. Where they overlap, strong ones win, then those on tagged lines.
+
+        So the remark `It begins “The keeper of …”` loses those words to the tagged line below it.
+        """
         taken = bytearray(len(units))
         blocks: list[Block] = []
         used = []
@@ -101,7 +112,10 @@ class Locator:
             start, stop = passage.source.start - units.start, passage.source.stop - units.start
             if taken.find(0, start, stop) >= 0:
                 used.append(passage)
-                blocks += [part for block in passage.blocks for part in _untaken(block, taken, units.start)]
+                for answer, source, length in passage.blocks:
+                    first = source - units.start
+                    for run in unmarked_runs(taken, range(first, first + length)):
+                        blocks.append(Block(answer + run.start - first, units.start + run.start, len(run)))
                 taken[start:stop] = b"\1" * (stop - start)
         used.sort(key=lambda passage: passage.answer.start)
         blocks.sort(key=lambda block: block.source)
@@ -117,17 +131,21 @@ class Locator:
         return any(map(self._line_has_tags, lines))
 
     def _is_credible(self, copy: _Copy, units: range) -> bool:
-        """A stock phrase amid other text is no document. A loop counts as other text only once."""
+        """Whether a copy is a document, and not a phrase that other text shares with it by chance.
+
+        Its lines may hold three distinct seeds per matched unit, and 8 more if it has tags or most words.
+        So `a b c d` alone is a cut-off document, and amid twenty other words it is chance.
+        """
         if copy.matched >= _CERTAIN or copy.matched == len(units) >= STRONG:
             return True
         if copy.matched < min(STRONG, len(units) / 2) and copy.blocks[0].source != units.start:
             return False
-        allowed = 2 * copy.matched + (STRONG if copy.tagged or 2 * copy.matched > len(units) else 0)
+        allowed = 3 * copy.matched + (STRONG if copy.tagged or 2 * copy.matched > len(units) else 0)
         seeds: set[str] = set()
         for passage in copy.passages:
             for unit in self._surroundings(passage.answer)[: 100 * _CERTAIN]:
                 seeds.add(self._coded.text[unit : unit + SEED])
-                if len(seeds) > allowed + copy.matched:
+                if len(seeds) > allowed:
                     return False
         return True
 
@@ -141,19 +159,19 @@ class Locator:
         return range(start, min(stop, self._strong[after].start) if after < len(self._strong) else stop)
 
 
-def _untaken(block: Block, taken: bytearray, offset: int) -> Iterator[Block]:
-    first = block.source - offset
-    stop, end = first, first + block.length
-    while (start := taken.find(0, stop, end)) >= 0:
-        stop = taken.find(1, start, end)
-        stop = end if stop < 0 else stop
-        yield Block(block.answer + start - first, offset + start, stop - start)
+def unmarked_runs(flags: bytearray, within: range) -> Iterator[range]:
+    """The stretches of a range whose flags are 0."""
+    return (range(*run.span()) for run in _UNMARKED.finditer(flags, within.start, within.stop))
 
 
 def similar_lines(
     written: Written, lines: Sequence[int], source: Source, documents: Sequence[int]
 ) -> dict[int, int]:
-    """A line for each document too short or too damaged to have passages, by the likeness of letters."""
+    """Give each of these documents the line whose letters are most like its own, if there is one.
+
+    `Hallo Martha|[e1]` is the document `Hello Marta`. A line must be 75% alike, or 60% if it has tags.
+    A tagged line that is only the beginning of a document counts as 60% alike.
+    """
     lines = sorted(lines, key=lambda line: not written.has_tags(written.line(line)[:_CERTAIN]))
     letters = {
         line: _letters([written.tokens[token].form for token in written.line(line)[:_CERTAIN]])

@@ -1,17 +1,17 @@
 """Aligning a few differing tokens with a few words, by an edit distance that knows about spelling."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-_SAME = 2.0
-_SAME_LETTERS = 1.9
-_SKIP = -0.75
-_TAGGED = 0.05
-_MISSPELT = 0.65
-_LONGEST_GROUP = 64
+_SAME = 2.0  # the score of a link between equal forms
+_SAME_LETTERS = 1.9  # and between forms that differ only in case, accents or spaces
+_SKIP = -0.75  # of a token or word left without a link
+_TAGGED = 0.05  # added for a token with tags, to settle ties
+_MISSPELT = 0.65  # the least likeness of a misspelt word
+_LONGEST_GROUP = 64  # bounds the time spent on glued and split words
 
 
 class Item(NamedTuple):
@@ -71,7 +71,10 @@ def align_gap(tokens: Sequence[Item], words: Sequence[Item], *, open_end: bool =
 
 
 def _moves(tokens: Sequence[Item], i: int, words: Sequence[Item], j: int) -> Iterator[tuple[int, int, float]]:
-    """How many tokens and words may be linked here, and what that gains."""
+    """Each way to link from token `i` and word `j`: how many tokens, how many words, and the score.
+
+    `light house` links to `lighthouse` as (2, 1), and the misspelt `Fourdxays` to `Four days` as (1, 2).
+    """
     token, word = tokens[i], words[j]
     bonus = _TAGGED * token.tagged
     if token.key == word.key:
@@ -113,9 +116,5 @@ def _respaced(tokens: Sequence[Item], i: int, words: Sequence[Item], j: int) -> 
 
 def _spanned(length: int, words: Sequence[Item], j: int) -> tuple[int, str]:
     """The words from here whose letters come closest to this length."""
-    count, letters = 0, ""
-    for word in words[j : j + _LONGEST_GROUP]:
-        if len(letters) + len(word.key) - length > length - len(letters):
-            break
-        count, letters = count + 1, letters + word.key
-    return count, letters
+    ends = list(accumulate((word.key for word in words[j : j + _LONGEST_GROUP]), initial=""))
+    return min(enumerate(ends), key=lambda end: (abs(len(end[1]) - length), -end[0]))

@@ -1,8 +1,8 @@
 """Reporting what alignment left over on either side, and how the documents were laid out."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
+from scoring.cleaning.align.documents import unmarked_runs
 from scoring.cleaning.align.words import Alignment
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
@@ -14,6 +14,7 @@ _PASSAGE = 20
 
 
 def report_layout(written: Written, source: Source, alignment: Alignment, log: Log) -> None:
+    """Log text that was moved, and documents that were wrapped, split, reordered or joined."""
     extents = []
     for document, links in alignment.links.items():
         for last, link in pairwise(links):
@@ -34,11 +35,11 @@ def report_layout(written: Written, source: Source, alignment: Alignment, log: L
 
 
 def report_unused_tokens(written: Written, source: Source, alignment: Alignment, log: Log) -> int:
-    """Returns how many were removed from within the documents' lines."""
+    """Log the tokens that have no word. Returns how many stood within the documents' lines."""
     added = 0
     for line, number in enumerate(written.line_numbers):
         tokens = written.line(line)
-        for run in _runs(alignment.linked, tokens):
+        for run in unmarked_runs(alignment.linked, tokens):
             if run != tokens:
                 added += len(run)
                 around = range(max(run.start - 1, tokens.start), min(run.stop + 1, tokens.stop))
@@ -57,9 +58,10 @@ def report_unused_tokens(written: Written, source: Source, alignment: Alignment,
 
 
 def report_missing_words(written: Written, source: Source, token_of: list[int], log: Log) -> None:
+    """Log the words that have no token. Of 10 words, 4 in a row are dropped and 5 are a passage."""
     present = bytearray(token >= 0 for token in token_of)
     for name, words in zip(source.ids, source.documents, strict=True):
-        for run in _runs(present, words):
+        for run in unmarked_runs(present, words):
             log.touched.update(run)
             if run == words:
                 log.add(Kind.ABSENT_DOCUMENT, None, "", source.excerpt(run))
@@ -84,12 +86,3 @@ def report_missing_words(written: Written, source: Source, token_of: list[int], 
                 )
             else:
                 log.add(Kind.DROPPED_WORD, line, stood, source.excerpt(around), len(run))
-
-
-def _runs(flags: bytearray, within: range) -> Iterator[range]:
-    """The runs of zeros."""
-    stop = within.start
-    while (start := flags.find(0, stop, within.stop)) >= 0:
-        stop = flags.find(1, start, within.stop)
-        stop = within.stop if stop < 0 else stop
-        yield range(start, stop)

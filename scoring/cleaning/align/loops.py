@@ -5,7 +5,6 @@ A loop's words are the document's own, so they often resemble the words that sho
 
 import sys
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from scoring.cleaning.align.passages import common_length
 from scoring.cleaning.repairs import Kind, Log
@@ -17,26 +16,22 @@ _TURNS = 3
 _PROBE = 6
 
 
-class _Cut(NamedTuple):
-    stop: int
-    zeros_lead: bool  # whether the zeros where it starts are the next turn's, and not the last of the first
-
-
 def without_loops(written: Written, source: Source, log: Log) -> tuple[Written, int]:
-    """The answer, and how many tokens were cut from it."""
-    letters: dict[str, str] = {}
-    for form in {token.form for token in written.tokens}:
-        letters[form] = chr(len(letters) % sys.maxunicode)
+    """The answer with its loops cut, and how many tokens were cut.
+
+    `so so so so so so so so so she` becomes `so she`, unless the input has `so so so`.
+    """
+    letters = {form: chr(i % sys.maxunicode) for i, form in enumerate({t.form for t in written.tokens})}
     text = "".join([letters[token.form] for token in written.tokens])
     cuts = {}
     for line in range(len(written.line_starts)):
         tokens = written.line(line)
         for run, period in _repetitions(text[tokens.start : tokens.stop], tokens.start):
             if cut := _surplus(run, period, tokens, written, source):
-                cuts[cut.start] = _Cut(cut.stop, _zeros(written, run.start) == _zeros(written, cut.start))
+                cuts[cut.start] = cut.stop, _zeros(written, run.start) == _zeros(written, cut.start)
                 phrase = written.excerpt(run[:period])
                 log.add(Kind.LOOP, written.line_numbers[line], f"{phrase} {phrase} …", phrase)
-    return (_cut(written, cuts) if cuts else written), sum(cut.stop - at for at, cut in cuts.items())
+    return (_cut(written, cuts) if cuts else written), sum(stop - at for at, (stop, _) in cuts.items())
 
 
 def _zeros(written: Written, before: int) -> list[str]:
@@ -59,7 +54,10 @@ def _repetitions(text: str, offset: int) -> Iterator[tuple[range, int]]:
 
 
 def _surplus(run: range, period: int, line: range, written: Written, source: Source) -> range | None:
-    """The turns to cut. Whole ones only, unless the line ends there: the text may go on in mid-turn."""
+    """The tokens to cut from a repetition: all turns but one, or but two if the input has two.
+
+    `a b a b a b a b a b a c` becomes `a b a c`. Only whole turns are cut, unless the line ends there.
+    """
     forms = [written.tokens[token].form for token in run[:period]]
     phrase = source.alphabet.encode(forms, source.fused).text
     if phrase * _TURNS in source.unbroken:
@@ -68,7 +66,9 @@ def _surplus(run: range, period: int, line: range, written: Written, source: Sou
     return range(start, run.stop if run.stop == line.stop else run.stop - len(run) % period)
 
 
-def _cut(written: Written, cuts: dict[int, _Cut]) -> Written:
+def _cut(written: Written, cuts: dict[int, tuple[int, bool]]) -> Written:
+    """Remove the cuts. Each is given by its start, with its stop and whether its turns begin with zeros."""
+
     def kept(line: int) -> Iterator[Token]:
         tokens = written.line(line)
         at = tokens.start

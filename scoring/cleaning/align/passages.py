@@ -1,13 +1,11 @@
-"""Finding the stretches of an answer that follow the input, in one pass over both as coded units.
+"""Finding passages: stretches of an answer that follow the input, in units (see `spelling`).
 
-From a run of three units that the input has, a passage follows the input for as long as edit distance,
-taken over a small window, finds the way back after each difference. Time is therefore linear, and the
-earliest match wins: a loop or a second copy becomes a later passage, and cannot pull at the first.
+A passage starts at three units that the input has, and goes on past small differences. The answer is
+read once, so time is linear. A loop or a second copy becomes a later passage.
 """
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,35 +17,24 @@ SEED = 3
 WINDOW = 32
 # Fewer units than this match by chance, unless they stand where they are expected.
 STRONG = 8
-_PLACES = 64
+_PLACES = 64  # bounds the time spent on a frequent seed
 
 
 class Block(NamedTuple):
-    """Equal units."""
+    """Where a run of equal units starts in the answer and in the input, and its length."""
 
     answer: int
     source: int
     length: int
 
 
-@dataclass(frozen=True, slots=True)
 class Passage:
-    document: int
-    blocks: list[Block]
-    matched: int
-    answer: range
-    source: range
-
-
-def _passage(document: int, blocks: list[Block]) -> Passage:
-    first, last = blocks[0], blocks[-1]
-    return Passage(
-        document,
-        blocks,
-        sum(block.length for block in blocks),
-        range(first.answer, last.answer + last.length),
-        range(first.source, last.source + last.length),
-    )
+    def __init__(self, document: int, blocks: list[Block]) -> None:
+        first, last = blocks[0], blocks[-1]
+        self.document, self.blocks = document, blocks
+        self.matched = sum(block.length for block in blocks)
+        self.answer = range(first.answer, last.answer + last.length)
+        self.source = range(first.source, last.source + last.length)
 
 
 def common_length(a: str, i: int, b: str, j: int) -> int:
@@ -71,7 +58,6 @@ class PassageFinder:
         self._openings: dict[str, list[int]] = defaultdict(list)
         for units in filter(None, self._documents):
             self._openings[self._text[units.start : units.stop][:SEED]].append(units.start)
-        self._short = any(len(opening) < SEED for opening in self._openings)
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -83,13 +69,11 @@ class PassageFinder:
 
     def passages(self) -> list[Passage]:
         found: list[Passage] = []
-        seen: dict[tuple[str, int], int] = {}
         at = 0
         while at < len(self._answer):
             last = found[-1] if found else None
             passage = self._next_document(at, last)
             if not passage and (places := self._candidates(at, last)):
-                at += self._loop_length(at, last, seen)
                 passage = self._best(at, places, last)
             if passage:
                 found.append(passage)
@@ -109,18 +93,13 @@ class PassageFinder:
             units = self._documents[document]
             whole = self._line(at) == range(at, at + len(units))
             if whole and self._answer.startswith(self._text[units.start : units.stop], at):
-                return _passage(document, [Block(at, units.start, len(units))])
+                return Passage(document, [Block(at, units.start, len(units))])
         return None
 
     def _candidates(self, at: int, last: Passage | None) -> list[int]:
-        """Places in the input that this may be, in the order in which they are due."""
-        seed = self._answer[at : at + SEED]
-        lists = [self._places.get(seed), self._openings.get(seed)]
-        if self._short:
-            lists += [self._openings.get(seed[:length]) for length in range(1, SEED)]
-        if not any(lists):
-            return []
-        due = last.source.stop if last else 0
+        """Where the input has these three units, or a shorter document. Those after `last` come first."""
+        seed, due = self._answer[at : at + SEED], last.source.stop if last else 0
+        lists = [self._places.get(seed), *(self._openings.get(seed[:n]) for n in range(1, SEED + 1))]
         places: set[int] = set()
         for occurrences in filter(None, lists):
             first = bisect_left(occurrences, due)
@@ -128,41 +107,26 @@ class PassageFinder:
             places.update(ahead, occurrences[: _PLACES - len(ahead)])
         return sorted(places, key=lambda place: (place < due, place))
 
-    def _loop_length(self, at: int, last: Passage | None, seen: dict[tuple[str, int], int]) -> int:
-        """How much to skip: the same text in the same state would only give the same passages again."""
-        state = self._answer[at : at + WINDOW], last.source.stop if last else 0
-        period = at - seen.get(state, at)
-        turns = common_length(self._answer, at, self._answer, at - period) // period - 2 if period else 0
-        if len(seen) > 100_000:
-            seen.clear()
-        seen[state] = at + period * max(turns, 0)
-        return period * max(turns, 0)
-
     def _best(self, at: int, places: list[int], last: Passage | None) -> Passage | None:
+        """The longest passage from these places. A weak one must be expected, or end its document."""
         window = self._answer[at : at + WINDOW]
         likeness = [LCSseq.similarity(window, self._text[place : place + WINDOW]) for place in places]
         enough = max(max(likeness) - SEED, STRONG)
-        expected = {place for place in places if self._is_expected(at, place, last)}
-        pairs = zip(places, likeness, strict=True)
-        endings = {place for place in places if last and self._may_end(at, place, last)}
-        likely = (place for place, like in pairs if like >= enough or place in expected or place in endings)
-        credible = [
-            passage
-            for passage in (self._follow(at, place) for place in likely)
-            if passage.matched >= STRONG
-            or passage.source.start in expected
-            or (
-                passage.source.start in endings
-                and passage.source.stop == self._documents[passage.document].stop
-            )
-        ]
-        return max(credible, key=self._merit, default=None)
-
-    def _merit(self, passage: Passage) -> tuple[int, bool]:
-        return passage.matched, passage.source == self._documents[passage.document]
+        credible = []
+        for place, like in zip(places, likeness, strict=True):
+            expected, ending = self._is_expected(at, place, last), last and self._may_end(at, place, last)
+            if like >= enough or expected or ending:
+                passage = self._follow(at, place)
+                ends = ending and passage.source.stop == self._documents[passage.document].stop
+                if passage.matched >= STRONG or expected or ends:
+                    credible.append(passage)
+        return max(credible, key=lambda p: (p.matched, p.source == self._documents[p.document]), default=None)
 
     def _is_expected(self, at: int, place: int, last: Passage | None) -> bool:
-        """Whether this goes on from the last passage, or is at about the start of a line and a document."""
+        """Whether a match keeps step with the last passage, or starts about where a line and a document do.
+
+        In the line `1) Yes|[e1]`, two units come before the document `Yes`, so it is expected there.
+        """
         if last:
             skipped = place - last.source.stop
             if 0 <= skipped <= WINDOW and abs(at - last.answer.stop - skipped) <= SEED + skipped // 4:
@@ -174,7 +138,10 @@ class PassageFinder:
         return inset < STRONG and abs(indent - inset) <= SEED
 
     def _may_end(self, at: int, place: int, last: Passage) -> bool:
-        """Whether these may be a document's last few words, after a skip or after a loop."""
+        """Whether a match is in a document's last 16 units, and follows `last` in the answer or the input.
+
+        For a document from `a` to `z`, the answer `a b c d x y z` keeps `x y z`, though it is weak.
+        """
         end = self._documents[last.document].stop
         adjoins = min(at - last.answer.stop, place - last.source.stop) <= SEED
         return adjoins and max(last.source.stop, end - 2 * STRONG) <= place < end
@@ -190,11 +157,15 @@ class PassageFinder:
             width = min(WINDOW, len(self._answer) - at, end - place)
             skip = _way_back(self._answer[at : at + width], self._text[place : place + width])
             if skip is None:
-                return _passage(document, blocks if place == end else self._without_overrun(blocks))
+                return Passage(document, blocks if place == end else self._without_overrun(blocks))
             at, place = at + skip[0], place + skip[1]
 
     def _without_overrun(self, blocks: list[Block]) -> list[Block]:
-        """A document that is cut off must not take the next line's first words for its own."""
+        """Drop a passage's end if that is only the first few units of the next line.
+
+        A document `… yard . The old man` is cut off at `yard .`, and the next line is `The old ship …`.
+        The passage ran on over `The old`, and gives those words back.
+        """
         stop = blocks[-1].answer + blocks[-1].length
         line = self._line(stop - 1)
         if line.start <= blocks[0].answer or stop == line.stop or stop - line.start >= WINDOW:
@@ -205,12 +176,10 @@ class PassageFinder:
 
 
 def _way_back(answer: str, source: str) -> tuple[int, int] | None:
-    """How much of each window to skip for them to agree again. None if they have little in common."""
+    """How much of each window to skip to reach three equal units. None if over half of them differ.
+
+    `xbcdef` and `abcdef` give (1, 1). `xxxxdef` and `abcddef` give None.
+    """
     edits = Levenshtein.editops(answer, source)
-    if 2 * len(edits) > len(answer):
-        return None
-    for block in edits.as_matching_blocks():
-        if block.size >= SEED:
-            earliest = answer.find(source[block.b : block.b + SEED])
-            return earliest if block.a - earliest >= SEED else block.a, block.b
-    return None
+    skips = ((block.a, block.b) for block in edits.as_matching_blocks() if block.size >= SEED)
+    return next(skips, None) if 2 * len(edits) <= len(answer) else None

@@ -1,9 +1,10 @@
 """Linking an answer's tokens to the input's words: equal stretches first, then the gaps between them."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from scoring.cleaning.align.documents import Locator, similar_lines
 from scoring.cleaning.align.gaps import Item, Link, align_gap, alike_length, mirrored
@@ -17,7 +18,7 @@ _CELLS = 400
 _WINDOW = 10
 # So few tokens at the edge of a line are changed words, however unlike the input's.
 _FEW = 3
-_LETTERS = 500
+_LETTERS = 500  # bounds the time spent on one very long token
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,45 +48,35 @@ class _Aligner:
         slots = self._source.document_slots
         links = {d: self._completed(found, slots[d]) for d, found in anchors.items() if found}
         if absent := [d for d in range(len(slots)) if d not in links and slots[d]]:
-            lines = [line for line in self._unused_lines() if not self._is_copy(line, located.repeats)]
+            lines = [n for n in range(len(self._written.line_starts)) if self._is_spare(n, located.repeats)]
             for d, line in similar_lines(self._written, lines, self._source, absent).items():
-                tokens = self._written.line(line)
-                if found := self._between(tokens, slots[d]):
+                if found := self._between(self._written.line(line), slots[d]):
                     links[d] = found
         return Alignment(dict(sorted(links.items())), self._linked, located.repeats)
 
-    def _unused_lines(self) -> Iterator[int]:
-        for line in range(len(self._written.line_starts)):
-            tokens = self._written.line(line)
-            if tokens and self._linked.find(1, tokens.start, tokens.stop) < 0:
-                yield line
-
-    def _is_copy(self, line: int, repeats: dict[int, int]) -> bool:
-        """Whether the line is exactly a document that was found elsewhere, and not merely like it."""
-        if line not in repeats:
-            return False
-        tokens, units = self._written.line(line), self._source.document_units[repeats[line]]
-        text = self._coded.text[self._coded.starts[tokens.start] : self._coded.starts[tokens.stop]]
-        return text == self._source.coded.text[units.start : units.stop]
+    def _is_spare(self, line: int, repeats: dict[int, int]) -> bool:
+        """Whether a line has tokens but no links, and is not an exact copy of a document found elsewhere."""
+        tokens, starts = self._written.line(line), self._coded.starts
+        units = self._source.document_units[repeats[line]] if line in repeats else range(0)
+        copied = self._source.coded.text[units.start : units.stop]
+        unlinked = self._linked.find(1, tokens.start, tokens.stop) < 0
+        return unlinked and self._coded.text[starts[tokens.start] : starts[tokens.stop]] != copied
 
     def _anchors(self, block: Block) -> Iterator[Link]:
-        """Cut equal units wherever a token and a word begin together."""
+        """Links for a block of equal units, cut wherever a token and a word begin together."""
         tokens, slots = self._coded.starts, self._source.coded.starts
-        shift, end = block.source - block.answer, block.answer + block.length
-        token, slot = bisect_left(tokens, block.answer), bisect_left(slots, block.source)
-        last_token = last_slot = first = -1
-        while token < len(tokens) and (unit := tokens[token]) <= end:
-            while slots[slot] < unit + shift:
+        shift, slot = block.source - block.answer, bisect_left(slots, block.source)
+        cuts = []
+        for token in range(
+            bisect_left(tokens, block.answer), bisect_right(tokens, block.answer + block.length)
+        ):
+            while slots[slot] < tokens[token] + shift:
                 slot += 1
-            if slots[slot] == unit + shift:
-                if last_token >= 0:
-                    yield Link(last_token, token, last_slot, slot)
-                else:
-                    first = token
-                last_token, last_slot = token, slot
-            token += 1
-        if first >= 0:
-            self._linked[first:last_token] = b"\1" * (last_token - first)
+            if slots[slot] == tokens[token] + shift:
+                cuts.append((token, slot))
+        if cuts:
+            self._mark(cuts[0][0], cuts[-1][0], 1)
+        return (Link(a, b, c, d) for (a, c), (b, d) in pairwise(cuts))
 
     def _completed(self, anchors: list[Link], slots: range) -> list[Link]:
         """The anchors, with links for whatever can be placed before, between and after them."""
@@ -93,7 +84,7 @@ class _Aligner:
         before = self._free_before(first.token)
         links = self._edge(before, range(slots.start, first.slot), backwards=True)
         if before and not self._linked[before[-1]] and self._is_doubled(first, before[-1:], range(0)):
-            self._release([first])
+            self._mark(first.token, first.token_stop, 0)
             links += self._between(range(before[-1], first.token_stop), range(first.slot, first.slot_stop))
         else:
             links.append(first)
@@ -102,32 +93,31 @@ class _Aligner:
             if anchor.slot == last.slot_stop and anchor.token == last.token_stop:
                 links.append(anchor)
                 continue
-            if (
-                anchor.slot >= last.slot_stop
-                and anchor.token - last.token_stop > anchor.slot - last.slot_stop + 2
-            ):
+            if 0 <= anchor.slot - last.slot_stop < anchor.token - last.token_stop - 2:
                 links += self._first_turn(last, slots)
             if anchor.slot < links[-1].slot_stop:
-                self._release([anchor])
+                self._mark(anchor.token, anchor.token_stop, 0)
             else:
                 self._bridge(links, anchor)
         last = links[-1]
         return links + self._edge(self._free_after(last.token_stop), range(last.slot_stop, slots.stop))
 
     def _first_turn(self, last: Link, slots: range) -> list[Link]:
-        """Words that go on right here, though misspelt, come before the cleaner turns of a loop."""
+        """Link two or more misspelt words right after `last`, before a correct repetition can take them.
+
+        For the input `the boy waved`, the answer `the boi|[e1] wavd and the boy waved` tags `boy`.
+        """
         tokens = self._free_after(last.token_stop)[:_WINDOW]
         slots = range(last.slot_stop, slots.stop)[:_WINDOW]
         length = alike_length(self._tokens(tokens), self._words(slots))
-        return (
-            self._take([Link(i, i + 1, i, i + 1) for i in range(length)], tokens, slots) if length > 1 else []
-        )
+        links = [Link(i, i + 1, i, i + 1) for i in range(length)]
+        return self._take(links, tokens, slots) if length > 1 else []
 
-    def _release(self, links: Sequence[Link]) -> None:
-        for link in links:
-            self._linked[link.token : link.token_stop] = bytes(link.token_stop - link.token)
+    def _mark(self, start: int, stop: int, linked: int) -> None:
+        self._linked[start:stop] = [linked] * (stop - start)
 
     def _bridge(self, links: list[Link], anchor: Link) -> None:
+        """Add links for the gap between the last link and this anchor, then the anchor."""
         last = links[-1]
         tokens, slots = range(last.token_stop, anchor.token), range(last.slot_stop, anchor.slot)
         if tokens.start > tokens.stop or self._linked.find(1, tokens.start, tokens.stop) >= 0:
@@ -136,7 +126,7 @@ class _Aligner:
             )
         elif len(tokens) + len(slots) == 1 and self._is_doubled(last, tokens, slots):
             # In `the the|[e1` and in `el él`, tags and exact spelling tell which of the two is which.
-            self._release([last])
+            self._mark(last.token, last.token_stop, 0)
             links[-1:] = self._between(range(last.token, tokens.stop), range(last.slot, slots.stop))
         elif not tokens:
             self._slide_gap(links, slots)
@@ -152,9 +142,10 @@ class _Aligner:
         return odd.key == self._item(self._written.tokens[last.token].form).key
 
     def _slide_gap(self, links: list[Link], slots: range) -> None:
-        """Where dropped words begin like what follows them, the tokens before the gap may belong after it.
+        """Move the last links past dropped words, if they are spelt as there or the gap is then sentences.
 
-        They do if they are spelt as they are there, or if the gap then is whole sentences.
+        In `They scraped it for A|[e1] letter came today .`, the words `a week .` were dropped before `A`.
+        Only the capital shows that the tag is not on `a`.
         """
         source = self._source
         exact = False
@@ -162,9 +153,8 @@ class _Aligner:
             start, stop = source.slots[slots.start - back], source.slots[slots.stop - back]
             if exact or (source.starts_sentence(start) and source.starts_sentence(stop)):
                 for i in range(len(links) - back, len(links)):
-                    links[i] = Link(
-                        *links[i][:2], links[i].slot + len(slots), links[i].slot_stop + len(slots)
-                    )
+                    a, b, c, d = links[i]
+                    links[i] = Link(a, b, c + len(slots), d + len(slots))
                 return
             link = links[-back - 1]
             in_step = link[2:] == (slots.start - back - 1, slots.start - back)
@@ -187,22 +177,22 @@ class _Aligner:
         return range(line_stop if line_stop <= token else last + 1, token)
 
     def _between(self, tokens: range, slots: range) -> list[Link]:
-        if len(tokens) == len(slots) == 1:
-            return self._take([Link(0, 1, 0, 1)], tokens, slots)
         if len(tokens) * len(slots) <= _CELLS:
             return self._take(align_gap(self._tokens(tokens), self._words(slots)), tokens, slots)
         return self._from_both_ends(tokens, tokens, slots)
 
     def _from_both_ends(self, after: range, before: range, slots: range) -> list[Link]:
         head = self._extend(after, slots)
-        if head:
-            slots = range(head[-1].slot_stop, slots.stop)
+        _, slots = _beyond(head, after, slots, False)
         before = range(max(before.start, self._linked.rfind(1, before.start, before.stop) + 1), before.stop)
-        tail = self._extend(before, slots, backwards=True)
-        return head + tail[::-1]
+        return head + self._extend(before, slots, backwards=True)[::-1]
 
     def _edge(self, tokens: range, slots: range, *, backwards: bool = False) -> list[Link]:
-        """Links for a document's first or last words, where chat, a loop or another line may adjoin."""
+        """Links for a document's first or last words, beside which there may be chat or a loop.
+
+        Alike words are linked first. Up to three others on the line count as changed words. Of more, only the
+        nearest does, if it has tags: for `Zoë typed`, the answer `Here it is : Anna|[e1] typed` tags `Zoë`.
+        """
         if not tokens or not slots:
             return []
         links = self._extend(tokens, slots, backwards=backwards)
@@ -218,18 +208,12 @@ class _Aligner:
             links += self._between(tokens, slots)
         elif 0 < min(len(tokens), len(slots)) <= _FEW:
             (token,), (word,) = self._tokens(tokens[nearest]), self._words(slots[nearest])
-            if (
-                token.tagged
-                and token.punctuation == word.punctuation
-                and not self._echoes(tokens[nearest][0])
-            ):
+            # A token that repeats one just before it is a loop too short to have been cut.
+            at, written = tokens[nearest][0], self._written.tokens
+            echoes = written[at] in written[max(at - _FEW, 0) : at]
+            if token.tagged and token.punctuation == word.punctuation and not echoes:
                 links += self._between(tokens[nearest], slots[nearest])
         return sorted(links)
-
-    def _echoes(self, token: int) -> bool:
-        """Whether a token, tags and all, repeats one just before it, as in a loop too short to be cut."""
-        tokens = self._written.tokens
-        return tokens[token] in tokens[max(token - _FEW, 0) : token]
 
     def _extend(self, tokens: range, slots: range, *, backwards: bool = False) -> list[Link]:
         """Links from one end, nearest first, for as long as tokens and words are alike."""
@@ -254,7 +238,7 @@ class _Aligner:
         t, s = tokens.start, slots.start
         taken = [Link(a + t, b + t, c + s, d + s) for a, b, c, d in links]
         for link in taken:
-            self._linked[link.token : link.token_stop] = b"\1" * (link.token_stop - link.token)
+            self._mark(link.token, link.token_stop, 1)
         return taken
 
     def _tokens(self, tokens: range) -> list[Item]:
