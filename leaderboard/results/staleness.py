@@ -5,6 +5,7 @@ A result's *traits* are stored with it, and say what kind of upload it came from
 - `format:text`: a file was in this format, whether accepted or refused.
 - `refused:columns`: a file was refused with this problem's code.
 - `missing:.gz`: a dataset was missing, while a file with its name and this extension was ignored.
+- `repaired-text`: a plaintext file was repaired or refused. This is recorded for scorer 1 alone.
 - `one-sided-heads`: the answer's heads were derived, against gold that leaves heads unnamed. Only scorer 1
   did that.
 """
@@ -18,8 +19,8 @@ CHANGES: dict[str, frozenset[str]] = {
     "1": frozenset(),
     "2": frozenset(
         {
-            # The cleaner's corrections.
-            *("format:text", "format:json"),
+            # The cleaner's corrections. In plaintext they change repairs, in JSON also how it is read.
+            *("repaired-text", "format:json"),
             # Gold that names no heads.
             "one-sided-heads",
             # Nine columns on a multi-word token's line, and compressed files.

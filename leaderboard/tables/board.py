@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -123,7 +123,24 @@ class Board:
         return Signature.of(self.datasets)
 
     def is_stale(self, standing: Standing) -> bool:
-        return is_stale(standing.result, self.signature)
+        return is_stale(standing.result, self.signature) and not self.is_frozen_earlier(standing)
+
+    def is_frozen_earlier(self, standing: Standing) -> bool:
+        """Whether a later scorer might change this published result. It stays in every table and test."""
+        result = standing.result
+        if not self.phase.is_published or not is_stale(result, self.signature):
+            return False
+        return not is_stale(result, replace(self.signature, scorer=result.signed.get("scorer", "")))
+
+    @property
+    def headless_note(self) -> list[str]:
+        """For figures that depend on gold's heads, where it names none."""
+        names = ", ".join(d.name for d in self.datasets if "with_derived_heads" in d.measurable)
+        note = (
+            f"Gold leaves heads unnamed in {names}. Such a mention's head is its first word, "
+            "except in the scores of an answer whose own heads were derived."
+        )
+        return [note] if names else []
 
     @cached_property
     def _names(self) -> Counter[str]:

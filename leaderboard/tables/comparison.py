@@ -1,6 +1,6 @@
 """Two runs side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 from urllib.parse import urlencode
@@ -51,7 +51,12 @@ class Comparison:
 
     @property
     def warnings(self) -> list[str]:
-        return rows.different_data(self.a, self.b)
+        return [*rows.different_data(self.a, self.b), *self._earlier]
+
+    @property
+    def _earlier(self) -> list[str]:
+        pair = {"A": self.a, "B": self.b}.items()
+        return [f"{name} was {Mark.EARLIER.meaning}." for name, s in pair if self.board.is_frozen_earlier(s)]
 
     @property
     def verdict(self) -> str:
@@ -96,12 +101,9 @@ class Comparison:
         derived = (Mark.DERIVED,) if any(standing.result.citation for standing in pair) else ()
 
         def row(name: str, a: Cell, b: Cell, test: Difference | None, *marks: Mark) -> Row:
-            gap = (
-                None
-                if a.value is None or b.value is None or a.flag or b.flag
-                else float(a.value) - float(b.value)
-            )
+            gap = None if a.value is None or b.value is None else float(a.value) - float(b.value)
             difference, *tested = significance.difference_cells(gap, test)
+            difference = difference._replace(flag=a.flag or b.flag)
             if a.digits is not None and b.digits is not None:
                 # Two published figures give a difference no finer than themselves.
                 difference = difference._replace(digits=max(a.digits, b.digits))
@@ -111,30 +113,17 @@ class Comparison:
         average, shared, tests = (
             (contrast.average, contrast.shared, contrast.datasets) if contrast else (None, None, {})
         )
-        incomplete = [Mark.PARTIAL] if self._absent else []
-        means = [
-            row(
-                "Macro-average",
-                rows.average_cell(board, self.a),
-                rows.average_cell(board, self.b),
-                average,
-                *incomplete,
-            )
-        ]
+        a, b = (rows.average_cell(board, standing) for standing in pair)
+        means = [row("Macro-average", a, b, average, *[Mark.PARTIAL] * bool(self._absent))]
         if self._absent and self._shared:
             a, b = (Cell(fmean(scores)) for scores in zip(*self._shared, strict=True))
-            means.append(row("Shared datasets", a, b, shared))
-        each = (
-            row(
-                name,
-                rows.dataset_cell(board, self.a, name),
-                rows.dataset_cell(board, self.b, name),
-                tests.get(name),
-            )
-            for name in board.dataset_names
-        )
+            means.append(replace(row("Shared datasets", a, b, shared), appended=True))
+        each = []
+        for name in board.dataset_names:
+            a, b = (rows.dataset_cell(board, standing, name) for standing in pair)
+            each.append(row(name, a, b, tests.get(name)))
         caption = f"CoNLL F1 ({board.setting_label}) of {self._names}."
-        notes = rows.sources(pair, derived="The differences")
+        notes = [*rows.sources(pair, derived="The differences"), *self._earlier]
         if self._absent:
             notes.append(f"{self._absent}. An absent answer is not tested.")
             if self._shared:

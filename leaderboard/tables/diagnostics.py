@@ -18,6 +18,11 @@ _BY_UPOS = (
     "keep only {kept}. The tags of a head's flat children count as its own. {caveat} "
     "Each average leaves out the datasets whose gold keeps nothing, and is a dash if that is all of them."
 )
+_OWN_TAGS = (
+    "As in the CRAC 2025 findings, gold and the answer are each filtered by their own tags. Zeros from "
+    "plaintext or JSON have no tag, and a parser's tags may differ from gold's. So an answer with "
+    "perfect coreference can score far below 100, above all in PRON."
+)
 
 
 def upos_entities(board: Board) -> Table:
@@ -91,7 +96,8 @@ def _by_upos(
             total = fsum(scores(datasets[name])[tag] for name in names if name in datasets)
             yield Cell(total / len(names) if names else None)
 
-    return _table(board, analysed(board), caption, [Column(tag, tag) for tag in UPOS], cells)
+    table = _table(board, analysed(board), caption, [Column(tag, tag) for tag in UPOS], cells)
+    return replace(table, notes=(_OWN_TAGS, *board.headless_note))
 
 
 def _table(

@@ -49,7 +49,7 @@ def signatures(board: Board) -> Table:
     return Table(
         "The run that counts for each system. A signature is a digest of the scorer's version, its settings "
         "and the data: results are comparable if their signatures are equal. So is a result of an earlier "
-        "scorer that is not marked stale: no later correction affects it.",
+        "scorer that has no mark for it: no later correction affects it.",
         (
             *rows.SYSTEM_COLUMNS,
             *(

@@ -26,6 +26,7 @@ def marks(board: Board, standing: Standing) -> tuple[Mark, ...]:
         Mark.PUBLISHED: bool(result.citation),
         Mark.OTHER_DATA: bool(result.other_data),
         Mark.STALE: board.is_stale(standing),
+        Mark.EARLIER: board.is_frozen_earlier(standing),
         Mark.HEADS: result.heads_moved,
         Mark.PARTIAL: bool(result.unscored),
     }

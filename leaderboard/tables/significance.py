@@ -55,8 +55,8 @@ def intervals(board: Board) -> Table:
         group = "Against the leader"
         columns += [
             Column("difference", "Difference", group=group),
-            Column("difference low", "From", group=group),
-            Column("difference high", "To", group=group),
+            Column("difference low", "From", group=group, appended=True),
+            Column("difference high", "To", group=group, appended=True),
             Column("p", "p", digits=3, group=group),
         ]
 

@@ -79,13 +79,14 @@ def mention_types(board: Board) -> Table:
         return column, _if_any(lengths, lambda found: found.mentions.head_share(tag))
 
     kinds = [kind("with_empty", "w/empty"), kind("with_gap", "w/gap"), kind("non_tree", "non-tree")]
-    return _beside_gold(
+    table = _beside_gold(
         board,
         "Non-singleton mentions that have an empty node (w/empty), are discontinuous (w/gap) or are not "
         "connected in the dependency tree (non-tree); these may overlap. "
         "On the right, the UPOS of their heads.",
         [*kinds, *map(head, HEAD_TAGS)],
     )
+    return replace(table, notes=(*table.notes, *board.headless_note))
 
 
 def _if_any(lengths: _Lengths, figure: Callable[[Statistics], float]) -> Callable[[Statistics], float | None]:

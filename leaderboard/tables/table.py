@@ -25,6 +25,8 @@ class Column:
     group: str = ""
     shaded: bool = False
     primary: bool = False
+    # Last in CSV and JSON, so that scripts find the columns of release 1 in their places.
+    appended: bool = False
 
     @property
     def is_text(self) -> bool:
@@ -34,7 +36,7 @@ class Column:
 class Cell(NamedTuple):
     value: str | float | None = None
     best: bool = False
-    # "missing" or "refused": there is no result. It is shown in place of the value, which counts 0.
+    # "missing" or "refused": there is no result. Readers see this, and programs the value, which counts 0.
     flag: str = ""
     link: str = ""
     # The decimals that a figure was published with. They hold in every format.
@@ -50,6 +52,7 @@ class Mark(Enum):
     DERIVED = "derived here", "d", "has figures worked out on this site from published, rounded ones"
     OTHER_DATA = "other data", "o", "scored on other data, so not directly comparable with the rest"
     STALE = "stale", "s", "scored with earlier data or an earlier scorer, and not yet rescored"
+    EARLIER = "earlier scorer", "e", "published with an earlier scorer; the present one might change it"
     HEADS = "derived heads", "h", "mention heads were derived from the input's trees"
     PARTIAL = "incomplete", "i", "some datasets are missing or were refused, and count 0 in averages"
     LEFT_OUT = "incomplete", "i", "some datasets are missing or were refused, and are left out of this row"
@@ -67,6 +70,8 @@ class Row:
     team_id: int | None = None
     # The particulars of its marks, for CSV and JSON: "cs_pdt missing".
     notes: tuple[str, ...] = ()
+    # Last in CSV and JSON, like such a column.
+    appended: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,8 +20,9 @@ def add_traits(apps: Any, _: Any) -> None:
         if result.traits is not None or not report.get("verdicts"):
             continue
         traits = _traits(report)
-        gold = [digest for name, digest in result.signed["gold"].items() if name not in result.unscored]
-        if result.heads_moved and any(map(lacks_heads, gold)):
+        accepted = [verdict for verdict in report["verdicts"] if verdict["state"] == "accepted"]
+        derived = {verdict["dataset"] for verdict in accepted if result.heads_moved or verdict["restored"]}
+        if any(lacks_heads(digest) for name, digest in result.signed["gold"].items() if name in derived):
             traits.add("one-sided-heads")
         result.traits = sorted(traits)
         result.save(update_fields=["traits"])
@@ -46,6 +47,8 @@ def _traits(report: dict[str, Any]) -> set[str]:
     for verdict in report["verdicts"]:
         if verdict["format"]:
             traits.add(f"format:{verdict['format']}")
+        if verdict["format"] == "text" and (verdict["repairs"] or verdict["state"] == "refused"):
+            traits.add("repaired-text")
         if verdict["state"] == "refused":
             traits |= {f"refused:{p['code']}" for p in verdict["problems"] if p["severity"] == "error"}
         elif verdict["state"] == "missing":

@@ -11,12 +11,15 @@ def assert_kept(old, new, path=""):
 
 
 def losses(old, new, path=""):
-    """A line for each value of `old` that `new` lacks or has changed. New keys and columns are no loss."""
+    """A line for each value of `old` that `new` lacks or has changed. New keys and end columns are fine."""
     if may_differ(path):
         return []
     old, new = reconciled(old, new, path)
     if isinstance(old, list) and isinstance(new, list):
         if path.endswith("/columns"):
+            keys, now = ([column["key"] for column in columns] for columns in (old, new))
+            if keys != now[: len(keys)]:
+                return [f"{path} were {keys} and are {now}"]
             old, new = ({column["key"]: column for column in columns} for columns in (old, new))
         elif len(old) == len(new):
             old, new = dict(enumerate(old)), dict(enumerate(new))

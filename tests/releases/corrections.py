@@ -20,8 +20,10 @@ CORRECTED = {
 }
 _MAY_DIFFER = re.compile(f"({'|'.join([*WORDING.values(), *CORRECTED.values()])})$")
 
-# The one system that answered in plaintext. Scorer 2 can change its figures, so its result is stale.
+# The one system that answered in plaintext. That needed repairs, so scorer 2 can change its figures.
 PLAINTEXT = "Demo-Příklad"
+# Here its result is marked, and stays in every table. Elsewhere it is stale.
+PUBLISHED = "/tasks/pinned/eval/"
 _OTHER_DATA = re.compile(r"other data|scored on CorefUD 1\.[12]")
 
 
@@ -33,9 +35,10 @@ def reconciled(old, new, path):
     """Two versions of a value. A table loses the marks added since, and the rows that those leave out."""
     if not re.search(r"/tables/[\w-]+\.json/json$", path):
         return old, new
-    if path.endswith(("/intervals.json/json", "/pairwise.json/json")):
+    mark = "earlier scorer" if PUBLISHED in path else "stale"
+    if mark == "stale" and path.endswith(("/intervals.json/json", "/pairwise.json/json")):
         old = _without_plaintext(old)
-    return old, new | {"rows": [row | {"notes": _earlier_notes(row)} for row in new["rows"]]}
+    return old, new | {"rows": [row | {"notes": _earlier_notes(row, mark)} for row in new["rows"]]}
 
 
 def _without_plaintext(table):
@@ -48,9 +51,9 @@ def _without_plaintext(table):
     }
 
 
-def _earlier_notes(row):
+def _earlier_notes(row, mark):
     def is_new(note):
-        if note == "stale":
+        if note == mark:
             return PLAINTEXT in row.values()
         return row.get("kind") == "reference" and _OTHER_DATA.fullmatch(note)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.releases.comparing import losses
-from tests.releases.corrections import PLAINTEXT
+from tests.releases.corrections import PLAINTEXT, PUBLISHED
 
 OLD = {"rows": [{"rank": 1, "score": 50.0}, {"rank": 2, "score": 25.0}]}
 
@@ -40,3 +40,16 @@ def test_a_corrected_value_may_differ_only_in_its_own_place_and_keeps_its_key():
 def test_only_the_plaintext_result_may_turn_stale():
     assert losses(table("main", system=PLAINTEXT), table("main", system=PLAINTEXT, notes=["stale"])) == []
     assert losses(table("main"), table("main", notes=["stale"]))
+
+
+def test_a_published_result_may_not_turn_stale():
+    old, new = (table("main", system=PLAINTEXT, notes=notes) for notes in ([], ["stale"]))
+    assert losses(old, new, PUBLISHED)
+
+
+def test_a_new_column_may_not_shift_an_old_one():
+    def columns(*keys):
+        return {"columns": [{"key": key} for key in keys]}
+
+    assert losses(columns("a", "b"), columns("a", "b", "new")) == []
+    assert losses(columns("a", "b"), columns("a", "new", "b"))

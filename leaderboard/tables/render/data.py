@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import unicodedata
+from collections.abc import Iterable
+from typing import Any
 
 from leaderboard.tables.table import Cell, Column, Mark, Row, Table
 
@@ -13,11 +15,10 @@ JSON_VERSION = 1
 def to_csv(table: Table) -> str:
     buffer = io.StringIO()
     writer = csv.writer(buffer)
-    writer.writerow([*map(_no_formula, _keys(table)), "notes"])
-    for row in table.rows:
-        writer.writerow(
-            [*map(_csv_field, row.cells, table.columns), _no_formula("; ".join(_notes(table, row)))]
-        )
+    writer.writerow(_in_order(table, map(_no_formula, _keys(table)), "notes"))
+    for row in _rows(table):
+        notes = _no_formula("; ".join(_notes(table, row)))
+        writer.writerow(_in_order(table, map(_csv_field, row.cells, table.columns), notes))
     text = buffer.getvalue()
     # Excel needs the mark to read UTF-8; plain ASCII is spared it, as many programs trip over it.
     return text if text.isascii() else "\ufeff" + text
@@ -25,6 +26,15 @@ def to_csv(table: Table) -> str:
 
 def to_json(table: Table) -> str:
     keys, used = _keys(table), {mark for row in table.rows for mark in row.marks}
+    columns = [
+        {"key": key, "label": column.label, "group": column.group}
+        for key, column in zip(keys, table.columns, strict=True)
+    ]
+
+    def values(row: Row) -> dict[str, object]:
+        pairs = zip(keys, (cell.value for cell in row.cells), strict=True)
+        return dict(_in_order(table, pairs, ("notes", _notes(table, row))))
+
     document = {
         "version": JSON_VERSION,
         "name": table.name,
@@ -32,17 +42,20 @@ def to_json(table: Table) -> str:
         "caption": table.caption,
         "notes": [*table.notes] if table.rows else [table.why_empty],
         "marks": {mark.label: mark.meaning for mark in Mark if mark in used},
-        "columns": [
-            {"key": key, "label": column.label, "group": column.group}
-            for key, column in zip(keys, table.columns, strict=True)
-        ],
-        "rows": [
-            {key: None if cell.flag else cell.value for key, cell in zip(keys, row.cells, strict=True)}
-            | {"notes": _notes(table, row)}
-            for row in table.rows
-        ],
+        "columns": _in_order(table, columns),
+        "rows": [values(row) for row in _rows(table)],
     }
     return json.dumps(document, ensure_ascii=False)
+
+
+def _rows(table: Table) -> list[Row]:
+    return sorted(table.rows, key=lambda row: row.appended)
+
+
+def _in_order(table: Table, by_column: Iterable[Any], *notes: object) -> list[Any]:
+    """One item for each column, with those of the appended columns last, after any `notes`."""
+    pairs = list(zip(by_column, table.columns, strict=True))
+    return [*(i for i, c in pairs if not c.appended), *notes, *(i for i, c in pairs if c.appended)]
 
 
 def _keys(table: Table) -> list[str]:
@@ -57,14 +70,13 @@ def _keys(table: Table) -> list[str]:
 
 
 def _notes(table: Table, row: Row) -> list[str]:
-    pairs = zip(row.cells, table.columns, strict=True)
+    # A primary column only repeats the flag of a cell that it is worked out from.
+    pairs = (pair for pair in zip(row.cells, table.columns, strict=True) if not pair[1].primary)
     flags = (f"{column.group or column.label} {cell.flag}" for cell, column in pairs if cell.flag)
     return list(dict.fromkeys([*(mark.label for mark in row.marks), *flags, *row.notes]))
 
 
 def _csv_field(cell: Cell, column: Column) -> str:
-    if cell.flag:
-        return ""
     if cell.value is None or isinstance(cell.value, str):
         return _no_formula(cell.value or "")
     if isinstance(cell.value, int) and not column.digits:

@@ -8,6 +8,7 @@ import pytest
 
 from leaderboard.tables.catalog import TABLES
 from scoring.analysis.upos import UPOS
+from scoring.formats import Format
 from tests.cast import answers, client_of, scored
 from tests.leaderboard.props import add_run, analyse, get, rows_of
 
@@ -48,13 +49,24 @@ def test_a_perfect_answer_scores_100_for_every_tag_that_any_gold_has(cast):
         assert {rows_of(cast.dev, name)["Perfect"][tag] for tag in UPOS} == {100, None}
 
 
-def test_no_table_gives_a_figure_for_a_missing_dataset_and_each_explains_its_mark(cast):
+def test_the_upos_tables_say_why_perfect_plaintext_loses_in_pron(cast):
+    scored(cast.dev, cast.alice, answers(1.0, format=Format.TEXT), system="Text", track="llm")
+    analyse(cast.dev)
+    table = get(cast.dev, "tables/upos-mentions.json").json()
+    [row], [note] = table["rows"], table["notes"]
+    assert row["PRON"] < 90 and row["NOUN"] == 100
+    assert "plaintext or JSON have no tag" in note
+
+
+def test_a_missing_dataset_is_a_word_for_readers_and_a_noted_0_for_programs(cast):
     add_run(cast.dev, cast.ours, "Sys", 0.8, without=["cs_demo"])
     analyse(cast.dev)
     for name in ("leaderboard", "datasets", "zeros", "empty-nodes"):
         [line] = csv.DictReader(io.StringIO(get(cast.dev, f"tables/{name}.csv").text))
         row = rows_of(cast.dev, name)["Sys"]
-        assert {(line[key], row[key]) for key in row if key.startswith("cs_demo")} == {("", None)}
+        assert {(line[key], row[key]) for key in row if key.startswith("cs_demo")} == {("0.00", 0)}
+        assert "cs_demo missing" in row["notes"] and "cs_demo missing" in line["notes"]
+        assert not re.search(r">0\.0+<", get(cast.dev, f"tables/{name}/").text)
     meanings = {}
     for name in TABLES:
         table = get(cast.dev, f"tables/{name}.json").json()

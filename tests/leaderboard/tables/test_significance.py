@@ -1,10 +1,12 @@
 import re
 
 import pytest
+from django.utils import timezone
 
-from leaderboard.models import Result
+from leaderboard.models import Phase, Result
 from leaderboard.published import import_published
 from leaderboard.published.archive import install_crac_2025
+from leaderboard.results import recording
 from leaderboard.storage import datasets
 from tests.cast import GOLD, converted
 from tests.leaderboard.props import add_run, get, rows_of
@@ -86,10 +88,12 @@ def test_an_absent_dataset_is_named_as_the_difference_and_never_tested(cast, why
     assert f"B has no result on cs_demo ({why})" in said and "cs_demo makes the difference" in said
     assert "On the 3 datasets that both answered, A and B score the same" in said
     assert "(p = 1.000)" in said and "significant" not in said
-    average, shared, czech, *_ = compared(cast.dev, "")
+    average, czech, *_, shared = compared(cast.dev, "")
     assert average["difference"] > 10 and average["p"] is average["low"] is None
     assert [shared[key] for key in ("difference", "low", "high", "p")] == [0, 0, 0, 1]
-    assert czech["difference"] is czech["low"] is czech["p"] is None
+    assert (czech["b"], czech["difference"], czech["low"], czech["p"]) == (0, czech["a"], None, None)
+    assert czech["notes"] == [f"B {why}"]
+    assert get(cast.dev, "compare/differences.csv").text.splitlines()[-1].startswith("Shared datasets,")
     assert "No document differs" not in get(cast.dev, "compare/").text
     row = rows_of(cast.dev, "intervals")["Gappy"]
     assert row["p"] is None and "level with leader" not in row["notes"]
@@ -106,7 +110,7 @@ def test_an_absent_dataset_is_not_blamed_for_a_lead_that_holds_without_it(cast):
     said = verdict(cast.dev)
     assert "cs_demo accounts for 25.00 of these points" in said and "makes the difference" not in said
     assert (
-        f"A leads B by {compared(cast.dev, '')[1]['difference']:.2f} points. The difference is significant"
+        f"A leads B by {compared(cast.dev, '')[-1]['difference']:.2f} points. The difference is significant"
         in said
     )
 
@@ -136,6 +140,26 @@ def test_published_and_stale_results_are_compared_without_a_test(cast):
     datasets.store_dataset(cast.dev, "new.conllu", gold=other, public_input=converted(other, blind=True))
     assert "await rescoring" in get(cast.dev, "tables/intervals/").text
     assert "cannot be tested" in get(cast.dev, "compare/").text
+
+
+def test_the_csv_keeps_the_columns_of_release_1_in_their_places(cast):
+    add_run(cast.dev, cast.ours, "Sys", 0.9)
+    header = get(cast.dev, "tables/intervals.csv").text.splitlines()[0]
+    assert header.endswith(",average,low,high,difference,p,notes,difference low,difference high")
+
+
+def test_a_published_result_of_an_earlier_scorer_is_marked_and_still_tested(cast, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(recording, "SCORER_VERSION", "1")
+        add_run(cast.dev, cast.ours, "Old", 0.9)
+    add_run(cast.dev, cast.theirs, "New", 0.2)
+    assert list(rows_of(cast.dev, "intervals")) == ["New"]
+    Phase.objects.filter(pk=cast.dev.pk).update(published_at=timezone.now())
+    rows = rows_of(cast.dev, "intervals", query="setting=exact")
+    assert [row["notes"] for row in rows.values()] == [["earlier scorer"], []]
+    assert rows["New"]["p"] < 0.05 and rows_of(cast.dev, "pairwise")["Old"]["B"] < 0.05
+    assert "is significant" in verdict(cast.dev)
+    assert "A was published with an earlier scorer" in get(cast.dev, "compare/").text
 
 
 def test_the_archives_comparison_is_labelled_as_derived_and_warns_of_other_data(db):

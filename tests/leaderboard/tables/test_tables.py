@@ -50,7 +50,7 @@ def test_score_tables_hold_the_scorers_figures(cast):
     add_run(cast.dev, cast.ours, "Sys", 0.6, without=["he_demo"])
     scores = {name: count(*pair).scores() for name, pair in corpora(0.6).items() if name != "he_demo"}
     row = rows_of(cast.dev, "datasets", query="setting=partial&metric=lea&measure=recall")["Sys"]
-    assert (row["cs_demo"], row["he_demo"]) == (scores["cs_demo"]["partial"].lea.recall, None)
+    assert (row["cs_demo"], row["he_demo"]) == (scores["cs_demo"]["partial"].lea.recall, 0)
     expected = sum(found["head"].blanc.precision for found in scores.values()) / 4
     assert rows_of(cast.dev, "metrics")["Sys"]["blanc precision"] == pytest.approx(expected)
     assert rows_of(cast.dev, "zeros")["Sys"]["es_demo f1"] == scores["es_demo"]["head"].zero.f1

@@ -49,7 +49,7 @@ def test_rows_are_marked_for_what_a_reader_should_know(cast):
         "Gappy": ["derived heads", "incomplete", "es_demo missing"],
         "Rules": ["baseline"],
     }
-    assert rows["Gappy"]["es_demo"] is None
+    assert rows["Gappy"]["es_demo"] == 0
     assert "scored on different gold data" in get(cast.dev).text
     assert 'title="Counts 0">missing<' in get(cast.dev).text
 

@@ -12,7 +12,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.access import ORGANIZER
-from leaderboard.models import Analysis, Result
+from leaderboard.models import Analysis, Result, Task
 from leaderboard.results import analyses, recording, staleness
 from leaderboard.storage import corpora, datasets, files
 from leaderboard.storage.normal_form import read_checked, write_checked
@@ -184,6 +184,8 @@ def test_a_perfect_answer_to_gold_without_heads_is_perfect_everywhere(cast, head
     assert row["NOUN"] == pytest.approx(100)
     # Gold tags its zeros PRON, and plaintext and JSON cannot tag theirs.
     assert {round(row[tag]) for tag in UPOS if tag != "PRON" and row[tag] is not None} == {100}
+    for name in ("upos-mentions", "mention-types"):
+        assert "Gold leaves heads unnamed in es_demo" in get(headless_phase, f"tables/{name}/").text
 
 
 def test_the_upgrade_finds_the_tags_of_derived_heads_too(headless_phase):
@@ -209,8 +211,11 @@ def test_organizers_and_teams_are_warned_of_gold_without_heads(cast, headless_ph
 def test_the_upgrade_marks_stale_only_what_scorer_2_can_change(cast):
     phase = cast.dev
     en = "en_demo-corefud-dev.conllu"
+    Task.objects.update(max_systems=20)
+    phase.task.refresh_from_db()
     datasets.store_dataset(phase, en, gold=headless(GOLD[en]), public_input=converted(GOLD[en], blind=True))
     rest = {name: data for name, data in answers().items() if name != ES}
+    text = converted(CLEAN, Format.TEXT)
     uploads = {
         "plain": (answers(), {}),
         "misnamed": (rest | {TXT: STRAY}, {}),
@@ -218,7 +223,9 @@ def test_the_upgrade_marks_stale_only_what_scorer_2_can_change(cast):
         "other words": (rest | {ES: GOLD[en]}, {}),
         "derived heads": ({ES: CLEAN}, {"move_heads": True}),
         "stale: one-sided heads": (answers(), {"move_heads": True}),
-        "stale: plaintext": (rest | {TXT: converted(CLEAN, Format.TEXT)}, {}),
+        "flawless plaintext": (rest | {TXT: text}, {}),
+        "stale: plaintext": (rest | {TXT: b"Sure!\n" + text}, {}),
+        "stale: plaintext, no heads": ({"en_demo.txt": converted(GOLD[en], Format.TEXT)}, {}),
         "stale: JSON": (answers(format=Format.JSON), {}),
         "stale: columns": (rest | {ES: CLEAN.replace(b"\t", b" ", 1)}, {}),
         "stale: compressed": (rest, {}),
