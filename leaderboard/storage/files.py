@@ -7,7 +7,6 @@ import gzip
 import hashlib
 import io
 import logging
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
@@ -17,6 +16,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from leaderboard.errors import Unavailable
+from scoring.inputs.zips import write_zip
 
 logger = logging.getLogger(__name__)
 
@@ -68,11 +68,7 @@ def open_blob(digest: str) -> BinaryIO:
 def zipped(members: Iterable[tuple[str, bytes | str]]) -> bytes:
     """A zip that is the same bytes for the same members."""
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in members:
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    write_zip(buffer, members)
     return buffer.getvalue()
 
 

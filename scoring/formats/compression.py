@@ -7,19 +7,15 @@ import lzma
 import zlib
 from collections.abc import Callable
 
+from scoring.formats.decoding import kind_of
 from scoring.limits import MB, Limits
 from scoring.problems import refusal
 
-# By first bytes. A text may begin with `BZh`, so that of bzip2 goes on into its first block, or its end.
-_KINDS: tuple[tuple[tuple[bytes, ...], str, Callable[[io.BytesIO], io.BufferedIOBase]], ...] = (
-    ((b"\x1f\x8b",), "gzip", lambda file: gzip.GzipFile(fileobj=file)),
-    ((b"\xfd7zXZ\x00",), "xz", lzma.LZMAFile),
-    (
-        tuple(b"BZh%d%s" % (n, s) for n in range(1, 10) for s in (b"1AY&SY", b"\x17rE8P")),
-        "bzip2",
-        bz2.BZ2File,
-    ),
-)
+_OPENERS: dict[str | None, Callable[[io.BytesIO], io.BufferedIOBase]] = {
+    "a gzip archive": lambda file: gzip.GzipFile(fileobj=file),
+    "an xz archive": lzma.LZMAFile,
+    "a bzip2 archive": bz2.BZ2File,
+}
 _PACKERS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": lambda data: gzip.compress(data, mtime=0),
     ".xz": lzma.compress,
@@ -33,22 +29,20 @@ def unpacked(data: bytes, name: str, limits: Limits) -> bytes:
     remedy = "See that this is the right file."
     if len(data) > limits.max_file_bytes:
         raise refusal("too-large", name, f"{limit}, found {len(data) / MB:,.4g} MB. {remedy}")
-    for starts, kind, opener in _KINDS:
-        if not data.startswith(starts):
-            continue
-        content = io.BytesIO()
-        try:
-            with opener(io.BytesIO(data)) as file:
-                while chunk := file.read(MB):
-                    content.write(chunk)
-                    if content.tell() > limits.max_file_bytes:
-                        raise refusal("too-large", name, f"{limit}, but this unpacks to more. {remedy}")
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            state = "cut off" if isinstance(error, EOFError) else "damaged"
-            message = f"This {kind} file is {state}. Compress it again, or send the text itself."
-            raise refusal("damaged-archive", name, message) from error
-        return content.getvalue()
-    return data
+    if (kind := kind_of(data)) not in _OPENERS:
+        return data
+    content = io.BytesIO()
+    try:
+        with _OPENERS[kind](io.BytesIO(data)) as file:
+            while chunk := file.read(MB):
+                content.write(chunk)
+                if content.tell() > limits.max_file_bytes:
+                    raise refusal("too-large", name, f"{limit}, but this unpacks to more. {remedy}")
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        state = "cut off" if isinstance(error, EOFError) else "damaged"
+        message = f"This is {kind}, but it is {state}. Compress it again, or send the text itself."
+        raise refusal("damaged-archive", name, message) from error
+    return content.getvalue()
 
 
 def packed(data: bytes, extension: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Opening and reading a zip with `zipfile`, whose failures become refusals that name the cause.
+"""Reading and writing zips with `zipfile`, whose failures become refusals that name the cause.
 
 `zipfile` loads a whole directory, and inflates bzip2 and LZMA without a bound. So a site reads a
 participant's zip only in a job process, whose memory and time are capped.
@@ -9,6 +9,7 @@ import lzma
 import stat
 import struct
 import zlib
+from collections.abc import Iterable
 from typing import BinaryIO
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -23,6 +24,15 @@ _UTF8_FLAG = 0x800
 _METHOD_NAMES = {6: "Implode", 9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}
 _SPLIT = "This is one part of a split zip."
 _DAMAGE = (BadZipFile, NotImplementedError, ValueError, OverflowError, EOFError, struct.error)
+
+
+def write_zip(file: BinaryIO, members: Iterable[tuple[str, bytes | str]]) -> None:
+    """Write (name, content) pairs without dates, so that the same members make the same bytes."""
+    with ZipFile(file, "w") as archive:
+        for name, content in members:
+            entry = ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, ZIP_DEFLATED)
 
 
 def open_zip(file: BinaryIO, name: str) -> ZipFile:

@@ -74,14 +74,12 @@ def store(login: Login) -> Path:
         tokens = {}
     data = {"version": FORMAT_VERSION, "site": login.site, "tokens": tokens | {login.site: login.token}}
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # mkstemp creates the file with mode 600, so it is never readable by others, even briefly.
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "w") as file:
-            json.dump(data, file, indent=2)
-        Path(temporary).replace(path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+    # The file has mode 600 from the start, so it is never readable by others, even briefly.
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(0o600)
+        draft.write_text(json.dumps(data, indent=2))
+        draft.replace(path)
     return path
 
 

@@ -3,9 +3,10 @@
 import hashlib
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedRandom, BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ from scoring.cli.client.terminal import Failure, note, plain, some_of
 from scoring.formats import Format
 from scoring.inputs.archives import open_folder
 from scoring.inputs.file_names import find_answers, is_data_file, is_stray
+from scoring.inputs.zips import write_zip
 from scoring.problems import Refused
 
 
@@ -38,9 +40,10 @@ def packed(path: Path, datasets: Sequence[str]) -> Iterator[Package]:
         try:
             if path.is_dir():
                 folder = open_folder(path)
-                _zip(file, _chosen(path, folder.names, datasets), folder.read)
+                write_zip(file, ((name, folder.read(name)) for name in _chosen(path, folder.names, datasets)))
             else:
-                _zip(file, _chosen(path, [plain(path.name)], datasets), lambda _: path.read_bytes())
+                [name] = _chosen(path, [plain(path.name)], datasets)
+                write_zip(file, [(name, path.read_bytes())])
         except Refused as refused:
             raise Failure(str(refused)) from refused
         yield _package(f"{path.resolve().name}.zip", file, datasets)
@@ -63,16 +66,7 @@ def _chosen(path: Path, names: Sequence[str], datasets: Sequence[str]) -> list[s
     return chosen
 
 
-def _zip(file: BinaryIO, names: Sequence[str], read: Callable[[str], bytes]) -> None:
-    with zipfile.ZipFile(file, "w") as archive:
-        for name in names:
-            # No dates: the same answers make the same bytes, by which a repeated upload is recognized.
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, read(name), zipfile.ZIP_DEFLATED)
-
-
-def _package(name: str, file: BinaryIO, datasets: Sequence[str]) -> Package:
+def _package(name: str, file: BufferedReader | BufferedRandom, datasets: Sequence[str]) -> Package:
     try:
         with zipfile.ZipFile(file) as archive:
             names = _answer_files(archive.namelist(), datasets)
@@ -81,7 +75,4 @@ def _package(name: str, file: BinaryIO, datasets: Sequence[str]) -> Package:
         names = []
     formats = frozenset(format.value for entry in names if (format := Format.of_name(entry)))
     file.seek(0)
-    sha = hashlib.sha256()
-    while chunk := file.read(2**20):
-        sha.update(chunk)
-    return Package(plain(name), file, sha.hexdigest(), formats)
+    return Package(plain(name), file, hashlib.file_digest(file, "sha256").hexdigest(), formats)
