@@ -14,7 +14,7 @@ from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import SPACELESS, is_punctuation, key
 from scoring.cleaning.tokens import Tag, Token, Written
-from scoring.formats.flat import ZERO
+from scoring.corpus.flat import ZERO
 
 _SELDOM_IN_MENTIONS = frozenset({"ADP", "AUX", "CCONJ", "PART", "SCONJ", "VERB", "_"})
 _ZERO_FORM = re.compile(r"##[^\s|\[\]\x00-\x1f\x7f-\x9f]{0,100}")

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from scoring.cleaning.spelling import BOUNDARY, Alphabet, Coded, key
+from scoring.corpus.flat import ZERO, written_form
 from scoring.corpus.model import Corpus, Sentence
-from scoring.formats.flat import ZERO, written_form
 
 _WORD = re.compile(r"\n[0-9]+\t([^\t]*)")
 _MULTIWORD = re.compile(r"\n([0-9]{1,6})-([0-9]{1,6})\t([^\t]*)")
