@@ -17,7 +17,7 @@ from leaderboard.models import Phase, System, Team, Track
 from leaderboard.models.validation import save_valid
 from leaderboard.participants import systems, teams
 from leaderboard.storage import files
-from submissions.models import Submission
+from submissions.models import Job, Submission
 from submissions.queue import turns
 from submissions.rules import deadlines, quotas
 from submissions.verdicts import storable
@@ -227,6 +227,6 @@ def _same_system(earlier: Submission, name: str) -> bool:
 
 def _enqueue(submission: Submission) -> Submission:
     submission.save()
-    turns.enqueue_upload(submission)
+    turns.enqueue(Job.UPLOAD, submission=submission)
     logger.info("submission=%s received: %s bytes for %s", submission.pk, submission.size, submission.phase)
     return submission

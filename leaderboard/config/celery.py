@@ -14,7 +14,7 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "yes")
 
 SWEEP_SECONDS = settings.LEASE_SECONDS / 3
 
-app = Celery("corefboard", include=["submissions.queue.tasks"])
+app = Celery("corefboard", include=["submissions.queue.celery"])
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://",
     # With a result backend or publish retries, sending blocks for many seconds while Redis is away.

@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from leaderboard.models.stored_files import StoredFileField
 from leaderboard.models.tasks import Task
 
 # A phase's address is /tasks/{task}/{phase}/, beside these.
@@ -91,8 +92,8 @@ class Dataset(models.Model):
     language = models.CharField(max_length=20, blank=True, help_text="A language code, such as es.")
     file_name = models.CharField(max_length=255, blank=True, editable=False)
     # Digests of texts in leaderboard.storage.files. Both are empty where only published figures exist.
-    gold = models.CharField(max_length=64, blank=True, editable=False)
-    input = models.CharField(max_length=64, blank=True, editable=False)
+    gold = StoredFileField(max_length=64, blank=True, editable=False)
+    input = StoredFileField(max_length=64, blank=True, editable=False)
     # Gold's sizes, as scoring.analysis.statistics gives them.
     statistics = models.JSONField(default=dict, editable=False)
     # What gold has for the narrower scores: scoring.analysis.measurable.Measurable. Empty without gold.
@@ -113,7 +114,7 @@ class Download(models.Model):
     slug = models.SlugField()
     title = models.CharField(max_length=200)
     file_name = models.CharField(max_length=255)
-    blob = models.CharField(max_length=64, editable=False)
+    blob = StoredFileField(max_length=64, editable=False)
     size = models.PositiveBigIntegerField(editable=False)
     holds_gold = models.BooleanField(
         default=False, help_text="Offered only while the phase's gold is public."

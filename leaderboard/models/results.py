@@ -5,6 +5,7 @@ from typing import Any
 from django.db import models
 
 from leaderboard.models.phases import Phase
+from leaderboard.models.stored_files import StoredFileField
 from leaderboard.models.teams import System
 
 
@@ -88,7 +89,7 @@ class DatasetResult(models.Model):
     # scoring.metrics.counts.Counts.to_bytes(). Empty for published figures.
     counts = models.BinaryField(default=b"")
     # The digest of the checked CoNLL-U in leaderboard.storage.files.
-    answer = models.CharField(max_length=64, blank=True)
+    answer = StoredFileField(max_length=64, blank=True)
     # Whether that was restored from plaintext or JSON, with heads derived from the input's trees.
     restored = models.BooleanField(default=False)
     # A digest of everything that decided these scores, for reusing them.

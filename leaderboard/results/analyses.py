@@ -3,12 +3,9 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.dispatch import Signal
 
+from leaderboard import background
 from leaderboard.models import Analysis, Result
-
-# Sent with `analysis=`. The queue lives a layer above, and listens.
-wanted = Signal()
 
 
 def request(results: Iterable[Result]) -> dict[int, Analysis]:
@@ -20,5 +17,5 @@ def request(results: Iterable[Result]) -> dict[int, Analysis]:
             with transaction.atomic():
                 analyses[result.pk], created = Analysis.objects.get_or_create(result=result)
                 if created:
-                    wanted.send(Analysis, analysis=analyses[result.pk])
+                    background.request("analyse", result=result)
     return analyses

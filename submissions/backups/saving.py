@@ -17,19 +17,13 @@ from django.db import connection
 from django.utils import timezone
 
 from leaderboard.errors import Conflict, Invalid
+from leaderboard.models import stored_files
 from leaderboard.storage.local import failures_named, replacing
 from submissions.backups import manifest, rows, schema
 from submissions.backups.manifest import FILE, Manifest
 
 # Sessions are signed with the site's secret, which a backup does not hold.
 PASSING = {"sessions.session", "submissions.heartbeat"}
-# The columns that name a stored file.
-DIGESTS = {
-    "leaderboard.dataset": ("gold", "input"),
-    "leaderboard.datasetresult": ("answer",),
-    "leaderboard.download": ("blob",),
-    "submissions.submission": ("blob",),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +50,7 @@ def save(path: Path) -> Saved:
             members=writer.members,
         )
         written.write(archive)
-    return Saved(written, tuple(sorted(writer.wanted - {""})))
+    return Saved(written, tuple(sorted(writer.wanted)))
 
 
 class _Writer:
@@ -78,7 +72,7 @@ class _Writer:
     def _lines(self, label: str, found: Iterable[dict[str, str]]) -> Iterator[bytes]:
         for row in found:
             self.rows += 1
-            self.wanted.update(row.get(column, "") for column in DIGESTS.get(label, ()))
+            self.wanted |= stored_files.named_by(label, row)
             yield rows.encode(row)
 
     def add_files(self) -> None:

@@ -86,11 +86,11 @@ def _refusals(task: Task) -> list[Refusal]:
 
 def _failed_jobs(task: Task) -> list[Job]:
     """Those that a retry or a later rescoring has not made good."""
-    failed = Job.objects.filter(submission__phase__task=task, status=Job.Status.FAILED)
+    failed = Job.objects.filter(task=task, status=Job.Status.FAILED)
     matter = (
-        failed.filter(kind=Job.Kind.UPLOAD, submission__status=Submission.Status.FAILED)
+        failed.filter(kind=Job.UPLOAD, submission__status=Submission.Status.FAILED)
         | failed.filter(rescoring__status=Rescoring.Status.OPEN)
-        | failed.filter(kind=Job.Kind.ANALYSE)
+        | failed.filter(rescoring=None).exclude(kind=Job.UPLOAD)
     )
     return list(matter.select_related("submission").order_by("-pk")[:50])
 

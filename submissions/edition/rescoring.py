@@ -48,7 +48,7 @@ def start(phase: Phase, *, actor: User | None) -> Rescoring:
         discard(earlier, actor=actor)
     rescoring = phase.rescorings.create(signature=recording.Signature.of(phase.datasets.all()).digest)
     for submission in stale:
-        turns.enqueue_rescore(submission, rescoring)
+        turns.enqueue("rescore", submission=submission, rescoring=rescoring)
     audit.record(
         phase.task, actor, "rescore", f"Rescoring of {counted(len(stale), 'run')} in {phase.name} began."
     )
@@ -79,7 +79,7 @@ def apply(rescoring: Rescoring, *, actor: User | None) -> None:
     for job in rescoring.jobs.select_related("result__run__phase"):
         assert job.result
         recording.make_current(job.result)
-        Submission.objects.filter(pk=job.submission_id).update(report_data=job.report_data)
+        Submission.objects.filter(jobs=job).update(report_data=job.report_data)
     if recording.stale_runs(phase).exists():
         raise Conflict("The phase's data or runs changed during the rescoring. Start it again.")
     rescoring.status = Rescoring.Status.APPLIED

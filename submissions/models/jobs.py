@@ -2,8 +2,8 @@
 
 from django.db import models
 
-from leaderboard.models import Phase, Result, Team
-from submissions.models.submissions import Submission
+from leaderboard.models import Phase, Result, Task, Team
+from submissions.models.submissions import ReportField, Submission
 
 
 class Rescoring(models.Model):
@@ -32,11 +32,6 @@ class Rescoring(models.Model):
 
 
 class Job(models.Model):
-    class Kind(models.TextChoices):
-        UPLOAD = "upload"
-        RESCORE = "rescore"
-        ANALYSE = "analyse"
-
     class Status(models.TextChoices):
         WAITING = "waiting"
         RUNNING = "running"
@@ -44,14 +39,20 @@ class Job(models.Model):
         FAILED = "failed"
 
     UNFINISHED = (Status.WAITING, Status.RUNNING)
+    # The one kind that teams wait for, and so the one whose queue is shown.
+    UPLOAD = "upload"
 
-    kind = models.CharField(max_length=7, choices=Kind)
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="jobs")
+    # A name in the table of kinds, and the small values that a job of that kind needs.
+    kind = models.CharField(max_length=40)
+    arguments = models.JSONField(default=dict)
+    # What the job is about, if anything. It is deleted with any of them.
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="+")
+    submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="jobs")
     rescoring = models.ForeignKey(Rescoring, models.CASCADE, null=True, related_name="jobs")
     # The result to analyse, or the one that rescoring made.
     result = models.ForeignKey(Result, models.CASCADE, null=True, related_name="+")
     # The verdicts that go with a rescored result.
-    report_data = models.JSONField(default=dict)
+    report_data = ReportField(default=dict)
 
     # Jobs run in the order of (priority, turn, id); see submissions.queue.turns.
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="+")
@@ -72,7 +73,8 @@ class Job(models.Model):
         indexes = [models.Index(fields=["status", "priority", "turn"], name="job_order")]
 
     def __str__(self) -> str:
-        return f"submission={self.submission_id} job={self.pk} kind={self.kind}"
+        about = f"submission={self.submission_id} " if self.submission_id else ""
+        return f"{about}job={self.pk} kind={self.kind}"
 
 
 class Heartbeat(models.Model):

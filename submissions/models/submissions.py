@@ -1,9 +1,19 @@
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
 from leaderboard.models import Phase, Run, System, Team, Track
+from leaderboard.models.stored_files import NamesFiles, StoredFileField
 from submissions.verdicts import Report
+
+
+class ReportField(NamesFiles, models.JSONField):
+    """A `Report` as JSON. Its verdicts name the files restored from plaintext or JSON."""
+
+    def digests(self, value: Any) -> list[str]:
+        return [verdict["restored"] for verdict in value.get("verdicts", ())]
 
 
 class Submission(models.Model):
@@ -33,7 +43,7 @@ class Submission(models.Model):
 
     file_name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
-    blob = models.CharField(max_length=64)
+    blob = StoredFileField(max_length=64)
     is_check = models.BooleanField(default=False)
     partial = models.BooleanField(default=False)
     move_heads = models.BooleanField(default=False)
@@ -44,7 +54,7 @@ class Submission(models.Model):
     status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
     # Why it was rejected or failed.
     reason = models.TextField(blank=True)
-    report_data = models.JSONField(default=dict)
+    report_data = ReportField(default=dict)
     finished_at = models.DateTimeField(null=True)
     run = models.OneToOneField(Run, models.PROTECT, null=True, related_name="submission")
 

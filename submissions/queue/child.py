@@ -25,7 +25,7 @@ def serve(connection: Connection, worker: int) -> None:
     end_with(worker, signal.SIGKILL)
     # Not django.setup(): the apps would take 40 MB, and a job process uses no model.
     logging.config.dictConfig(settings.LOGGING)
-    import_module("submissions.jobs.examining")
+    import_module(settings.JOB_PRELOAD)
     # macOS does not enforce this limit, and may refuse to set it.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (settings.JOB_MEMORY_BYTES, settings.JOB_MEMORY_BYTES))

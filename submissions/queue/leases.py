@@ -31,13 +31,15 @@ class Lease:
         self.job = job
         self._deadline = time.monotonic() + settings.JOB_SECONDS
 
+    def ours(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, status=Job.Status.RUNNING, lease=self.job.lease)
+
     @contextmanager
     def held(self, **changes: Any) -> Iterator[None]:
         """A transaction that happens only if the job is still ours. Renews the lease, applies `changes`."""
         with transaction.atomic():
             _bound_transaction()
-            ours = Job.objects.filter(pk=self.job.pk, status=Job.Status.RUNNING, lease=self.job.lease)
-            if not ours.update(leased_until=from_now(settings.LEASE_SECONDS), **changes):
+            if not self.ours().update(leased_until=from_now(settings.LEASE_SECONDS), **changes):
                 raise LeaseLost
             yield
 

@@ -30,7 +30,7 @@ class QueueStatus:
 
 def queue_status() -> QueueStatus:
     waiting = Q(status=Job.Status.WAITING)
-    uploads = waiting & Q(kind=Job.Kind.UPLOAD)
+    uploads = waiting & Q(kind=Job.UPLOAD)
     counts = Job.objects.filter(status__in=Job.UNFINISHED).aggregate(
         waiting=Count("pk", filter=waiting),
         waiting_uploads=Count("pk", filter=uploads),

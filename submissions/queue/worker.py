@@ -7,11 +7,12 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
+from leaderboard import audit, mail
 from leaderboard.errors import Unavailable
 from scoring.limits import MB
-from submissions.jobs import handlers
 from submissions.models import Heartbeat, Job
 from submissions.queue import leases, processes
+from submissions.queue.kind import kinds
 from submissions.queue.leases import Hopeless, Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
@@ -56,11 +57,13 @@ def sweep() -> None:
 
 def _attempt(lease: Lease) -> None:
     try:
-        handlers.run(lease)
+        kinds()[lease.job.kind].run(lease)
     except BaseException:
         # They may still be busy with the job's other datasets.
         processes.stop_all()
         raise
+    # A kind with no outcome to write need not end its job.
+    lease.ours().update(status=Job.Status.DONE)
 
 
 def _run(lease: Lease) -> None:
@@ -112,11 +115,21 @@ def _await_storage(lease: Lease) -> None:
 def _put_back(lease: Lease, *, tries: int, delay: float = 0) -> None:
     not_before = leases.from_now(delay) if delay else None
     with lease.held(status=Job.Status.WAITING, tries=tries, not_before=not_before):
-        handlers.put_back(lease.job)
+        # A job that a later release queued may be of a kind that this one lacks.
+        if kind := kinds().get(lease.job.kind):
+            kind.put_back(lease.job)
     logger.warning("%s will be tried again", lease.job)
 
 
 def _give_up(lease: Lease, cause: str) -> None:
+    job = lease.job
     with lease.held(status=Job.Status.FAILED, error=cause):
-        handlers.fail(lease.job, cause)
-    logger.error("%s failed: %s", lease.job, cause)
+        if kind := kinds().get(job.kind):
+            kind.failed(job, cause)
+        if job.task:
+            subject = f" of {str(job.submission).lower()}" if job.submission else ""
+            summary = f"The {job.kind} job{subject} failed. {cause}."
+            audit.record(job.task, None, "failure", summary)
+            path = (job.submission or job.task).get_absolute_url()
+            mail.to_organizers(job.task, "A job failed", summary, path=path)
+    logger.error("%s failed: %s", job, cause)

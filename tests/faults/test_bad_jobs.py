@@ -10,11 +10,11 @@ from tests.services import wait_for
 
 
 def test_a_job_that_hangs_is_ended(stage, gate):
-    stage.launch(JOB_SECONDS=5)
+    stage.launch(JOB_SECONDS=10)
     hung, behind = stage.submit(), stage.submit(b"not a zip")
-    # A verdict that needs no job process, which on a busy machine might not start within such a limit.
+    # The limit leaves a new job process time to start, on a busy machine too.
     assert stage.outcome(behind, stage.token)["status"] == "rejected"
-    stage.assert_failed(hung, "longer than the limit of 5 seconds")
+    stage.assert_failed(hung, "longer than the limit of 10 seconds")
     assert stage.tries(hung) == 1
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
@@ -9,10 +10,14 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from leaderboard.errors import Unavailable
+from leaderboard.models.stored_files import NamesFiles, named_by
 from leaderboard.storage import files
+from scoring.formats import Format
 from submissions import backups, intake
-from submissions.backups import manifest, rows, saving
-from tests.cast import upload_of
+from submissions.backups import manifest, rows
+from submissions.queue import worker
+from tests.cast import GOLD, converted, upload_of
+from tests.submissions.backups import sample
 
 
 def test_a_backup_is_one_moment_of_a_site_that_keeps_taking_uploads(live_cast, tmp_path, monkeypatch):
@@ -64,6 +69,40 @@ def test_only_an_earlier_backup_is_replaced_and_only_by_a_whole_one(live_cast, t
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_the_columns_said_to_name_files_exist():
-    for label, columns in saving.DIGESTS.items():
-        assert {apps.get_model(label)._meta.get_field(column).max_length for column in columns} == {64}
+def test_every_field_that_could_hold_a_digest_names_a_file_or_is_known_not_to():
+    others = {
+        f"{model.__name__}.{field.name}"
+        for app in ("leaderboard", "submissions")
+        for model in apps.get_app_config(app).get_models()
+        for field in model._meta.fields
+        if field.max_length == 64 and not isinstance(field, NamesFiles)
+    }
+    assert others == {
+        *("ApiToken.digest", "Invitation.code", "Result.signature", "Rescoring.signature"),
+        *("DatasetResult.fingerprint", "DatasetResult.annotation"),
+    }
+
+
+def test_a_full_site_names_its_files_only_in_fields_that_say_so(tmp_path):
+    with ZipFile(sample.make(tmp_path)[0]) as archive:
+        contents = manifest.read(archive)
+        stored = set(re.findall("[0-9a-f]{64}", " ".join(contents.files)))
+        named = set()
+        for label, member in contents.tables.items():
+            for row in map(json.loads, archive.read(member).splitlines()):
+                # A signature says which gold a result was scored with, and outlives that gold.
+                row.pop("signed", None)
+                assert stored & set(re.findall("[0-9a-f]{64}", str(row))) == named_by(label, row), label
+                named |= named_by(label, row)
+    assert len(named) > 10
+
+
+def test_a_backup_misses_a_file_that_only_a_checks_report_names(live_cast, tmp_path):
+    members = {"en_demo.txt": converted(GOLD[sorted(GOLD)[1]], Format.TEXT)}
+    upload = upload_of(live_cast.dev, members, track="llm", partial=True)
+    check = intake.check(live_cast.dev, live_cast.alice, upload)
+    worker.drain()
+    check.refresh_from_db()
+    restored = check.report.verdicts[1].restored
+    default_storage.delete(files.text_path(restored))
+    assert backups.save(tmp_path / "site.zip").lost == (restored,)

@@ -71,9 +71,9 @@ def test_a_job_that_runs_long_gives_a_later_burst_no_head_start(cast):
 def test_uploads_go_before_a_rescoring(cast):
     scored(cast.dev, cast.alice), scored(cast.dev, cast.bob)
     make_stale(cast)
-    assert serve_next().kind == Job.Kind.RESCORE
+    assert serve_next().kind == "rescore"
     send(cast, cast.alice), send(cast, cast.alice)
-    assert [serve_next().kind for _ in range(3)] == [Job.Kind.UPLOAD, Job.Kind.UPLOAD, Job.Kind.RESCORE]
+    assert [serve_next().kind for _ in range(3)] == ["upload", "upload", "rescore"]
 
 
 def test_racing_workers_never_share_a_job(live_cast):

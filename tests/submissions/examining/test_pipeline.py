@@ -12,6 +12,7 @@ from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.evaluate import count
 from submissions import intake
+from submissions.examining.answers import Assignment
 from submissions.queue import processes, worker
 from submissions.rules import quotas
 from tests.cast import GOLD, answers, client_of, converted, scored, upload_of
@@ -147,9 +148,9 @@ def test_a_nul_quoted_from_an_upload_can_be_stored(cast):
 def test_only_the_changed_files_are_scored_again(cast, monkeypatch):
     first = scored(cast.dev, cast.alice)
     examined, call = [], processes.Child.call
-    monkeypatch.setattr(processes.Child, "call", lambda *a: (examined.append(a[2].dataset), call(*a))[1])
+    monkeypatch.setattr(processes.Child, "call", lambda *a: (examined.append(a[2]), call(*a))[1])
     second = scored(cast.dev, cast.alice, answers() | {EN: GOLD[EN]})
-    assert examined == ["en_demo"]
+    assert [each.dataset for each in examined if isinstance(each, Assignment)] == ["en_demo"]
     expected = first.run.result.conll_by_dataset | {"en_demo": dict.fromkeys(first.run.result.scores, 100.0)}
     assert second.run.result.conll_by_dataset == expected
 

@@ -12,38 +12,30 @@ from leaderboard.storage.scored import Scored, annotation_digest
 from scoring.checking.answers import check_answer
 from scoring.checking.gold import about_gold_heads
 from scoring.formats import Format
-from scoring.limits import Limits
 from scoring.metrics.evaluate import count
 from scoring.settings import SCORER_VERSION
+from submissions.examining.archive import StoredZip, opened
 from submissions.verdicts import State, Verdict
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Assignment:
     dataset: str
+    archive: StoredZip
     file: str
+    file_hash: str
     input: str
     # Empty when the file is only to be checked, which then cannot depend on gold.
     gold: str
     formats: tuple[Format, ...]
     move_heads: bool
-    limits: Limits
     # Other public inputs, by description, to recognize a file that belongs elsewhere.
     others: dict[str, str]
 
-    def fingerprint(self, data: bytes) -> str:
-        terms = (
-            self.file,
-            self.input,
-            self.gold,
-            self.formats,
-            self.move_heads,
-            SCORER_VERSION,
-            settings.VERSION,
-        )
-        digest = hashlib.sha256(data)
-        digest.update(repr(terms).encode())
-        return digest.hexdigest()
+    @property
+    def fingerprint(self) -> str:
+        terms = (self.file, self.file_hash, self.input, self.gold, self.formats, self.move_heads)
+        return hashlib.sha256(repr((*terms, SCORER_VERSION, settings.VERSION)).encode()).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,15 +44,15 @@ class Examined:
     scored: Scored | None = None
 
 
-def examine(assignment: Assignment, data: bytes, fingerprint: str) -> Examined:
+def examine(assignment: Assignment) -> Examined:
     reference = corpora.load(assignment.input)
     checked = check_answer(
-        data,
+        opened(assignment.archive).read(assignment.file),
         assignment.file,
         reference,
         formats=assignment.formats,
         move_heads=assignment.move_heads,
-        limits=assignment.limits,
+        limits=assignment.archive.limits,
         others={name: partial(corpora.load, digest) for name, digest in assignment.others.items()},
     )
     verdict = Verdict(
@@ -83,4 +75,5 @@ def examine(assignment: Assignment, data: bytes, fingerprint: str) -> Examined:
         verdict = replace(verdict, problems=(*verdict.problems, *about_gold_heads(gold, heads_derived=False)))
     answer = verdict.restored or files.put_text(write_checked(checked.corpus, reference))
     entities = annotation_digest(checked.corpus)
-    return Examined(verdict, Scored(counts.to_bytes(), answer, fingerprint, entities, bool(verdict.restored)))
+    scored = Scored(counts.to_bytes(), answer, assignment.fingerprint, entities, bool(verdict.restored))
+    return Examined(verdict, scored)
