@@ -15,19 +15,10 @@ from leaderboard.participants import systems
 from leaderboard.results import ranking
 from leaderboard.results.ranking import Standing
 from leaderboard.results.recording import Signature, is_stale
+from scoring.metrics import METRICS
 from scoring.settings import SETTINGS, Setting
 
-METRIC_LABELS = {
-    "conll": "CoNLL",
-    "muc": "MUC",
-    "bcub": "B³",
-    "ceafe": "CEAF-e",
-    "ceafm": "CEAF-m",
-    "blanc": "BLANC",
-    "lea": "LEA",
-    "mor": "MOR",
-    "zero": "Zero anaphors",
-}
+METRIC_LABELS = {"conll": "CoNLL"} | {name: metric.label for name, metric in METRICS.items()}
 MEASURE_LABELS = {"recall": "recall", "precision": "precision", "f1": "F1"}
 
 

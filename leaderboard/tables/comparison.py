@@ -36,11 +36,6 @@ class Comparison:
         """Who lacks which datasets, as a clause. Empty if neither lacks any."""
         return verdict.absences({"A": self.a.result.unscored, "B": self.b.result.unscored})
 
-    @property
-    def _one_sided(self) -> set[str]:
-        """The datasets on which only one of the two has a result."""
-        return set(self.a.result.unscored) ^ set(self.b.result.unscored)
-
     @cached_property
     def _shared(self) -> list[tuple[float, float]]:
         """Both scores on each dataset that both answered."""
@@ -70,9 +65,9 @@ class Comparison:
         said = [f"{verdict.lead(*names, gap, test)}."]
         if self._absent:
             said.append(f"In these averages an absent dataset counts 0, and {self._absent}.")
-        if self._one_sided:
+        if one_sided := set(self.a.result.unscored) ^ set(self.b.result.unscored):
             test = contrast.shared if contrast else None
-            said += self._on_shared(gap, test)
+            said += self._on_shared(sorted(one_sided), gap, test)
         if test:
             said.append(verdict.outcome(test))
         elif not contrast:
@@ -81,14 +76,14 @@ class Comparison:
             said.append("The difference is derived here from published, rounded figures.")
         return " ".join(said)
 
-    def _on_shared(self, gap: float, test: Difference | None) -> list[str]:
+    def _on_shared(self, one_sided: list[str], gap: float, test: Difference | None) -> list[str]:
         if not self._shared:
             return ["No dataset has a score from both, so there is nothing to test."]
         shared = fmean(a - b for a, b in self._shared)
         datasets = len(self._shared) + len({*self.a.result.unscored, *self.b.result.unscored})
         owed = gap - shared * len(self._shared) / datasets
         return [
-            *verdict.blame(sorted(self._one_sided), gap, owed, test),
+            *verdict.blame(one_sided, gap, owed, test),
             f"On {verdict.both_answered(len(self._shared))}, {verdict.lead('A', 'B', shared, test)}.",
         ]
 
@@ -144,11 +139,7 @@ class Comparison:
         elif not self._resampling:
             why_empty = "There are no counts to compare."
         elif self._absent:
-            rest = (
-                "Where both answered, they score the same in every document."
-                if self._shared
-                else "That leaves none."
-            )
+            rest = "On those, they score the same in every document." if self._shared else "There are none."
             why_empty = f"{left_out} {rest}"
         else:
             why_empty = "No document differs."
@@ -172,10 +163,8 @@ class Comparison:
     def _document_row(self, found: DocumentDifference) -> Row:
         def viewed(score: float, standing: Standing) -> Cell:
             place = {"run": standing.run.pk, "dataset": found.dataset, "document": found.index + 1}
-            address = (
-                f"{self.board.phase.get_absolute_url()}documents/?{urlencode(place | self.board.options)}"
-            )
-            return Cell(score, link=address if self.board.sight.gold else "")
+            page, query = self.board.phase.get_absolute_url(), urlencode(place | self.board.options)
+            return Cell(score, link=f"{page}documents/?{query}" if self.board.sight.gold else "")
 
         scores = viewed(found.first, self.a), viewed(found.second, self.b)
         return Row((Cell(found.document), Cell(found.dataset), *scores, Cell(found.impact)))

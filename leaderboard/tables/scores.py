@@ -10,9 +10,10 @@ from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, Board
 from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
+from scoring.metrics import METRICS
 from scoring.settings import Match, Setting
 
-SECONDARY_METRICS = ("muc", "bcub", "ceafe", "blanc", "lea", "mor")
+SECONDARY_METRICS = tuple(name for name in METRICS if name not in ("ceafm", "zero"))
 _AVERAGED = (
     "In a row marked as derived here, the average is the mean of the published figures for the datasets."
 )
@@ -85,12 +86,8 @@ def main(board: Board) -> Table:
         shown = [s.name for s in others if None not in (standing.score, ranking.conll(result, s.name))]
         return bool(result.citation) and not all(stored.difference(result, s, board.setting) for s in shown)
 
-    # The primary setting may be among the other columns.
-    has_primary = board.phase.task.primary in (setting.name for setting in (first, *others))
-    averaged = {s.run.pk for s in board.standings if has_primary and s.result.signed.get(stored.AVERAGED)}
-
     def row(standing: Standing) -> Row:
-        derived = standing.run.pk in averaged or subtracted(standing)
+        derived = bool(_averaged(board, standing, *others)) or subtracted(standing)
         return rows.system_row(board, standing, cells(standing), *[Mark.DERIVED] * derived)
 
     def section(title: str, standings: list[Standing]) -> Section:
@@ -112,7 +109,7 @@ def main(board: Board) -> Table:
     scores = [(s, [Cell(ranking.conll(s.result, o.name)) for o in (first, *others)]) for s in board.standings]
     notes = (
         *rows.dashes(board, scores),
-        *[_AVERAGED] * bool(averaged),
+        *_averages_note(board, *others),
         *[_SUBTRACTED] * any(map(subtracted, board.standings)),
         *rows.sources(board.standings),
     )
@@ -173,14 +170,14 @@ def zeros(board: Board) -> Table:
     )
 
 
-def _averaged(board: Board, standing: Standing) -> tuple[Mark, ...]:
+def _averaged(board: Board, standing: Standing, *also_shown: Setting) -> tuple[Mark, ...]:
     """The mark of a published row whose average CoNLL F1 was not published, but taken here."""
-    taken = board.setting == board.phase.task.primary and standing.result.signed.get(stored.AVERAGED)
-    return (Mark.DERIVED,) if taken else ()
+    shown = board.phase.task.primary in (board.setting, *(setting.name for setting in also_shown))
+    return (Mark.DERIVED,) if shown and standing.result.signed.get(stored.AVERAGED) else ()
 
 
-def _averages_note(board: Board) -> list[str]:
-    return [_AVERAGED] if any(_averaged(board, standing) for standing in board.standings) else []
+def _averages_note(board: Board, *also_shown: Setting) -> list[str]:
+    return [_AVERAGED] if any(_averaged(board, s, *also_shown) for s in board.standings) else []
 
 
 def _setting_column(setting: Setting) -> Column:

@@ -102,15 +102,15 @@ def difference_cells(gap: float | None, test: Difference | None) -> list[Cell]:
 
 def _untested(board: Board, resampling: Resampling[int], standing: Standing, leader: Standing) -> str:
     """Why a system has no test against the leader, and how the two compare where both answered."""
-    pair = standing.result.pk, leader.result.pk
-    if resampling.lacks(pair[0]) == resampling.lacks(pair[1]):
+    if standing.result.unscored.keys() == leader.result.unscored.keys():
         return ""
     name = board.label(standing)
     absent = verdict.absences({name: standing.result.unscored, "the leader": leader.result.unscored})
     note = f"{name} is not tested against the leader: {absent}."
-    if test := resampling.shared_difference(*pair):
+    shared = sorted(board.signature.gold.keys() - {*standing.result.unscored, *leader.result.unscored})
+    if shared and (test := resampling.difference(standing.result.pk, leader.result.pk, *shared)):
         note += (
-            f" On {verdict.both_answered(len(resampling.shared(*pair)))}, the difference is "
+            f" On {verdict.both_answered(len(shared))}, the difference is "
             f"{verdict.number(test.value, test.digits)} "
             f"(95% interval {verdict.bounds(test)}, {verdict.p(test)})."
         )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scoring.analysis.upos import scorable_tags
 from scoring.corpus.model import Corpus
-from scoring.metrics.zero_presence import has_zero_anaphors
+from scoring.metrics.evaluate import has_zero_anaphors
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,8 +42,6 @@ class Contrast:
     average: Difference | None  # the test of that gap; None unless both answered the same datasets
     shared: Difference | None  # of the means over the datasets that both answered; None without any
     datasets: Mapping[str, Difference]  # on each of those
-    first_lacks: tuple[str, ...]
-    second_lacks: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,38 +83,19 @@ class Resampling(Generic[K]):
         """Of the macro-average."""
         return _interval([self._runs[system][dataset] for dataset in self._datasets])
 
-    def lacks(self, system: K) -> tuple[str, ...]:
-        """The datasets on which it has no scored answer."""
-        return tuple(name for name in self._datasets if not self._runs[system][name].documents)
-
-    def shared(self, first: K, second: K) -> tuple[str, ...]:
-        """The datasets that both answered."""
-        absent = {*self.lacks(first), *self.lacks(second)}
-        return tuple(name for name in self._datasets if name not in absent)
-
-    def difference(self, first: K, second: K, dataset: str | None = None) -> Difference | None:
-        """Of the macro-averages, or of the scores on one dataset.
+    def difference(self, first: K, second: K, *datasets: str) -> Difference | None:
+        """Of the means over these datasets, or over all.
 
         None where that would test an absent answer: one system lacks a dataset that the other has.
         """
-        test = self._test(first, second, self._datasets if dataset is None else [dataset])
-        return test.difference() if test else None
-
-    def shared_difference(self, first: K, second: K) -> Difference | None:
-        """Of the means over the datasets that both answered. None if there is no such dataset."""
-        test = self._test(first, second, self.shared(first, second))
+        test = self._test(first, second, datasets or self._datasets)
         return test.difference() if test else None
 
     def contrast(self, first: K, second: K) -> Contrast:
-        each = {name: self.difference(first, second, name) for name in self._datasets}
-        average, lacks = self.difference(first, second), (self.lacks(first), self.lacks(second))
-        return Contrast(
-            self.interval(first).value - self.interval(second).value,
-            average,
-            self.shared_difference(first, second) if any(lacks) else average,
-            {name: difference for name, difference in each.items() if difference},
-            *lacks,
-        )
+        each = {name: found for name in self._datasets if (found := self.difference(first, second, name))}
+        shared = self.difference(first, second, *each) if each else None
+        gap = self.interval(first).value - self.interval(second).value
+        return Contrast(gap, self.difference(first, second), shared, each)
 
     def p_values(self) -> dict[tuple[K, K], float]:
         """For every two systems that answered the same datasets, in both orders.

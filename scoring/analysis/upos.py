@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from scoring.analysis.syntax import UPOS, tagged_nodes
 from scoring.corpus.model import Corpus, Document, Entity, Mention, position_of, sentence_of
+from scoring.metrics import CONLL_METRICS
 from scoring.metrics.counts import conll_f1
 from scoring.metrics.evaluate import count
 from scoring.settings import Setting
@@ -32,7 +33,7 @@ def conll_by_upos(gold: Corpus, answer: Corpus) -> UposScores:
 
     def score(keep: _Filter, tag: str) -> float:
         kept = _filtered(gold, gold_tags, keep, tag), _filtered(answer, answer_tags, keep, tag)
-        counts = count(*kept, settings=(_PRIMARY,), metrics=("muc", "bcub", "ceafe"))
+        counts = count(*kept, settings=(_PRIMARY,), metrics=CONLL_METRICS)
         return float(conll_f1(counts.conll_counts(_PRIMARY).sum(axis=0)))
 
     return UposScores(

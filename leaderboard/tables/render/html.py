@@ -20,6 +20,7 @@ _TONES = {
     Mark.OTHER_DATA: "warning",
     Mark.LEFT_OUT: "missing",
     Mark.STALE: "warning",
+    Mark.EARLIER: "warning",
     Mark.PARTIAL: "missing",
     Mark.LEADING: "success",
     Mark.UNANALYSED: "failed",
@@ -104,7 +105,7 @@ def _linked(text: str, cell: Cell) -> str:
 
 def _cell(cell: Cell, column: Column, kind: str, heat: Callable[[float], int]) -> str:
     if cell.flag:
-        return f'<td class="{kind} unscored" title="Counts 0">{escape(cell.flag)}</td>'
+        return f'<td class="{kind} unscored" title="Such a dataset counts 0">{escape(cell.flag)}</td>'
     if isinstance(cell.value, str):
         return f'<td class="{kind}">{_text(cell)}</td>'
     text = f"<b>{display(cell, column)}</b>" if cell.best else display(cell, column)

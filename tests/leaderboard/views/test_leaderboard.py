@@ -51,7 +51,7 @@ def test_rows_are_marked_for_what_a_reader_should_know(cast):
     }
     assert rows["Gappy"]["es_demo"] == 0
     assert "scored on different gold data" in get(cast.dev).text
-    assert 'title="Counts 0">missing<' in get(cast.dev).text
+    assert 'title="Such a dataset counts 0">missing<' in get(cast.dev).text
 
 
 def test_an_empty_leaderboard_says_why(cast):

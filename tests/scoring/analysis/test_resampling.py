@@ -156,7 +156,6 @@ def test_an_absent_answer_is_not_tested_and_the_shared_datasets_are():
     assert (contrast.gap, contrast.shared.value) == pytest.approx((25, -10))
     assert contrast.average is None and contrast.shared.significant
     assert contrast.datasets == {"x": contrast.shared}
-    assert (contrast.first_lacks, contrast.second_lacks) == ((), ("y",))
     assert result.contrast("x", "y").shared is None
     assert set(result.p_values()) == {("x", "x too"), ("x too", "x")}
     alike = result.contrast("x too", "x")
