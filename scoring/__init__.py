@@ -43,23 +43,9 @@ __all__ = [
     "score",
 ]
 
-# The lightest first: a name is imported on first use, so that `--help` and the site's pages load no numpy.
-_MODULES = (
-    "settings",
-    "problems",
-    "formats",
-    "corpus.model",
-    "formats.conllu.reader",
-    "checking.answers",
-    "metrics.counts",
-    "metrics.evaluate",
-    "api",
-)
-
 
 def __getattr__(name: str) -> object:
-    if name in __all__:
-        for module in _MODULES:
-            if (value := getattr(import_module(f"{__name__}.{module}"), name, None)) is not None:
-                return value
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """Imports a public name on first use, so that `--help` loads no numpy."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("scoring.api"), name)

@@ -1,4 +1,4 @@
-"""Scoring and checking files on disk: what the `score` and `check` commands do."""
+"""Scoring and checking files on disk: what the `score` and `check` commands do. It has every public name."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,11 +14,12 @@ from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
+from scoring.formats.convert import write
 from scoring.inputs.paths import Source, check_pairing, datasets_in, files_for, located
-from scoring.metrics.counts import Scores, macro_average
+from scoring.metrics.counts import Counts, Score, Scores, macro_average  # noqa: F401 (public)
 from scoring.metrics.evaluate import count, has_zero_anaphors, same_text
 from scoring.problems import Problem, Refused, Repair, Severity, refusal
-from scoring.settings import SETTINGS, Setting, ZeroMatch
+from scoring.settings import SCORER_VERSION, SETTINGS, Match, Setting, ZeroMatch  # noqa: F401 (public)
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
@@ -218,7 +219,5 @@ def _checked_for_scoring(job: _Job, gold: Corpus, move_heads: bool) -> CheckedAn
         # The name can mislead, and derived heads must not depend on what only gold has.
         if not checked.heads_derived:
             return checked
-    from scoring.formats.convert import write
-
     blind = write(gold, Format.CONLLU, blind=True, zeros=False)
     return _checked(job, read_corpus(blind.encode(), gold.name), move_heads)

@@ -31,7 +31,6 @@ from scoring.checking.answers import check_answer
 from scoring.formats import Format
 from scoring.formats.convert import write
 from scoring.inputs.archives import Archive, open_archive
-from scoring.inputs.file_names import plain_name
 from scoring.problems import Problem, Refused, refusal
 
 
@@ -127,7 +126,7 @@ def _open(file: "File[bytes]", field: str) -> Archive:
     name = file.name or "gold.zip"
     try:
         # One corrected file needs no zipping.
-        if plain_name(name).lower().endswith(Format.CONLLU.extension):
+        if Format.of_name(name) is Format.CONLLU:
             return _Single(name, file)
         return open_archive(file.open("rb"), name, limits=settings.FILE_LIMITS)  # type: ignore[arg-type]
     except Refused as refused:

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from leaderboard.errors import Invalid
 from scoring.checking.answers import check_answer
-from scoring.formats import Format
+from scoring.formats import Format, plain_name
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.decoding import decode
 from scoring.inputs.archives import Archive
@@ -17,7 +17,6 @@ from scoring.inputs.file_names import (
     dataset_name,
     find_answers,
     is_data_file,
-    plain_name,
     without_compressed_twins,
 )
 from scoring.preparation import prepare
@@ -160,7 +159,7 @@ def make_ready(source: Source, cap: Cap = NO_CAP, *, drop_forms: bool = False) -
 
 def _conllu_files(archive: Archive) -> list[str]:
     names = filter(is_data_file, without_compressed_twins(archive.names))
-    return [name for name in names if plain_name(name).lower().endswith(Format.CONLLU.extension)]
+    return [name for name in names if Format.of_name(name) is Format.CONLLU]
 
 
 def _check_name(path: str, others: Sequence[str]) -> None:

@@ -105,7 +105,7 @@ def _check_annotation(corpus: Corpus, findings: Findings) -> None:
 def _check_restored(
     text: str, format: Format, reference: Corpus, findings: Findings, limits: Limits, others: OtherInputs
 ) -> CheckedAnswer:
-    from scoring.cleaning.restore import restore
+    from scoring.formats.restore import restore
 
     try:
         restored = restore(text, findings.file, format, reference, limits=limits)

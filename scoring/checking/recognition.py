@@ -11,9 +11,6 @@ from scoring.formats.decoding import decode
 from scoring.limits import Limits
 from scoring.problems import Findings, Refused
 
-_CONLLU = re.compile(r"^[0-9]+(?:\t[^\t\n]*){9}|^# (?:sent_id|newdoc|global\.Entity)\b", re.M)
-_JSON = re.compile(r'[{,]\s*"(?:tokens|doc_id|clusters_token_offsets)"\s*:')
-_PLAINTEXT = re.compile(r"\|(?:\[[eE]?[0-9]+|[eE][0-9]+\])")
 _TAGS = re.compile(r"\|[\[\],eE0-9]+")
 _WORD = re.compile(r"[^\W_]+")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
@@ -30,8 +27,8 @@ def recognize_format(text: str, name: str, formats: Collection[Format], findings
     """The content decides, and the extension where the content says nothing."""
     named = Format.of_name(name)
     start = text[:_LOOKED_AT]
-    patterns = {Format.CONLLU: _CONLLU, Format.JSON: _JSON, Format.TEXT: _PLAINTEXT}
-    shown = [format for format, pattern in patterns.items() if pattern.search(start)]
+    # Plaintext goes last, since its tags may stand within the strings of any other format.
+    shown = [format for format in sorted(Format, key=lambda f: f is Format.TEXT) if format.recognizes(start)]
     # A pipe has no extension, and a text may begin without tags. CoNLL-U cannot do without tabs.
     unmarked = Format.TEXT if start.strip() and "\t" not in start else Format.CONLLU
     found = named if named and (named in shown or not shown) else next(iter(shown), unmarked)

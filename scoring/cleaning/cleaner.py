@@ -1,6 +1,8 @@
 """The cleaner's steps, in order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from scoring.cleaning.align.leftovers import report_layout, report_missing_words, report_unused_tokens
 from scoring.cleaning.align.loops import without_loops
@@ -9,20 +11,25 @@ from scoring.cleaning.mentions import MentionBuilder
 from scoring.cleaning.partners import number_mentions
 from scoring.cleaning.placement import Placement
 from scoring.cleaning.punctuation import place_glued_tags
-from scoring.cleaning.read.json_reader import read_json
-from scoring.cleaning.read.plaintext_reader import read_plaintext
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import Written
 from scoring.corpus.collector import collector_paused
+from scoring.corpus.flat import FlatDocument
 from scoring.corpus.model import Corpus
-from scoring.formats import Format
-from scoring.formats.flat import FlatDocument
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Problem, Refused, Repair, quote, refusal
 
 # No answer is this many times longer than its input, even with a loop as long as a line may be.
 _GROWTH = 50
+
+Reader = Callable[[str, Source, Log, Limits], Written]
+
+
+class Readable(Protocol):
+    """A row of the table of formats."""
+
+    read: Reader
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,21 +41,18 @@ class Cleaned:
 
 
 def clean(
-    text: str, name: str, format: Format, reference: Corpus, *, limits: Limits = DEFAULT_LIMITS
+    text: str, name: str, format: Readable, reference: Corpus, *, limits: Limits = DEFAULT_LIMITS
 ) -> Cleaned:
     """Repair an answer, seeing only the reference's words and their UPOS. Raises Refused."""
     with collector_paused():
         source, log = Source(reference), Log(name)
-        _check_size(text, name, format, source, limits)
-        if format is Format.JSON:
-            written = read_json(text, source, log, limits)
-        else:
-            written = read_plaintext(text, source, log)
+        _check_size(text, name, source, limits)
+        written = format.read(text, source, log, limits)
         written, added = without_loops(written, source, log)
         alignment = align(written, source)
         if not alignment.links:
-            raise _unrecognized(text, name, format, written, source)
-        if format is Format.TEXT:
+            raise _unrecognized(text, name, written, source)
+        if not written.objects:
             number_mentions(written)
         placed = Placement(written, source, alignment, log)
         place_glued_tags(placed, source, log)
@@ -62,27 +66,18 @@ def clean(
     return Cleaned(documents, log.findings.problems(), repairs, touched)
 
 
-def _check_size(text: str, name: str, format: Format, source: Source, limits: Limits) -> None:
+def _check_size(text: str, name: str, source: Source, limits: Limits) -> None:
     if not text or text.isspace():
         raise refusal("empty-file", name, "Expected an answer, found an empty file. Write it again.")
-    if len(text) <= limits.max_line_length:
-        return
-    remedy = "See that this is the right file, and that the model did not loop."
     size = sum(map(len, source.words)) + len(source.words)
     if len(text) > limits.max_line_length + _GROWTH * size:
-        message = f"Expected about {size:,} characters of text, found {len(text):,}. {remedy}"
-        raise refusal("too-large", name, message)
-    # JSON may well be all on one line.
-    for number, line in enumerate(text.split("\n") if format is Format.TEXT else (), 1):
-        if len(line) > limits.max_line_length:
-            message = (
-                f"Expected at most {limits.max_line_length:,} characters in a line, found {len(line):,}."
-            )
-            raise refusal("line-too-long", name, f"{message} {remedy}", number)
+        message = f"Expected about {size:,} characters of text, found {len(text):,}."
+        remedy = "See that this is the right file, and that the model did not loop."
+        raise refusal("too-large", name, f"{message} {remedy}")
 
 
-def _unrecognized(text: str, name: str, format: Format, written: Written, source: Source) -> Refused:
-    if format is Format.JSON and not written.tokens:
+def _unrecognized(text: str, name: str, written: Written, source: Source) -> Refused:
+    if written.objects and not written.tokens:
         return refusal(
             "not-documents",
             name,

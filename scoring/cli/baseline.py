@@ -2,14 +2,15 @@
 
 import argparse
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from scoring.cli import deriving, reporting
+from scoring.baseline import annotate
+from scoring.cli import reporting, writing
+from scoring.cli.arguments import CONLLU_PATH, STDOUT, Parser
+from scoring.corpus.model import Corpus
 from scoring.formats import Format
+from scoring.inputs.paths import datasets_in, located
+from scoring.preparation import missing_trees
 from scoring.problems import Problem, Severity
-
-if TYPE_CHECKING:
-    from scoring.corpus.model import Corpus
 
 _EXAMPLES = """examples:
   corefboard baseline input/ -o answers/
@@ -20,39 +21,20 @@ Exit status: 0 written, 1 an input is refused, 2 wrong call."""
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="corefboard baseline",
-        description="Predict zeros and coreference by language-independent rules over UD trees.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument(
-        "input",
-        type=reporting.existing_path,
-        metavar="INPUT",
-        help="a CoNLL-U file, or a folder or zip of them; - for standard input",
-    )
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=reporting.output_path,
-        metavar="PATH",
-        help="a folder, or - for standard output; for one input also a .conllu file (default: -)",
-    )
-    parser.add_argument("--zeros-only", action="store_true", help="predict empty nodes and no coreference")
-    options = reporting.parse(parser, argv)
-    return deriving.run(lambda: _annotate(options, parser))
+    description = "Predict zeros and coreference by language-independent rules over UD trees."
+    parser = Parser("baseline", description, _EXAMPLES)
+    parser.add_path("input", f"{CONLLU_PATH}; - for standard input")
+    parser.add_output("a folder, or - for standard output; for one input also a .conllu file (default: -)")
+    parser.add_flag("--zeros-only", help="predict empty nodes and no coreference")
+    options = parser.read(argv)
+    return reporting.run(lambda: _annotate(options, parser))
 
 
-def _annotate(options: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
-    from scoring.baseline import annotate
-    from scoring.inputs.paths import datasets_in, located
-    from scoring.preparation import missing_trees
-
-    output = options.output or reporting.STDOUT
+def _annotate(options: argparse.Namespace, parser: Parser) -> None:
+    output = options.output or STDOUT
     with located(options.input) as input:
         sources = datasets_in(input).values()
-        if output == reporting.STDOUT:
+        if output == STDOUT:
             is_one_file = not (options.output and input.is_collection)
         else:
             is_pipe = output.is_fifo() or output.is_char_device()
@@ -62,18 +44,18 @@ def _annotate(options: argparse.Namespace, parser: argparse.ArgumentParser) -> N
         answers = {}
         for source in sources:
             corpus = source.corpus()
-            deriving.print_problems([*missing_trees(corpus), *_about_annotation(corpus, options.zeros_only)])
-            path = output if is_one_file else output / f"{deriving.file_name(source).stem}.conllu"
+            reporting.print_problems([*missing_trees(corpus), *_about_annotation(corpus, options.zeros_only)])
+            path = output if is_one_file else output / f"{writing.file_name(source).stem}.conllu"
             answers[path] = annotate(corpus, coreference=not options.zeros_only)
-    if output != reporting.STDOUT:
-        deriving.write_files(answers, sources)
+    if output != STDOUT:
+        writing.write_files(answers, sources)
     elif is_one_file:
-        deriving.print_text(answers[output])
+        writing.print_text(answers[output])
     else:
-        deriving.print_zip(answers)
+        writing.print_zip(answers)
 
 
-def _about_annotation(corpus: "Corpus", zeros_only: bool) -> list[Problem]:
+def _about_annotation(corpus: Corpus, zeros_only: bool) -> list[Problem]:
     if any(document.entities for document in corpus.documents):
         message = "This file has coreference, which is replaced. Its empty nodes, if any, are kept."
     elif zeros_only and any(s.empty_nodes for document in corpus.documents for s in document.sentences):

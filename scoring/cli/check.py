@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from scoring.cli import reporting
+from scoring.cli.arguments import ANY_PATH, CONLLU_PATH, Parser
 
 if TYPE_CHECKING:
     from scoring.api import Report
@@ -17,21 +18,12 @@ Exit status: 0 it would be scored, 1 a file is missing or refused, 2 wrong call.
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="corefboard check",
-        description="Check CoNLL-U, plaintext or JSON answers against the public input. Needs no gold.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    path = reporting.existing_path
-    parser.add_argument(
-        "input", type=path, metavar="INPUT", help="a CoNLL-U file, or a folder or zip of them"
-    )
-    parser.add_argument(
-        "answer", type=path, metavar="ANSWER", help="a file, a folder or a zip; - for standard input"
-    )
-    reporting.add_common_options(parser)
-    options = reporting.parse(parser, argv)
+    description = "Check CoNLL-U, plaintext or JSON answers against the public input. Needs no gold."
+    parser = Parser("check", description, _EXAMPLES)
+    parser.add_path("input", CONLLU_PATH)
+    parser.add_path("answer", ANY_PATH)
+    parser.add_checking_options()
+    options = parser.read(argv)
     return reporting.run(lambda: _check(options))
 
 

@@ -7,11 +7,10 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from scoring.cleaning.cleaner import clean
-from scoring.cli import deriving, reporting, rewriting
-from scoring.cli.rewriting import Outcome, Text
+from scoring.cli import batch, reporting
+from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser
+from scoring.cli.batch import Outcome, Text
 from scoring.formats import Format
-from scoring.formats.json_format import write_json
-from scoring.formats.plaintext import write_plaintext
 from scoring.inputs.paths import Source, located
 from scoring.problems import Problem, Refused, refusal
 
@@ -25,40 +24,19 @@ Exit status: 0 cleaned, 1 a file is refused, 2 wrong call."""
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="corefboard clean",
-        description="Repair plaintext or JSON answers so that they have the input's words and paired tags.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    path = reporting.existing_path
-    parser.add_argument(
-        "answer", type=path, metavar="ANSWER", help="a file, a folder or a zip; - for standard input"
-    )
-    parser.add_argument(
-        "--input",
-        type=path,
-        required=True,
-        metavar="PATH",
-        help="the CoNLL-U file, folder or zip that it answers",
-    )
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=reporting.output_path,
-        metavar="PATH",
-        help="a file or a folder; - for standard output (the default for one file)",
-    )
-    parser.add_argument(
-        "--json", action="store_true", help="print a report in JSON; the cleaned text then goes only to -o"
-    )
-    options = reporting.parse(parser, argv)
-    if options.json and options.output == reporting.STDOUT:
+    description = "Repair plaintext or JSON answers so that they have the input's words and paired tags."
+    parser = Parser("clean", description, _EXAMPLES)
+    parser.add_path("answer", ANY_PATH)
+    parser.add_path("--input", "the CoNLL-U file, folder or zip that it answers", required=True)
+    parser.add_output(ANY_OUTPUT)
+    parser.add_flag("--json", help="print a report in JSON; the cleaned text then goes only to -o")
+    options = parser.read(argv)
+    if options.json and options.output == STDOUT:
         parser.error("--json and -o - would both write to standard output")
     return reporting.run(partial(_clean_all, options, parser))
 
 
-def _clean_all(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
+def _clean_all(options: argparse.Namespace, parser: Parser) -> int:
     is_collection = False
     skipped: list[Problem] = []
     try:
@@ -66,10 +44,10 @@ def _clean_all(options: argparse.Namespace, parser: argparse.ArgumentParser) -> 
             is_collection = answer.is_collection
             if is_collection and not options.output and not options.json:
                 parser.error(f"{options.answer} is a folder or a zip: name a folder to write to with -o")
-            sources = rewriting.files_in(answer, [Format.TEXT, Format.JSON])
-            skipped = rewriting.left_out(answer, sources, "CoNLL-U is never repaired. Copy it as it is.")
-            output = options.output or (None if options.json else reporting.STDOUT)
-            outcomes = rewriting.rewrite_all(sources, partial(_clean, inputs=inputs), output, inputs)
+            sources = batch.files_in(answer, [format for format in Format if format is not Format.CONLLU])
+            skipped = batch.left_out(answer, sources, "CoNLL-U is never repaired. Copy it as it is.")
+            output = options.output or (None if options.json else STDOUT)
+            outcomes = batch.rewrite_all(sources, partial(_clean, inputs=inputs), output, inputs)
     except Refused as refused:
         outcomes = {str(options.answer): Outcome(None, refused.problems)}
     if options.json:
@@ -80,8 +58,8 @@ def _clean_all(options: argparse.Namespace, parser: argparse.ArgumentParser) -> 
     else:
         for name, outcome in outcomes.items():
             _describe(name, outcome)
-        deriving.print_problems(skipped)
-    return rewriting.exit_status(outcomes)
+        reporting.print_problems(skipped)
+    return batch.exit_status(outcomes)
 
 
 def _clean(text: Text, *, inputs: Source) -> Outcome:
@@ -90,8 +68,8 @@ def _clean(text: Text, *, inputs: Source) -> Outcome:
             "Expected plaintext or JSON, found CoNLL-U, which is never repaired. Use `corefboard check`."
         )
         raise refusal("wrong-format", text.name, message)
-    cleaned = clean(text.content, text.name, text.format, rewriting.input_for(text.source, inputs))
-    content = (write_json if text.format is Format.JSON else write_plaintext)(cleaned.documents)
+    cleaned = clean(text.content, text.name, text.format, batch.input_for(text.source, inputs))
+    content = text.format.write(cleaned.documents, False)
     return Outcome(replace(text, content=content), cleaned.problems, cleaned.repairs, cleaned.touched)
 
 
@@ -104,7 +82,7 @@ def _report(outcome: Outcome) -> dict[str, object]:
 
 
 def _describe(name: str, outcome: Outcome) -> None:
-    deriving.print_problems(outcome.problems)
+    reporting.print_problems(outcome.problems)
     if outcome.text:
         count = sum(repair.count for repair in outcome.repairs)
         done = f"{count:,} repair{'s' * (count != 1)}, {outcome.touched:.1%} of words touched"

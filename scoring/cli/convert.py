@@ -1,18 +1,18 @@
-"""`corefboard convert`: from any of the three formats to any other."""
+"""`corefboard convert`: from any format to any other."""
 
 import argparse
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 
-from scoring.cleaning.restore import restore
-from scoring.cli import deriving, reporting, rewriting
-from scoring.cli.rewriting import Outcome, Text
+from scoring.cli import batch, reporting
+from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser
+from scoring.cli.batch import Outcome, Text
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
+from scoring.formats.restore import restore
 from scoring.inputs.paths import Source, located
-from scoring.problems import Refused
 
 _EXAMPLES = """examples:
   corefboard convert train/ --to text -o train-text/
@@ -24,38 +24,19 @@ Exit status: 0 written, 1 a file is refused, 2 wrong call."""
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="corefboard convert",
-        description="Convert between CoNLL-U, plaintext and JSON.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    path = reporting.existing_path
-    parser.add_argument(
-        "source", type=path, metavar="SOURCE", help="a file, a folder or a zip; - for standard input"
-    )
+    parser = Parser("convert", "Convert between CoNLL-U, plaintext and JSON.", _EXAMPLES)
+    parser.add_path("source", ANY_PATH)
     parser.add_argument(
         "--to",
         type=lambda name: "text" if name in ("txt", "plaintext") else name,
         choices=[format.value for format in Format],
         help="the format to write (default: by the extension of -o)",
     )
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=reporting.output_path,
-        metavar="PATH",
-        help="a file or a folder; - for standard output (the default for one file)",
-    )
-    parser.add_argument(
-        "--input",
-        type=path,
-        metavar="PATH",
-        help="the CoNLL-U file, folder or zip that plaintext or JSON answers",
-    )
-    parser.add_argument("--blind", action="store_true", help="write no coreference")
-    parser.add_argument("--no-zeros", action="store_true", help="write no empty nodes")
-    options = reporting.parse(parser, argv)
+    parser.add_output(ANY_OUTPUT)
+    parser.add_path("--input", "the CoNLL-U file, folder or zip that plaintext or JSON answers")
+    parser.add_flag("--blind", help="write no coreference")
+    parser.add_flag("--no-zeros", help="write no empty nodes")
+    options = parser.read(argv)
     named = Format.of_name(options.output.name) if options.output else None
     if not options.to and not named:
         parser.error("name the format to write with --to")
@@ -64,26 +45,18 @@ def main(argv: Sequence[str]) -> int:
     return reporting.run(partial(_convert_all, options, named or Format(options.to), parser))
 
 
-def _convert_all(options: argparse.Namespace, format: Format, parser: argparse.ArgumentParser) -> int:
-    try:
-        with (
-            located(options.source) as source,
-            located(options.input) if options.input else nullcontext() as inputs,
-        ):
-            if source.is_collection and (not options.output or Format.of_name(options.output.name)):
-                parser.error(f"{options.source} is a folder or a zip: name a folder to write to with -o")
-            return _convert_files(source, inputs, format, options, parser)
-    except Refused as refused:
-        deriving.print_problems(refused.problems)
-        return 1
+def _convert_all(options: argparse.Namespace, format: Format, parser: Parser) -> int:
+    with (
+        located(options.source) as source,
+        located(options.input) if options.input else nullcontext() as inputs,
+    ):
+        if source.is_collection and (not options.output or Format.of_name(options.output.name)):
+            parser.error(f"{options.source} is a folder or a zip: name a folder to write to with -o")
+        return _convert_files(source, inputs, format, options, parser)
 
 
 def _convert_files(
-    source: Source,
-    inputs: Source | None,
-    format: Format,
-    options: argparse.Namespace,
-    parser: argparse.ArgumentParser,
+    source: Source, inputs: Source | None, format: Format, options: argparse.Namespace, parser: Parser
 ) -> int:
     found = set()
 
@@ -93,25 +66,25 @@ def _convert_files(
         found.add(text.format)
         return _convert(text, format, inputs, options)
 
-    sources = rewriting.files_in(source, list(Format))
+    sources = batch.files_in(source, list(Format))
     if not inputs:
         # A corpus's folder also holds README.txt and the like.
         sources = [s for s in sources if Format.of_name(s.name) is Format.CONLLU] or sources
-    outcomes = rewriting.rewrite_all(sources, convert, options.output or reporting.STDOUT, inputs)
+    outcomes = batch.rewrite_all(sources, convert, options.output or STDOUT, inputs)
     problems = [problem for outcome in outcomes.values() for problem in outcome.problems]
-    problems += rewriting.left_out(source, sources, "plaintext and JSON need --input.")
+    problems += batch.left_out(source, sources, "plaintext and JSON need --input.")
     if inputs and found == {Format.CONLLU}:
         problems.append(
             reporting.ignored_option("--input does nothing for CoNLL-U, which has its own trees.")
         )
-    deriving.print_problems(problems)
-    return rewriting.exit_status(outcomes)
+    reporting.print_problems(problems)
+    return batch.exit_status(outcomes)
 
 
 def _convert(text: Text, format: Format, inputs: Source | None, options: argparse.Namespace) -> Outcome:
     conllu, problems = text.content, None
     if inputs and text.format is not Format.CONLLU:
-        reference = rewriting.input_for(text.source, inputs)
+        reference = batch.input_for(text.source, inputs)
         restored = restore(text.content, text.name, text.format, reference)
         conllu, problems = restored.conllu, restored.problems
         if format is Format.CONLLU and not options.blind and not options.no_zeros:

@@ -4,13 +4,13 @@ import argparse
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
-from typing import TYPE_CHECKING
 
-from scoring.cli import deriving, reporting
+from scoring.cli import reporting, writing
+from scoring.cli.arguments import CONLLU_PATH, STDOUT, Parser, output_path, positive
+from scoring.formats.conllu.reader import read_corpus
+from scoring.inputs.paths import Source, check_pairing, datasets_in, files_for, located
+from scoring.preparation import prepare
 from scoring.problems import Problem, Refused
-
-if TYPE_CHECKING:
-    from scoring.inputs.paths import Source
 
 _EXAMPLES = """examples:
   corefboard prepare corefud/dev/ minidev/ --max-words 25000
@@ -21,50 +21,24 @@ Exit status: 0 written, 1 a file is refused and nothing is written, 2 wrong call
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="corefboard prepare",
-        description="Derive a phase's gold, blind input and starting points from CorefUD files.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    path = reporting.existing_path
-    parser.add_argument(
-        "gold",
-        type=path,
-        metavar="GOLD",
-        help="a CoNLL-U file, or a folder or zip of them; - for standard input",
-    )
-    parser.add_argument(
-        "output",
-        type=reporting.output_path,
-        metavar="OUTPUT",
-        help="the folder to write to; - for a zip on standard output",
-    )
-    parser.add_argument(
-        "--max-words",
-        type=int,
-        metavar="N",
-        help="keep randomly chosen whole documents, up to N words a dataset",
-    )
+    description = "Derive a phase's gold, blind input and starting points from CorefUD files."
+    parser = Parser("prepare", description, _EXAMPLES)
+    parser.add_path("gold", f"{CONLLU_PATH}; - for standard input")
+    folder = "the folder to write to; - for a zip on standard output"
+    parser.add_argument("output", type=output_path, metavar="OUTPUT", help=folder)
+    cap = "keep randomly chosen whole documents, up to N words a dataset"
+    parser.add_argument("--max-words", type=positive, metavar="N", help=cap)
     parser.add_argument("--seed", type=int, help="of that choice (default: 0)")
-    parser.add_argument(
-        "--reparsed",
-        type=path,
-        metavar="PATH",
-        help="the same words with a parser's tags and trees, for the input (default: those of gold)",
-    )
-    options = reporting.parse(parser, argv)
-    if options.max_words is not None and options.max_words < 1:
-        parser.error(f"argument --max-words: expected a number from 1, found {options.max_words}")
-    return deriving.run(lambda: _prepare(options))
+    trees = "the same words with a parser's tags and trees, for the input (default: those of gold)"
+    parser.add_path("--reparsed", trees)
+    options = parser.read(argv)
+    return reporting.run(lambda: _prepare(options))
 
 
 def _prepare(options: argparse.Namespace) -> None:
-    from scoring.inputs.paths import datasets_in, located
-
     if options.seed is not None and options.max_words is None:
         message = "--seed does nothing without --max-words: every document is kept."
-        deriving.print_problems([reporting.ignored_option(message)])
+        reporting.print_problems([reporting.ignored_option(message)])
     with (
         located(options.gold) as gold,
         located(options.reparsed) if options.reparsed else nullcontext() as trees,
@@ -73,17 +47,14 @@ def _prepare(options: argparse.Namespace) -> None:
         _write(golds, _reparsed_files(trees, gold, list(golds)) if trees else {}, options)
 
 
-def _write(golds: dict[str, "Source"], reparsed: dict[str, "Source"], options: argparse.Namespace) -> None:
-    from scoring.formats.conllu.reader import read_corpus
-    from scoring.preparation import prepare
-
+def _write(golds: dict[str, Source], reparsed: dict[str, Source], options: argparse.Namespace) -> None:
     texts, sizes = {}, []
     for dataset, gold in golds.items():
         trees = reparsed[dataset].read() if reparsed else None
         prepared = prepare(
             gold.read(), gold.name, max_words=options.max_words, seed=options.seed or 0, reparsed=trees
         )
-        deriving.print_problems(prepared.problems)
+        reporting.print_problems(prepared.problems)
         for folder, extension, text in (
             ("gold", "conllu", prepared.gold),
             ("input", "conllu", prepared.input),
@@ -92,21 +63,19 @@ def _write(golds: dict[str, "Source"], reparsed: dict[str, "Source"], options: a
             ("baseline-zeros", "conllu", prepared.baseline_zeros),
             ("baseline", "conllu", prepared.baseline),
         ):
-            texts[options.output / folder / f"{deriving.file_name(gold).stem}.{extension}"] = text
+            texts[options.output / folder / f"{writing.file_name(gold).stem}.{extension}"] = text
         kept = read_corpus(prepared.input.encode(), gold.name)
         sizes.append([dataset, f"{len(kept.documents):,}", f"{kept.word_count:,}"])
-    is_piped = options.output == reporting.STDOUT
+    is_piped = options.output == STDOUT
     if is_piped:
-        deriving.print_zip(texts)
+        writing.print_zip(texts)
     else:
-        deriving.write_files(texts, [*golds.values(), *reparsed.values()])
+        writing.write_files(texts, [*golds.values(), *reparsed.values()])
     with redirect_stdout(sys.stderr if is_piped else sys.stdout):
         reporting.print_table(["Dataset", "Documents", "Words"], sizes)
 
 
-def _reparsed_files(reparsed: "Source", gold: "Source", datasets: Sequence[str]) -> dict[str, "Source"]:
-    from scoring.inputs.paths import check_pairing, files_for
-
+def _reparsed_files(reparsed: Source, gold: Source, datasets: Sequence[str]) -> dict[str, Source]:
     check_pairing(gold, reparsed)
     found, _ = files_for(reparsed, datasets, conllu_only=True)
     if problems := [problem for problem in found.values() if isinstance(problem, Problem)]:

@@ -1,77 +1,34 @@
-"""What the commands share: their common options, and showing progress, problems and tables."""
+"""What a command shows: progress, problems, tables and its exit status."""
 
-import argparse
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scoring.inputs.file_names import STDIN
-from scoring.problems import Problem, Severity
+from scoring.problems import Problem, Refused, Severity
 
 if TYPE_CHECKING:
     from scoring.api import Report
-
-STDOUT = Path("<stdout>")
-
-
-def existing_path(text: str) -> Path:
-    if text == "-":
-        return STDIN
-    if not text or not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on names that are too long)
-        raise argparse.ArgumentTypeError(f"there is no file or folder {text!r}")
-    return Path(text)
-
-
-def output_path(text: str) -> Path:
-    return STDOUT if text == "-" else Path(text)
-
-
-def parse(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
-    options = parser.parse_args(argv)
-    if list(vars(options).values()).count(STDIN) > 1:
-        parser.error("only one file can come from standard input (-)")
-    return options
 
 
 def ignored_option(message: str) -> Problem:
     return Problem(Severity.WARNING, "ignored-option", "", None, message)
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a number from 1, found {text!r}")
-    return int(text)
-
-
-def add_common_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print a report in JSON, also on refusal")
-    parser.add_argument(
-        "--move-heads",
-        action="store_true",
-        help="derive the answer's heads, and those that gold lacks, from the input's dependency trees",
-    )
-    parser.add_argument(
-        "--jobs",
-        type=_positive,
-        default=min(os.cpu_count() or 1, 8),
-        metavar="N",
-        help="datasets to work on at once (default: %(default)s)",
-    )
-
-
-def run(command: Callable[[], int]) -> int:
-    """Run a command so that a closed pipe, Ctrl-C or a narrow encoding ends in no traceback."""
+def run(command: Callable[[], int | None]) -> int:
+    """Run a command so that a refusal, a closed pipe, Ctrl-C or a narrow encoding ends in no traceback."""
     # Nothing here multiplies matrices, and starting numpy's threads takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     try:
-        status = command()
+        status = command() or 0
         sys.stdout.flush()
+    except Refused as refused:
+        print_problems(refused.problems)
+        return 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
@@ -105,11 +62,15 @@ def print_json(data: object) -> None:
     print(json.dumps(data, indent=2))
 
 
-def print_findings(report: "Report") -> None:
-    """Problems, repairs and ignored files, on standard error."""
-    for problem in report.problems:
+def print_problems(problems: Iterable[Problem]) -> None:
+    for problem in problems:
         place = ":".join(str(part) for part in (problem.file, problem.line) if part)
         _say(f"{place}{': ' if place else ''}{problem.severity}: {problem.message} [{problem.code}]")
+
+
+def print_findings(report: "Report") -> None:
+    """Problems, repairs and ignored files, on standard error."""
+    print_problems(report.problems)
     for name, part in (report.datasets or {"": report}).items():
         for repair in part.repairs:
             example = "".join(f", as in {before!r} → {after!r}" for before, after in repair.examples[:1])

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scoring.cli import reporting
+from scoring.cli.arguments import ANY_PATH, Parser
 from scoring.metrics import CONLL_METRICS, METRICS
 from scoring.settings import SETTINGS, Match, Setting, ZeroMatch
 
@@ -21,21 +22,12 @@ _EXAMPLES = """examples:
 Exit status: 0 scored, 1 a file is missing or refused, 2 wrong call."""
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="corefboard score",
-        description="Score CoNLL-U, plaintext or JSON answers against CorefUD gold.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    add = parser.add_argument
-    add("gold", type=reporting.existing_path, metavar="GOLD", help="a CoNLL-U file, or a folder of them")
-    add(
-        "answer",
-        type=reporting.existing_path,
-        metavar="ANSWER",
-        help="a file, a folder or a zip; - for standard input",
-    )
+def main(argv: Sequence[str]) -> int:
+    parser = Parser("score", "Score CoNLL-U, plaintext or JSON answers against CorefUD gold.", _EXAMPLES)
+    parser.add_path("gold", "a CoNLL-U file, or a folder of them")
+    parser.add_path("answer", ANY_PATH)
+    add, flag = parser.add_argument, parser.add_flag
+    any_of = f"any of {', '.join(METRICS)} (default: all); write it after the paths"
     add(
         "-m",
         "--metrics",
@@ -43,38 +35,17 @@ def _parser() -> argparse.ArgumentParser:
         nargs="*",
         action="extend",
         metavar="METRIC",
-        help=f"any of {', '.join(METRICS)} (default: all); write it after the paths",
+        help=any_of,
     )
-    add("-s", "--keep-singletons", action="store_true", help="also score entities of one mention")
-    add(
-        "-a",
-        "--match",
-        choices=[m.value for m in Match],
-        help="how mentions match (default: head)",
-    )
-    add("-x", "--exact-match", action="store_true", help="the same as -a exact, which it overrides")
-    add(
-        "-z",
-        "--zero-match-method",
-        choices=[z.value for z in ZeroMatch],
-        default="dependent",
-        help="match zeros by their dependencies (default) or by position",
-    )
-    add(
-        "--all", action="store_true", help="all six settings: each kind of match, with and without singletons"
-    )
-    add(
-        "--input",
-        type=reporting.existing_path,
-        metavar="PATH",
-        help="the public input in CoNLL-U, a file or a folder (default: derived from gold)",
-    )
-    reporting.add_common_options(parser)
-    return parser
-
-
-def main(argv: Sequence[str]) -> int:
-    options = reporting.parse(_parser(), argv)
+    flag("-s", "--keep-singletons", help="also score entities of one mention")
+    add("-a", "--match", choices=[m.value for m in Match], help="how mentions match (default: head)")
+    flag("-x", "--exact-match", help="the same as -a exact, which it overrides")
+    zeros = "match zeros by their dependencies (default) or by position"
+    add("-z", "--zero-match-method", choices=[z.value for z in ZeroMatch], default="dependent", help=zeros)
+    flag("--all", help="all six settings: each kind of match, with and without singletons")
+    parser.add_path("--input", "the public input in CoNLL-U, a file or a folder (default: derived from gold)")
+    parser.add_checking_options()
+    options = parser.read(argv)
     return reporting.run(lambda: _score(options))
 
 

@@ -1,4 +1,4 @@
-"""Writing a corpus in any of the three formats, blind or annotated, with or without zeros."""
+"""Writing a corpus in any format, blind or annotated, with or without zeros."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,6 @@ from scoring.corpus.model import Corpus, Document, Mention, Row, is_empty
 from scoring.formats import Format
 from scoring.formats.conllu.writer import Annotated, with_entity_header, write_conllu
 from scoring.formats.flat import flatten
-from scoring.formats.json_format import write_json
-from scoring.formats.plaintext import write_plaintext
 
 # Corpora keep all sorts of deep annotation in MISC, so a blind file keeps only what describes the spelling.
 _HARMLESS_MISC = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "Translit=", "LTranslit=", "Lang=")
@@ -27,8 +25,7 @@ def write(corpus: Corpus, format: Format, *, blind: bool = False, zeros: bool = 
             return _conllu(corpus, blind, zeros)
         # A discontinuous mention is reduced to the part with its head, so it needs one.
         corpus = corpus if blind else fill_heads(corpus, corpus)
-        documents = (flatten(document, blind=blind, zeros=zeros) for document in corpus.documents)
-        return write_plaintext(documents) if format is Format.TEXT else write_json(documents, blind=blind)
+        return format.write((flatten(d, blind=blind, zeros=zeros) for d in corpus.documents), blind)
 
 
 def _conllu(corpus: Corpus, blind: bool, zeros: bool) -> str:

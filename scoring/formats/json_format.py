@@ -1,12 +1,15 @@
-"""Writing the JSON format of the 2026 edition."""
+"""Recognizing and writing the JSON format of the 2026 edition."""
 
 import json
+import re
 from collections.abc import Iterable
 
-from scoring.formats.flat import FlatDocument
+from scoring.corpus.flat import FlatDocument
+
+JSON_SIGN = re.compile(r'[{,]\s*"(?:tokens|doc_id|clusters_token_offsets)"\s*:')
 
 
-def write_json(documents: Iterable[FlatDocument], *, blind: bool = False) -> str:
+def write_json(documents: Iterable[FlatDocument], blind: bool = False) -> str:
     """A list with one document a line. Blind documents have null clusters."""
     lines = (json.dumps(_entry(document, blind), ensure_ascii=False) for document in documents)
     return "[\n" + ",\n".join(lines) + "\n]\n"

@@ -1,12 +1,33 @@
-"""Writing the plaintext format. Reading it is the cleaner's work, since the input decides what is a word."""
+"""The plaintext format. Reading it is the cleaner's work, since the input decides what is a word."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scoring.formats.flat import FlatDocument
+from scoring.cleaning.read.plaintext_reader import read_plaintext
+from scoring.cleaning.repairs import Log
+from scoring.cleaning.source import Source
+from scoring.cleaning.tokens import Written
+from scoring.corpus.flat import FlatDocument
+from scoring.limits import Limits
+from scoring.problems import refusal
+
+PLAINTEXT_SIGN = re.compile(r"\|(?:\[[eE]?[0-9]+|[eE][0-9]+\])")
 
 
-def write_plaintext(documents: Iterable[FlatDocument]) -> str:
+def read_lines(text: str, source: Source, log: Log, limits: Limits) -> Written:
+    """The tagged tokens of each line. Raises Refused if a line is too long."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > limits.max_line_length:
+            message = (
+                f"Expected at most {limits.max_line_length:,} characters in a line, found {len(line):,}. "
+                "See that this is the right file, and that the model did not loop."
+            )
+            raise refusal("line-too-long", log.findings.file, message, number)
+    return read_plaintext(text, source, log)
+
+
+def write_plaintext(documents: Iterable[FlatDocument], blind: bool = False) -> str:
     return "".join(f"{_line(document)}\n" for document in documents)
 
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+from scoring.formats import Format, plain_name
 from scoring.problems import Problem, Severity
 
-ANSWER_EXTENSIONS = (".conllu", ".txt", ".json")
 ARCHIVE_EXTENSIONS = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".rar", ".7z")
-COMPRESSED_EXTENSIONS = (".gz", ".xz", ".bz2")
 # The path, and the name in messages, of standard input.
 STDIN = Path("<stdin>")
 _CANDIDATES_NAMED = 5
@@ -24,11 +23,6 @@ class Found:
     files: dict[str, str]
     problems: dict[str, Problem]
     ignored: tuple[str, ...]
-
-
-def plain_name(name: str) -> str:
-    """The name without `.gz`, `.xz` or `.bz2`."""
-    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSED_EXTENSIONS) else name
 
 
 def is_archive(name: str) -> bool:
@@ -61,7 +55,7 @@ def is_stray(name: str) -> bool:
 
 def is_data_file(name: str) -> bool:
     """Whether the name could be that of some dataset's file."""
-    return plain_name(name).lower().endswith(ANSWER_EXTENSIONS) and not is_stray(name)
+    return Format.of_name(name) is not None and not is_stray(name)
 
 
 def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
@@ -111,9 +105,10 @@ def _ambiguous(dataset: str, names: Sequence[str]) -> Problem:
 
 
 def _missing(dataset: str, ignored: Sequence[str]) -> Problem:
+    others = ", or ".join(format.extension for format in Format if format is not Format.CONLLU)
     message = (
         f"Found no file for {dataset}. Expected a name such as {dataset}.conllu or "
-        f"{dataset}-corefud-test.conllu (or .txt, or .json). {_hint(dataset, ignored)}"
+        f"{dataset}-corefud-test.conllu (or {others}). {_hint(dataset, ignored)}"
     )
     return Problem(Severity.ERROR, "missing-dataset", "", None, message.strip())
 

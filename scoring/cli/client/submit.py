@@ -3,12 +3,12 @@
 import argparse
 from collections.abc import Sequence
 
+from scoring.cli.arguments import existing_path
 from scoring.cli.client import entries, outcomes, packing, selection, terminal
 from scoring.cli.client.entries import Entry
 from scoring.cli.client.selection import Place
 from scoring.cli.client.site import PERSISTENT, Json, Outage, Site, connect
 from scoring.cli.client.terminal import Failure, WrongCall, note, utf8
-from scoring.cli.reporting import existing_path
 
 _EPILOG = """\
 The free check comes first, and nothing is submitted if it finds an error. It is

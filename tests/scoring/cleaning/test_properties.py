@@ -4,13 +4,13 @@ import pytest
 
 from scoring.checking.answers import check_answer
 from scoring.cleaning.cleaner import clean
-from scoring.cleaning.restore import restore
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
 from scoring.formats.flat import flatten
 from scoring.formats.json_format import write_json
 from scoring.formats.plaintext import write_plaintext
+from scoring.formats.restore import restore
 from scoring.metrics.evaluate import count
 from scoring.problems import Refused, Severity
 from scoring.sample import gold_files

@@ -4,13 +4,13 @@ import pytest
 from udapi.block.corefud.movehead import MoveHead
 from udapi.core.document import Document as UdapiDocument
 
-from scoring.cleaning.restore import restore
 from scoring.corpus.model import Mention, is_empty, position
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.conllu.writer import Annotated, write_conllu
 from scoring.formats.convert import write
 from scoring.formats.flat import flatten
+from scoring.formats.restore import restore
 from scoring.sample import gold_files
 from tests.scoring.cleaning.small_inputs import input_of
 from tests.scoring.random_corpora import conllu, random_pair

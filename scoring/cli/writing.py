@@ -1,45 +1,25 @@
-"""What the commands that write files share: the way they end, and where their files go."""
+"""Where the files that a command makes go: to disk, or to standard output."""
 
 import io
 import sys
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 
-from scoring.cli import reporting
+from scoring.cli.arguments import STDOUT
+from scoring.formats import plain_name
 from scoring.formats.compression import packed
-from scoring.inputs.file_names import STDIN, plain_name
-from scoring.problems import Problem, Refused, refusal
-
-if TYPE_CHECKING:
-    from scoring.inputs.paths import Source
+from scoring.inputs.file_names import STDIN
+from scoring.inputs.paths import Source
+from scoring.problems import refusal
 
 
-def run(command: Callable[[], None]) -> int:
-    def guarded() -> int:
-        try:
-            command()
-        except Refused as refused:
-            print_problems(refused.problems)
-            return 1
-        return 0
-
-    return reporting.run(guarded)
-
-
-def print_problems(problems: Iterable[Problem]) -> None:
-    from scoring.api import Report
-
-    reporting.print_findings(Report(problems=tuple(problems)))
-
-
-def file_name(source: "Source") -> PurePosixPath:
+def file_name(source: Source) -> PurePosixPath:
     """The name that the source gives to what is derived from it, within a folder."""
     return PurePosixPath(plain_name(source.member or ("stdin" if source.path == STDIN else source.path.name)))
 
 
-def write_files(texts: Mapping[Path, str], sources: Iterable["Source"]) -> None:
+def write_files(texts: Mapping[Path, str], sources: Iterable[Source]) -> None:
     """Write nothing if that would replace one of the files that were read. Raises Refused."""
     read = [path for source in sources if (path := Path(source.name)).exists()]
     try:
@@ -63,9 +43,9 @@ def print_zip(texts: Mapping[Path, str]) -> None:
     """Write the files of the folder STDOUT to standard output, as one zip. Raises Refused."""
     if sys.stdout.isatty():
         message = "Several files go to standard output as a zip, which a terminal cannot show. Redirect it."
-        raise refusal("unwritable", str(reporting.STDOUT), message)
+        raise refusal("unwritable", str(STDOUT), message)
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for path, text in texts.items():
-            archive.writestr(path.relative_to(reporting.STDOUT).as_posix(), text)
+            archive.writestr(path.relative_to(STDOUT).as_posix(), text)
     sys.stdout.buffer.write(content.getbuffer())

@@ -1,15 +1,15 @@
 """What `convert` and `clean` share: each file of a path is rewritten on its own, and reported on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scoring.checking.recognition import read_text, recognize_format
-from scoring.cli import deriving
-from scoring.cli.reporting import STDOUT
+from scoring.cli import writing
+from scoring.cli.arguments import STDOUT
 from scoring.corpus.model import Corpus
-from scoring.formats import Format
-from scoring.inputs.file_names import COMPRESSED_EXTENSIONS, dataset_name
+from scoring.formats import COMPRESSED_EXTENSIONS, Format
+from scoring.inputs.file_names import dataset_name
 from scoring.inputs.paths import Source, check_pairing, files_for, names_in
 from scoring.limits import DEFAULT_LIMITS
 from scoring.problems import Findings, Problem, Refused, Repair, Severity, refusal
@@ -60,7 +60,7 @@ def _is_documentation(file: Source) -> bool:
 def input_for(answer: Source, inputs: Source) -> Corpus:
     """The input of the same name, or else of the same dataset. Raises Refused."""
     check_pairing(answer, inputs)
-    name = deriving.file_name(answer).with_suffix(Format.CONLLU.extension).name
+    name = writing.file_name(answer).with_suffix(Format.CONLLU.extension).name
     for extension in ("", *COMPRESSED_EXTENSIONS):
         if (twin := inputs.path / f"{name}{extension}").is_file():
             return Source(twin).corpus()
@@ -95,24 +95,28 @@ def rewrite_all(
                 if (other := written.setdefault(target, source.name)) != source.name:
                     message = f"This and {other} would both be written to {target}. Rename one of them."
                     raise refusal("overwrite", source.name, message)
+                if Format.of_name(target.name) not in (None, outcome.text.format):
+                    message = f"{target} holds {outcome.text.format.label}, whatever its name says."
+                    warning = Problem(Severity.WARNING, "output-name", source.name, None, message)
+                    outcome = replace(outcome, problems=(*outcome.problems, warning))
                 if output != STDOUT:
-                    deriving.write_files({target: outcome.text.content}, protected)
+                    writing.write_files({target: outcome.text.content}, protected)
                 elif source.member is None:
-                    deriving.print_text(outcome.text.content)
+                    writing.print_text(outcome.text.content)
                 else:
                     zipped[target] = outcome.text.content
         except Refused as refused:
             outcome = Outcome(None, refused.problems)
         outcomes[source.member or source.name] = outcome
     if zipped:
-        deriving.print_zip(zipped)
+        writing.print_zip(zipped)
     return outcomes
 
 
 def _rewrite(source: Source, work: Callable[[Text], Outcome]) -> Outcome:
     content, findings = read_text(source.read(), source.name, DEFAULT_LIMITS), Findings(source.name)
     outcome = work(Text(source, content, recognize_format(content, source.name, list(Format), findings)))
-    return Outcome(outcome.text, findings.problems() + outcome.problems, outcome.repairs, outcome.touched)
+    return replace(outcome, problems=findings.problems() + outcome.problems)
 
 
 def _target(source: Source, output: Path, format: Format) -> Path:
@@ -120,7 +124,7 @@ def _target(source: Source, output: Path, format: Format) -> Path:
     if source.member is None and not output.is_dir() and (output.suffix or output.exists()):
         return output
     # A name in a zip may be absolute or climb upwards, and must still land within the folder.
-    name = deriving.file_name(source)
+    name = writing.file_name(source)
     parts = [part for part in name.parts if part not in ("..", name.anchor)]
     return output.joinpath(*parts).with_suffix(format.extension)
 

@@ -1,4 +1,4 @@
-"""From a plaintext or JSON answer to CoNLL-U."""
+"""From an answer in another format to CoNLL-U."""
 
 from dataclasses import dataclass
 
