@@ -15,7 +15,7 @@ from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
-from scoring.inputs.paths import Source, check_pairing, datasets_in, files_for, located
+from scoring.inputs.paths import Location, check_pairing, datasets_in, files_for, located
 from scoring.metrics.counts import Counts, Score, Scores, macro_average  # noqa: F401 (public)
 from scoring.metrics.evaluate import count, has_zero_anaphors, same_text
 from scoring.problems import Problem, Refused, Repair, Severity, refusal
@@ -61,10 +61,10 @@ class _Job:
     """One dataset. In a check, `gold` is the input."""
 
     dataset: str
-    gold: Source
-    input: Source | Problem | None
-    answer: Source | Problem
-    others: Mapping[str, Source]
+    gold: Location
+    input: Location | Problem | None
+    answer: Location | Problem
+    others: Mapping[str, Location]
 
 
 def score(
@@ -121,7 +121,7 @@ def _run(
         return Report(problems=refused.problems)
 
 
-def _jobs(gold: Source, answer: Source, input: Source | None) -> tuple[list[_Job], tuple[str, ...]]:
+def _jobs(gold: Location, answer: Location, input: Location | None) -> tuple[list[_Job], tuple[str, ...]]:
     """A job for each dataset, and the files that answer none. Raises Refused."""
     golds = datasets_in(gold)
     for other in filter(None, (answer, input)):
@@ -169,7 +169,7 @@ def _attempt(work: Callable[[_Job], Report], job: _Job) -> Report:
         return Report(problems=refused.problems)
 
 
-def _present(source: Source | Problem) -> Source:
+def _present(source: Location | Problem) -> Location:
     if isinstance(source, Problem):
         raise Refused([source])
     return source

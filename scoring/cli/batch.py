@@ -10,7 +10,7 @@ from scoring.cli.arguments import STDOUT
 from scoring.corpus.model import Corpus
 from scoring.formats import COMPRESSED_EXTENSIONS, Format
 from scoring.inputs.file_names import dataset_name
-from scoring.inputs.paths import Source, check_pairing, files_for, names_in
+from scoring.inputs.paths import Location, check_pairing, files_for, names_in
 from scoring.limits import DEFAULT_LIMITS
 from scoring.problems import Findings, Problem, Refused, Repair, Severity, refusal
 
@@ -19,7 +19,7 @@ from scoring.problems import Findings, Problem, Refused, Repair, Severity, refus
 class Text:
     """A file as it was read. Its content tells its format."""
 
-    source: Source
+    source: Location
     content: str
     format: Format
 
@@ -36,14 +36,14 @@ class Outcome:
     touched: float = 0.0
 
 
-def files_in(source: Source, formats: Sequence[Format]) -> list[Source]:
+def files_in(source: Location, formats: Sequence[Format]) -> list[Location]:
     """A file, or a folder's or a zip's files of these formats. Raises Refused."""
     if not source.is_collection:
         return [source]
     return [source.holding(name) for name in sorted(names_in(source, formats))]
 
 
-def left_out(source: Source, chosen: Sequence[Source], reason: str) -> list[Problem]:
+def left_out(source: Location, chosen: Sequence[Location], reason: str) -> list[Problem]:
     """A warning for each file that may be a dataset's answer, and will be missing from the output."""
     kept = {dataset_name(file.name) for file in chosen}
     return [
@@ -53,17 +53,17 @@ def left_out(source: Source, chosen: Sequence[Source], reason: str) -> list[Prob
     ]
 
 
-def _is_documentation(file: Source) -> bool:
+def _is_documentation(file: Location) -> bool:
     return dataset_name(file.name).upper().startswith(("README", "LICENSE", "LICENCE"))
 
 
-def input_for(answer: Source, inputs: Source) -> Corpus:
+def input_for(answer: Location, inputs: Location) -> Corpus:
     """The input of the same name, or else of the same dataset. Raises Refused."""
     check_pairing(answer, inputs)
     name = writing.file_name(answer).with_suffix(Format.CONLLU.extension).name
     for extension in ("", *COMPRESSED_EXTENSIONS):
         if (twin := inputs.path / f"{name}{extension}").is_file():
-            return Source(twin).corpus()
+            return Location(twin).corpus()
     dataset = dataset_name(answer.name)
     found = files_for(inputs, [dataset], conllu_only=True)[0][dataset]
     if isinstance(found, Problem):
@@ -75,7 +75,7 @@ def input_for(answer: Source, inputs: Source) -> Corpus:
 
 
 def rewrite_all(
-    sources: Sequence[Source], work: Callable[[Text], Outcome], output: Path | None, inputs: Source | None
+    sources: Sequence[Location], work: Callable[[Text], Outcome], output: Path | None, inputs: Location | None
 ) -> dict[str, Outcome]:
     """Write each file to `output`, if any, and give its outcome by its name.
 
@@ -90,21 +90,21 @@ def rewrite_all(
     for source in sources:
         try:
             outcome = _rewrite(source, work)
-            if output and outcome.text:
-                target = _target(source, output, outcome.text.format)
+            if output and (text := outcome.text):
+                target = _target(source, output, text.format)
                 if (other := written.setdefault(target, source.name)) != source.name:
                     message = f"This and {other} would both be written to {target}. Rename one of them."
                     raise refusal("overwrite", source.name, message)
-                if Format.of_name(target.name) not in (None, outcome.text.format):
-                    message = f"{target} holds {outcome.text.format.label}, whatever its name says."
+                if Format.of_name(target.name) not in (None, text.format):
+                    message = f"{target} holds {text.format.label}, whatever its name says."
                     warning = Problem(Severity.WARNING, "output-name", source.name, None, message)
                     outcome = replace(outcome, problems=(*outcome.problems, warning))
                 if output != STDOUT:
-                    writing.write_files({target: outcome.text.content}, protected)
+                    writing.write_files({target: text.content}, protected)
                 elif source.member is None:
-                    writing.print_text(outcome.text.content)
+                    writing.print_text(text.content)
                 else:
-                    zipped[target] = outcome.text.content
+                    zipped[target] = text.content
         except Refused as refused:
             outcome = Outcome(None, refused.problems)
         outcomes[source.member or source.name] = outcome
@@ -113,13 +113,13 @@ def rewrite_all(
     return outcomes
 
 
-def _rewrite(source: Source, work: Callable[[Text], Outcome]) -> Outcome:
+def _rewrite(source: Location, work: Callable[[Text], Outcome]) -> Outcome:
     content, findings = read_text(source.read(), source.name, DEFAULT_LIMITS), Findings(source.name)
     outcome = work(Text(source, content, recognize_format(content, source.name, list(Format), findings)))
     return replace(outcome, problems=findings.problems() + outcome.problems)
 
 
-def _target(source: Source, output: Path, format: Format) -> Path:
+def _target(source: Location, output: Path, format: Format) -> Path:
     """One file goes to the very path, unless that is a folder or has no extension."""
     if source.member is None and not output.is_dir() and (output.suffix or output.exists()):
         return output

@@ -11,7 +11,7 @@ from scoring.cli import batch, reporting
 from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser
 from scoring.cli.batch import Outcome, Text
 from scoring.formats import Format
-from scoring.inputs.paths import Source, located
+from scoring.inputs.paths import Location, located
 from scoring.problems import Problem, Refused, refusal
 
 _EXAMPLES = """examples:
@@ -62,7 +62,7 @@ def _clean_all(options: argparse.Namespace, parser: Parser) -> int:
     return batch.exit_status(outcomes)
 
 
-def _clean(text: Text, *, inputs: Source) -> Outcome:
+def _clean(text: Text, *, inputs: Location) -> Outcome:
     if text.format is Format.CONLLU:
         message = (
             "Expected plaintext or JSON, found CoNLL-U, which is never repaired. Use `corefboard check`."

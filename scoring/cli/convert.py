@@ -12,7 +12,7 @@ from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
 from scoring.formats.restore import restore
-from scoring.inputs.paths import Source, located
+from scoring.inputs.paths import Location, located
 
 _EXAMPLES = """examples:
   corefboard convert train/ --to text -o train-text/
@@ -56,7 +56,7 @@ def _convert_all(options: argparse.Namespace, format: Format, parser: Parser) ->
 
 
 def _convert_files(
-    source: Source, inputs: Source | None, format: Format, options: argparse.Namespace, parser: Parser
+    source: Location, inputs: Location | None, format: Format, options: argparse.Namespace, parser: Parser
 ) -> int:
     found = set()
 
@@ -81,7 +81,7 @@ def _convert_files(
     return batch.exit_status(outcomes)
 
 
-def _convert(text: Text, format: Format, inputs: Source | None, options: argparse.Namespace) -> Outcome:
+def _convert(text: Text, format: Format, inputs: Location | None, options: argparse.Namespace) -> Outcome:
     conllu, problems = text.content, None
     if inputs and text.format is not Format.CONLLU:
         reference = batch.input_for(text.source, inputs)

@@ -8,7 +8,7 @@ from contextlib import nullcontext, redirect_stdout
 from scoring.cli import reporting, writing
 from scoring.cli.arguments import CONLLU_PATH, STDOUT, Parser, output_path, positive
 from scoring.formats.conllu.reader import read_corpus
-from scoring.inputs.paths import Source, check_pairing, datasets_in, files_for, located
+from scoring.inputs.paths import Location, check_pairing, datasets_in, files_for, located
 from scoring.preparation import prepare
 from scoring.problems import Problem, Refused
 
@@ -47,7 +47,7 @@ def _prepare(options: argparse.Namespace) -> None:
         _write(golds, _reparsed_files(trees, gold, list(golds)) if trees else {}, options)
 
 
-def _write(golds: dict[str, Source], reparsed: dict[str, Source], options: argparse.Namespace) -> None:
+def _write(golds: dict[str, Location], reparsed: dict[str, Location], options: argparse.Namespace) -> None:
     texts, sizes = {}, []
     for dataset, gold in golds.items():
         trees = reparsed[dataset].read() if reparsed else None
@@ -75,7 +75,7 @@ def _write(golds: dict[str, Source], reparsed: dict[str, Source], options: argpa
         reporting.print_table(["Dataset", "Documents", "Words"], sizes)
 
 
-def _reparsed_files(reparsed: Source, gold: Source, datasets: Sequence[str]) -> dict[str, Source]:
+def _reparsed_files(reparsed: Location, gold: Location, datasets: Sequence[str]) -> dict[str, Location]:
     check_pairing(gold, reparsed)
     found, _ = files_for(reparsed, datasets, conllu_only=True)
     if problems := [problem for problem in found.values() if isinstance(problem, Problem)]:

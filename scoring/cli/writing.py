@@ -10,16 +10,16 @@ from scoring.cli.arguments import STDOUT
 from scoring.formats import plain_name
 from scoring.formats.compression import packed
 from scoring.inputs.file_names import STDIN
-from scoring.inputs.paths import Source
+from scoring.inputs.paths import Location
 from scoring.problems import refusal
 
 
-def file_name(source: Source) -> PurePosixPath:
+def file_name(source: Location) -> PurePosixPath:
     """The name that the source gives to what is derived from it, within a folder."""
     return PurePosixPath(plain_name(source.member or ("stdin" if source.path == STDIN else source.path.name)))
 
 
-def write_files(texts: Mapping[Path, str], sources: Iterable[Source]) -> None:
+def write_files(texts: Mapping[Path, str], sources: Iterable[Location]) -> None:
     """Write nothing if that would replace one of the files that were read. Raises Refused."""
     read = [path for source in sources if (path := Path(source.name)).exists()]
     try:

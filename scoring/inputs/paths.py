@@ -29,7 +29,7 @@ _DESCRIPTORS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Location:
     """A file, a folder or a zip, or a member of the last two. Small enough to send to another process."""
 
     path: Path
@@ -52,7 +52,7 @@ class Source:
         with _reading(self.path), (self.copy or self.path).open("rb") as file:
             return file.read(4) in _ZIP_STARTS
 
-    def holding(self, member: str) -> "Source":
+    def holding(self, member: str) -> "Location":
         return replace(self, member=member)
 
     def read(self) -> bytes:
@@ -67,14 +67,14 @@ class Source:
 
 
 @contextmanager
-def located(path: Path) -> Iterator[Source]:
+def located(path: Path) -> Iterator[Location]:
     """The source at a path. A pipe's content is kept in a temporary file meanwhile. Raises Refused."""
     with _reading(path):
         is_stream = path == STDIN or (
             path.exists() and not path.is_dir() and (not path.is_file() or path.parent in _DESCRIPTORS)
         )
     if not is_stream:
-        yield Source(path)
+        yield Location(path)
         return
     if path == STDIN and sys.stdin is None:
         raise refusal("unreadable-file", str(path), "Standard input is closed. Pipe a file in, or name one.")
@@ -82,7 +82,7 @@ def located(path: Path) -> Iterator[Source]:
         copy = Path(folder, "pipe")
         with _reading(path), nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as stream:
             _keep(stream, copy, str(path))
-        yield Source(path, copy=copy)
+        yield Location(path, copy=copy)
 
 
 def _keep(stream: BinaryIO, copy: Path, name: str) -> None:
@@ -100,7 +100,7 @@ def _keep(stream: BinaryIO, copy: Path, name: str) -> None:
             chunk = stream.read(MB)
 
 
-def check_pairing(one: Source, other: Source) -> None:
+def check_pairing(one: Location, other: Location) -> None:
     """Raises Refused if `one` is a piped file, which has no name to find its partner in `other` by."""
     if one.copy and not is_data_file(one.name) and not one.is_collection and other.is_collection:
         message = (
@@ -110,7 +110,7 @@ def check_pairing(one: Source, other: Source) -> None:
         raise refusal("unnamed-dataset", one.name, message)
 
 
-def datasets_in(source: Source) -> dict[str, Source]:
+def datasets_in(source: Location) -> dict[str, Location]:
     """The CoNLL-U files of gold or input, by dataset. Raises Refused."""
     if not source.is_collection:
         return {dataset_name(source.path.name): source}
@@ -121,7 +121,7 @@ def datasets_in(source: Source) -> dict[str, Source]:
     return {dataset: source.holding(name) for dataset, name in found.files.items()}
 
 
-def names_in(source: Source, formats: Sequence[Format]) -> list[str]:
+def names_in(source: Location, formats: Sequence[Format]) -> list[str]:
     """A folder's or a zip's files of these formats, at any depth. Raises Refused if it has none."""
     everything = without_compressed_twins([name for name in _names(source) if is_data_file(name)])
     if names := [name for name in everything if Format.of_name(name) in formats]:
@@ -135,8 +135,8 @@ def names_in(source: Source, formats: Sequence[Format]) -> list[str]:
 
 
 def files_for(
-    source: Source, datasets: Sequence[str], *, conllu_only: bool = False
-) -> tuple[dict[str, Source | Problem], tuple[str, ...]]:
+    source: Location, datasets: Sequence[str], *, conllu_only: bool = False
+) -> tuple[dict[str, Location | Problem], tuple[str, ...]]:
     """Each dataset's file or the reason why it has none, and the names of the other files.
 
     Raises Refused if one file is given for several datasets.
@@ -152,13 +152,13 @@ def files_for(
     return files | found.problems, found.ignored
 
 
-def _names(source: Source) -> tuple[str, ...]:
+def _names(source: Location) -> tuple[str, ...]:
     with _opened(source) as archive:
         return archive.names
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[Archive]:
+def _opened(source: Location) -> Iterator[Archive]:
     if source.path.is_dir():
         yield open_folder(source.path)
     else:

@@ -85,8 +85,8 @@ def test_a_new_format_is_found_and_scored_by_a_new_metric(folder):
 
 
 def test_a_new_format_is_recognized_under_another_name(folder):
-    shutil.copy(folder / f"answers/{NAME}.vert", folder / "answer.txt")
-    report = json.loads(command(folder, "check", f"gold/{NAME}.conllu", "answer.txt", "--json"))
+    shutil.copy(folder / f"answers/{NAME}.vert", folder / "answer.json")
+    report = json.loads(command(folder, "check", f"gold/{NAME}.conllu", "answer.json", "--json"))
     [message] = [p["message"] for p in report["problems"] if p["code"] == "wrong-extension"]
     assert "Use the extension .vert" in message
 
