@@ -1,12 +1,10 @@
-"""The names of what can be measured: matching methods, settings and metrics."""
+"""The ways to match mentions, and the six settings that they make."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 # Signs every result. Raise it whenever any figure can change. The site then needs to know for which results.
 SCORER_VERSION = "2"
-
-METRICS = ("muc", "bcub", "ceafe", "ceafm", "blanc", "lea", "mor", "zero")
 
 
 class Match(StrEnum):
