@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self
 
-from scoring.cleaning.read.json_reader import read_json
 from scoring.corpus.flat import FlatDocument
-from scoring.formats.json_format import JSON_SIGN, write_json
+from scoring.formats.json_format import JSON_SIGN, read_objects, write_json
 from scoring.formats.plaintext import PLAINTEXT_SIGN, read_lines, write_plaintext
 
 if TYPE_CHECKING:
@@ -21,11 +20,12 @@ class Format(StrEnum):
     """A row is the name, the label, the extension, the recognizer, the reader and the writer.
 
     CoNLL-U has neither of the last two: the others are cleaned and restored to it, and written from it.
+    A reader imports the cleaner when it is called, so that naming a format loads little.
     """
 
     CONLLU = "conllu", "CoNLL-U", ".conllu", _CONLLU_SIGN.search, None, None
     TEXT = "text", "plaintext", ".txt", PLAINTEXT_SIGN.search, read_lines, write_plaintext
-    JSON = "json", "JSON", ".json", JSON_SIGN.search, read_json, write_json
+    JSON = "json", "JSON", ".json", JSON_SIGN.search, read_objects, write_json
 
     label: str
     extension: str

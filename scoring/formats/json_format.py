@@ -1,12 +1,25 @@
-"""Recognizing and writing the JSON format of the 2026 edition."""
+"""The JSON format of the 2026 edition."""
 
 import json
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from scoring.corpus.flat import FlatDocument
+from scoring.limits import Limits
+
+if TYPE_CHECKING:
+    from scoring.cleaning.repairs import Log
+    from scoring.cleaning.source import Source
+    from scoring.cleaning.tokens import Written
 
 JSON_SIGN = re.compile(r'[{,]\s*"(?:tokens|doc_id|clusters_token_offsets)"\s*:')
+
+
+def read_objects(text: str, source: "Source", log: "Log", limits: Limits) -> "Written":
+    from scoring.cleaning.read.json_reader import read_json
+
+    return read_json(text, source, log, limits)
 
 
 def write_json(documents: Iterable[FlatDocument], blind: bool = False) -> str:

@@ -3,20 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from scoring.cleaning.read.plaintext_reader import read_plaintext
-from scoring.cleaning.repairs import Log
-from scoring.cleaning.source import Source
-from scoring.cleaning.tokens import Written
 from scoring.corpus.flat import FlatDocument
 from scoring.limits import Limits
 from scoring.problems import refusal
 
+if TYPE_CHECKING:
+    from scoring.cleaning.repairs import Log
+    from scoring.cleaning.source import Source
+    from scoring.cleaning.tokens import Written
+
 PLAINTEXT_SIGN = re.compile(r"\|(?:\[[eE]?[0-9]+|[eE][0-9]+\])")
 
 
-def read_lines(text: str, source: Source, log: Log, limits: Limits) -> Written:
+def read_lines(text: str, source: "Source", log: "Log", limits: Limits) -> "Written":
     """The tagged tokens of each line. Raises Refused if a line is too long."""
+    from scoring.cleaning.read.plaintext_reader import read_plaintext
+
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > limits.max_line_length:
             message = (
