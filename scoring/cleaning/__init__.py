@@ -1,7 +1,7 @@
-"""Cleaning a plaintext or JSON answer: whatever a model wrote, the result has the input's words.
+"""Cleaning: from whatever a model wrote, in plaintext or JSON, to the input's words with well-formed tags.
 
-Reading gives lines of tagged tokens (`plaintext_reader`; `json_reader`, `offsets` and `json_parts`). `loops`
-are cut, `passages` and `documents` find each document by its content, `alignment` links tokens to words,
-`placement` and `punctuation` move tags and empty nodes along the links, and `pairing` and `mentions` make
-mentions of the tags. Each step logs its `repairs`.
+1. `read` turns the file into lines of `tokens`, each a word with its tags.
+2. `align` finds each document by its content, and links the answer's tokens to the input's words.
+3. `placement` and `punctuation` move tags and empty nodes (zeros, written `##`) to the linked words.
+4. `partners` and `mentions` pair the tags into mentions. Every step logs its `repairs`.
 """

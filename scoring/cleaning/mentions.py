@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,8 +17,7 @@ from scoring.limits import Limits
 from scoring.problems import quote, refusal
 
 _LABEL = re.compile(r"e[0-9]+")
-# The ID of an empty node has at most three digits after its point.
-_MOST_ZEROS = 999
+_MOST_ZEROS = 999  # the ID of an empty node has at most three digits after its point
 
 
 class _End(NamedTuple):
@@ -26,16 +26,16 @@ class _End(NamedTuple):
     tag: Tag
 
 
+@dataclass(frozen=True, slots=True)
 class MentionBuilder:
-    def __init__(self, written: Written, source: Source, placed: Placement, log: Log, limits: Limits) -> None:
-        self._written = written
-        self._source = source
-        self._placed = placed
-        self._log = log
-        self._limits = limits
+    written: Written
+    source: Source
+    placed: Placement
+    log: Log
+    limits: Limits
 
     def document(self, index: int) -> FlatDocument:
-        source, placed = self._source, self._placed
+        source, placed = self.source, self.placed
         tokens: list[str] = []
         zeros = set()
         sentences: dict[int, list[_End]] = defaultdict(list)
@@ -54,26 +54,31 @@ class MentionBuilder:
         return FlatDocument(source.ids[index], tuple(tokens), frozenset(zeros), _entities(owners))
 
     def _zeros(self, word: int) -> Sequence[Token]:
-        zeros, most = self._placed.zeros[word], min(self._limits.max_mentions_per_word, _MOST_ZEROS)
+        zeros, most = self.placed.zeros[word], min(self.limits.max_mentions_per_word, _MOST_ZEROS)
         if len(zeros) > most:
-            self._log.touched.add(word)
-            self._log.add(Kind.EXCESS_ZERO, self._line(word), str(zeros[most]), count=len(zeros) - most)
+            self.log.touched.add(word)
+            self.log.add(Kind.EXCESS_ZERO, self._line(word), str(zeros[most]), count=len(zeros) - most)
         return zeros[:most]
 
     def _line(self, word: int) -> int:
-        return self._written.number_of(self._placed.token_of[word])
+        return self.written.number_of(self.placed.token_of[word])
 
     def _report(self, kind: Kind, end: _End, before: str, after: str) -> None:
-        self._log.touched.add(end.word)
-        self._log.add(kind, self._line(end.word), before, after)
+        self.log.touched.add(end.word)
+        self.log.add(kind, self._line(end.word), before, after)
 
     def _owners(self, ends: Sequence[_End], tokens: Sequence[str]) -> dict[Span, EntityKey]:
-        """One sentence's spans, each with its entity: the least repaired, and of those the first to open."""
+        """One sentence's spans, each with its entity: the least repaired one, or else the first to open.
+
+        Input:   Ann saw Bob
+        Answer:  Ann|[e2,[e1] saw Bob|[e3],[e4]
+        Cleaned: Ann|[e1] saw Bob|[e3]
+        """
         found = sorted(pairs([end.tag for end in ends]), key=lambda pair: (pair.trust, pair.opening))
         mentions = [(ends[opening], ends[closing]) for opening, closing, _ in found]
         self._report_ends(ends, {opening for opening, closing, _ in found if opening == closing}, tokens)
-        if len(mentions) > self._limits.max_mentions_per_word:
-            self._check_depth({(a.token, b.token, a.tag.key) for a, b in mentions}, ends[0], tokens)
+        if len(mentions) > self.limits.max_mentions_per_word:
+            self._check_depth(mentions, ends[0].word, tokens)
         owners: dict[Span, EntityKey] = {}
         for first, last in mentions:
             span = first.token, last.token
@@ -95,19 +100,14 @@ class MentionBuilder:
             elif not tag.opens and not tag.closes:
                 self._report(Kind.TAG_SPELLING, end, f"{form}|{tag}", f"{form}|{tag}]")
 
-    def _check_depth(
-        self, spans: set[tuple[int, int, EntityKey]], place: _End, tokens: Sequence[str]
-    ) -> None:
+    def _check_depth(self, mentions: list[tuple[_End, _End]], word: int, tokens: Sequence[str]) -> None:
+        most, spans = self.limits.max_mentions_per_word, {(a.token, b.token, a.tag.key) for a, b in mentions}
         steps = sorted([(first, 1) for first, _, _ in spans] + [(last + 1, -1) for _, last, _ in spans])
         for (token, _), depth in zip(steps, accumulate(step for _, step in steps), strict=True):
-            if depth > self._limits.max_mentions_per_word:
-                raise refusal(
-                    "too-many-mentions",
-                    self._log.findings.file,
-                    f"Expected at most {self._limits.max_mentions_per_word:,} mentions on a word, found more "
-                    f"on {quote(tokens[token])}. Write only the mentions that the system predicts.",
-                    self._line(place.word),
-                )
+            if depth > most:
+                message = f"Expected at most {most:,} mentions on a word, found more on "
+                message += f"{quote(tokens[token])}. Write only the mentions that the system predicts."
+                raise refusal("too-many-mentions", self.log.findings.file, message, self._line(word))
 
 
 def _entities(owners: dict[Span, EntityKey]) -> dict[str, tuple[Span, ...]]:

@@ -17,7 +17,7 @@ class Pair(NamedTuple):
 
 
 def number_mentions(written: Written) -> None:
-    """Give both tags of each mention the same `mention` number, as a plaintext answer pairs them."""
+    """Give both tags of a plaintext mention one `mention` number, before any repair removes a tag."""
     unclosed: dict[str, list[int]] = defaultdict(list)
     numbers = count(1)
 
@@ -42,19 +42,16 @@ def number_mentions(written: Written) -> None:
 def pairs(tags: Sequence[Tag]) -> Iterator[Pair]:
     """Pair one sentence's tags. A closing takes its entity's latest opening that has a partner here.
 
-    Written:    a|[e1 b|[e1 oops|e1] c|e1]
-    Tags left:  a|[e1 b|[e1 c|e1]             the input lacks `oops`
-    Mentions:   `a b c` as written, and `b`, a guess
+    Input:   a b c
+    Answer:  a|[e1 b|[e1 oops|e1] c|e1]
+    Cleaned: a|[e1 b|[e1] c|e1]
     """
     lone = _lone_ends(tags)
     unclosed: dict[EntityKey, list[int]] = defaultdict(list)
-    # A tag without brackets closes its mention only if nothing else does.
-    bare: dict[int, int] = {}
+    bare: dict[int, int] = {}  # by opening: a tag without brackets, which closes it if nothing else does
 
     def alone(index: int) -> Pair:
-        if index in bare:
-            return Pair(index, bare[index], Trust.RESPELT)
-        return Pair(index, index, Trust.GUESSED)
+        return Pair(index, bare[index], Trust.RESPELT) if index in bare else Pair(index, index, Trust.GUESSED)
 
     for index, tag in enumerate(tags):
         stack = unclosed[tag.key]
@@ -76,7 +73,12 @@ def pairs(tags: Sequence[Tag]) -> Iterator[Pair]:
 
 
 def _lone_ends(tags: Sequence[Tag]) -> set[int]:
-    """The openings and closings whose written partner is not here, and that find no other such tag."""
+    """The indices of tags whose written partner is gone. Two such tags of one entity pair up instead.
+
+    Input:   the old man
+    Answer:  the|[e1 the|[e1 old man|e1]
+    Cleaned: the|[e1 old man|e1]
+    """
     ends = [(index, tag) for index, tag in enumerate(tags) if tag.opens != tag.closes]
     lone = {index for index, _ in ends}
     openings: dict[int, int] = {}
@@ -85,7 +87,6 @@ def _lone_ends(tags: Sequence[Tag]) -> set[int]:
             openings[tag.mention] = index
         elif tag.mention in openings:
             lone -= {index, openings.pop(tag.mention)}
-    # Of a word written twice, either copy may be the one that stayed.
     unclosed: dict[EntityKey, list[int]] = defaultdict(list)
     for index in sorted(lone):
         stack = unclosed[tags[index].key]

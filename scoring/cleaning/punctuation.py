@@ -1,13 +1,11 @@
 """Deciding whether the tag of `word.|e1]` is meant for the word or for the punctuation glued to it."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from scoring.cleaning.placement import Glued, Placement
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import is_punctuation
-from scoring.cleaning.tokens import Tag
 
 _ENOUGH_FOR_HABIT = 5
 # How many times more often than one-word mentions the others must be written after punctuation.
@@ -25,10 +23,8 @@ def place_glued_tags(placed: Placement, source: Source, log: Log) -> None:
         tag, word, marks, line = glued
         mark = marks[-1] if literal else _closing_bracket(glued, placed, source)
         if mark is None:
-            form, punctuation = source.words[word], "".join(source.words[m] for m in marks)
-            log.add(
-                Kind.TAG_AFTER_PUNCTUATION, line, f"{form}{punctuation}|{tag}", f"{form}|{tag} {punctuation}"
-            )
+            form, glue = source.words[word], "".join(source.words[m] for m in marks)
+            log.add(Kind.TAG_AFTER_PUNCTUATION, line, f"{form}{glue}|{tag}", f"{form}|{tag} {glue}")
         else:
             del placed.tags[word][[other is tag for other in placed.tags[word]].index(True)]
             placed.tags[mark].append(tag)
@@ -41,24 +37,21 @@ def _tags_stand_where_meant(placed: Placement, source: Source) -> bool:
     `she|[e1].` and `the|[e2 end.|e2]` throughout: the full stop is in e2.
     `she.|[e1]` and `the|[e2 end.|e2]` throughout: every tag goes last, so the answer does not tell.
     """
-    after = Counter(_is_one_word(glued.tag) for glued in placed.glued)
-    every = Counter(map(_is_one_word, _tags_before_punctuation(placed, source)))
+    followed = (w for w in placed.tags if w + 1 < len(source.words) and is_punctuation(source.words[w + 1]))
+    # Both count by whether the mention has one word: all tags next to punctuation, and those after it.
+    every = Counter(tag.opens and tag.closes for word in followed for tag in placed.tags[word])
+    after = Counter(glued.tag.opens and glued.tag.closes for glued in placed.glued)
     slips = (after[True] + 1) / (every[True] + 1) * every[False]
     return max(_ENOUGH_FOR_HABIT, _CONTRAST * slips) <= after[False] < every[False] / 2
 
 
-def _is_one_word(tag: Tag) -> bool:
-    return tag.opens and tag.closes
-
-
-def _tags_before_punctuation(placed: Placement, source: Source) -> Iterator[Tag]:
-    for word, tags in placed.tags.items():
-        if word + 1 < len(source.words) and is_punctuation(source.words[word + 1]):
-            yield from tags
-
-
 def _closing_bracket(glued: Glued, placed: Placement, source: Source) -> int | None:
-    """The last glued bracket or quote that closes one inside the mention: `a|[e1 boy (Tom).|e1]`."""
+    """The last glued bracket or quote that closes one inside the mention, if there is any.
+
+    Input:   a boy ( Tom ) .
+    Answer:  a|[e1 boy ( Tom).|e1]
+    Cleaned: a|[e1 boy ( Tom )|e1] .
+    """
     tag, word, marks, _ = glued
     if tag.opens or not tag.mention:
         return None
@@ -70,8 +63,6 @@ def _closing_bracket(glued: Glued, placed: Placement, source: Source) -> int | N
 
 
 def _closes(before: list[str], mark: str) -> bool:
-    if mark not in _OPENERS:
-        return False
-    if _OPENERS[mark] == mark:
+    if _OPENERS.get(mark) == mark:
         return before.count(mark) % 2 == 1
-    return before.count(_OPENERS[mark]) > before.count(mark)
+    return mark in _OPENERS and before.count(_OPENERS[mark]) > before.count(mark)

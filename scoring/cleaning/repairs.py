@@ -109,17 +109,15 @@ class Log:
 
     def close(self) -> tuple[Repair, ...]:
         """Add the summaries to `findings`, and return the report."""
-        kinds = [kind for kind in Kind if kind in self._counts]
-        shown = {
-            k: tuple((_shown(before), _shown(after)) for before, after in self._examples[k]) for k in kinds
-        }
-        for kind in kinds:
+        repairs = []
+        for kind in (kind for kind in Kind if kind in self._counts):
+            shown = tuple((_shown(before), _shown(after)) for before, after in self._examples[kind])
+            repairs.append(Repair(kind.code, kind.description, self._counts[kind], shown))
             if kind not in self._explained:
-                before, after = shown[kind][0]
-                case = " → ".join(quote(text, EXAMPLE_LENGTH + 1) for text in (before, after) if text)
+                case = " → ".join(quote(text, EXAMPLE_LENGTH + 1) for text in shown[0] if text)
                 summary = f"{kind.description} ({self._counts[kind]:,}), such as {case}. {kind.remedy}"
                 self.findings.warn(kind.code, self._lines[kind], summary)
-        return tuple(Repair(k.code, k.description, self._counts[k], shown[k]) for k in kinds)
+        return tuple(repairs)
 
 
 def _shown(text: str) -> str:

@@ -13,7 +13,7 @@ EntityKey = tuple[int, str]
 
 
 class Trust(IntEnum):
-    """How much of a mention is a repair's work. Of mentions with one span, the lowest stays."""
+    """How much a repair changed a mention. Of several mentions with one span, the least changed stays."""
 
     AS_WRITTEN = 0
     RESPELT = 1  # its span is clear, but was written in another way
@@ -50,7 +50,7 @@ class Token(NamedTuple):
 
 @dataclass(slots=True)
 class Written:
-    """Tokens that start with `##` are kept aside, since alignment ignores them. A line is never blank."""
+    """An answer's lines that are not blank. Zeros are kept aside, since alignment ignores them."""
 
     tokens: list[Token] = field(default_factory=list)
     zeros: dict[int, list[tuple[int, Token]]] = field(default_factory=dict)  # (line, token) by next token

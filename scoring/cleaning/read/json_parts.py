@@ -5,27 +5,29 @@ objects share makes one entity of two clusters.
 """
 
 import json
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance.Levenshtein import distance, opcodes
 
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import EntityKey, Tag, Token, Trust, Written
 from scoring.formats.flat import ZERO, Span
 
-# In tokens, like the two below.
-_LONGEST_OVERLAP = 5000
+_LONGEST_OVERLAP = 5000  # tokens; it bounds the time, like _STARTS_TRIED
 # A shorter overlap may be chance, so the input must confirm it, with this many words on either side.
 _SURE_OVERLAP = 8
 _CONTEXT = 3
+# Two versions of an overlap may differ in this share of their words, and in length by this many.
 _MOST_DIFFERENT = 0.25
-# Overlaps are tried where three words in a row, among this many at the start, stand in the earlier object.
-_SEEDED = 24
+_MOST_STRETCH = 8
+# An overlap is looked for where one of the later object's first seeds (words in a row) is in the earlier one.
+_SEED = 3
+_SEEDS = 8
 _STARTS_TRIED = 8
 
 
@@ -46,12 +48,15 @@ class Part:
     forms: list[str]
     clusters: list[list[Offsets]]
 
+    def mentions(self) -> list[Offsets]:
+        return list(chain(*self.clusters))
+
 
 def lines_of(parts: Sequence[Part], source: Source, log: Log) -> Written:
     """A line for each object. An object that overlaps the one before it continues that one's line."""
     forms: list[str] = []  # tokens are numbered through the file
     rows: list[tuple[int, list[int]]] = []
-    entities = _Entities()
+    numbers: list[list[int]] = []  # for each object, the token at each of its offsets
     names = frozenset(source.ids)
     for index, part in enumerate(parts):
         tokens = list(range(len(forms), len(forms) + len(part.forms)))
@@ -67,20 +72,20 @@ def lines_of(parts: Sequence[Part], source: Source, log: Log) -> Written:
             log.add(Kind.SPLIT_DOCUMENT, part.line, part.name or " ".join(part.forms[:8]))
         else:
             rows.append((part.line, tokens))
-        entities.add(index, part, tokens)
+        numbers.append(tokens.copy())
         for cluster in part.clusters:
             if crossing := _crossing([(first, last) for first, last, _ in cluster]):
                 log.add(Kind.CROSSING_MENTIONS, part.line, json.dumps(crossing))
-    written, tags = Written(objects=True), entities.tags()
+    written, tags = Written(objects=True), _tags(_linked_mentions(parts, numbers))
     for line, row in rows:
         written.add_line(line, (Token(forms[token], tags.get(token, ())) for token in row))
     return written
 
 
 def _may_continue(earlier: Part, later: Part, names: frozenset[str], source: Source) -> bool:
-    if earlier.name != later.name and {earlier.name, later.name} <= names:
-        return False
-    return not source.is_document(earlier.forms) and not source.is_document(later.forms)
+    """Whether two objects may be parts of one document: neither is whole, nor do their ids name two."""
+    two_documents = len({earlier.name, later.name} & names) == 2
+    return not (two_documents or source.is_document(earlier.forms) or source.is_document(later.forms))
 
 
 def _overlap(earlier: Sequence[str], later: Sequence[str], source: Source) -> tuple[int, int] | None:
@@ -106,29 +111,27 @@ def _overlap(earlier: Sequence[str], later: Sequence[str], source: Source) -> tu
 def _alike_ends(a: list[str], b: list[str]) -> list[tuple[int, int]]:
     """Each (start, length) where `a[start:]` is about `b[:length]`, the best match first.
 
-    An object that starts where the earlier one does is another copy, so the start is never 0.
+    >>> _alike_ends("So Ann left . She saw Tom .".split(), ". She saw Tim . He ran .".split())
+    [(3, 5), (7, 1)]
     """
-    starts = {start for start in range(max(len(a) - 2, 1), len(a)) if a[start:] == b[: len(a) - start]}
-    for skip in range(0, min(len(b) - 2, _SEEDED), 3):
-        seed = b[skip : skip + 3]
-        found = (i - skip for i in range(skip, len(a)) if a[i] == seed[0] and a[i : i + 3] == seed)
+    starts = {start for start in range(len(a))[1 - _SEED :] if a[start:] == b[: len(a) - start]}
+    for skip in range(0, len(b) - _SEED + 1, _SEED)[:_SEEDS]:
+        seed = b[skip : skip + _SEED]
+        found = (i - skip for i in range(skip, len(a)) if a[i] == seed[0] and a[i : i + _SEED] == seed)
         starts.update(islice(found, _STARTS_TRIED))
     matches = []
     for start in starts - {0}:
         tail = a[start:]
         most = int(_MOST_DIFFERENT * len(tail))
-        lengths = range(max(len(tail) - min(most, 8), 1), min(len(tail) + min(most, 8), len(b)) + 1)
-        edits = {n: Levenshtein.distance(tail, b[:n], score_cutoff=most) for n in lengths}
-        if edits:
-            length = min(edits, key=lambda n: (edits[n], abs(n - len(tail))))
-            if edits[length] <= most and not _is_copy(start, edits[length], a, b):
-                matches.append((3 * edits[length] - len(tail), start, length))
+        stretch = min(most, _MOST_STRETCH)
+        lengths = range(len(tail) - stretch, min(len(tail) + stretch, len(b)) + 1)
+        fits = [(distance(tail, b[:n], score_cutoff=most), abs(n - len(tail)), n) for n in lengths]
+        edits, _, length = min(fits, default=(most + 1, 0, 0))
+        # An object that starts where the earlier one does, give or take a slip, is a retry and no sequel.
+        is_retry = a[:_CONTEXT] == b[:_CONTEXT] or (start < _CONTEXT and len(b) - len(a) <= edits)
+        if edits <= most and not is_retry:
+            matches.append((3 * edits - len(tail), start, length))
     return [(start, length) for _, start, length in sorted(matches)]
-
-
-def _is_copy(start: int, edits: int, a: list[str], b: list[str]) -> bool:
-    """Whether two objects begin alike but for a slip, which may well be a dropped first word."""
-    return a[:_CONTEXT] == b[:_CONTEXT] or (start < _CONTEXT and len(b) - len(a) <= edits)
 
 
 def _in_input(forms: Sequence[str], source: Source) -> bool:
@@ -136,10 +139,10 @@ def _in_input(forms: Sequence[str], source: Source) -> bool:
 
 
 def _merged(old: list[int], new: list[int], forms: Sequence[str]) -> tuple[list[int], list[int]]:
-    """One row of tokens from two versions of a text, and the token in it for each of `new`."""
+    """Merge two versions of an overlap. Returns its tokens, and which of them each of `new` became."""
     row: list[int] = []
     same: list[int] = []
-    for edit in Levenshtein.opcodes([forms[t] for t in old], [forms[t] for t in new]):
+    for edit in opcodes([forms[t] for t in old], [forms[t] for t in new]):
         a, b = old[edit.src_start : edit.src_end], new[edit.dest_start : edit.dest_end]
         alike = [forms[t].startswith(ZERO) for t in a] == [forms[t].startswith(ZERO) for t in b]
         row += a if alike else a + b
@@ -147,16 +150,19 @@ def _merged(old: list[int], new: list[int], forms: Sequence[str]) -> tuple[list[
     return row, same
 
 
-class _Entities:
-    """The mentions of all objects, and the clusters that are one entity."""
+def _linked_mentions(parts: Sequence[Part], numbers: Sequence[list[int]]) -> list[tuple[Offsets, EntityKey]]:
+    """All mentions, the longest first, each with its entity. A shared mention makes two clusters one."""
+    mentions: list[tuple[int, Offsets, EntityKey]] = []
+    owners: dict[Span, EntityKey] = {}
+    merged_into: dict[EntityKey, EntityKey] = {}
 
-    def __init__(self) -> None:
-        self._mentions: list[tuple[Offsets, EntityKey, int]] = []  # the last item is the length
-        self._owners: dict[Span, EntityKey] = {}
-        self._earlier: dict[EntityKey, EntityKey] = {}
+    def root(entity: EntityKey) -> EntityKey:
+        while (earlier := merged_into.get(entity, entity)) != entity:
+            merged_into[entity] = merged_into.get(earlier, earlier)
+            entity = earlier
+        return entity
 
-    def add(self, index: int, part: Part, tokens: Sequence[int]) -> None:
-        """Add an object's clusters. `tokens` gives the number in the file for each of its offsets."""
+    for index, (part, tokens) in enumerate(zip(parts, numbers, strict=True)):
         seen: set[Span] = set()
         for number, cluster in enumerate(part.clusters, 1):
             entity = index, f"e{number}"
@@ -164,29 +170,22 @@ class _Entities:
                 span = tokens[first], tokens[last]
                 if trust is not Trust.GUESSED and span not in seen:
                     seen.add(span)
-                    if (owner := self._owners.setdefault(span, entity)) != entity:
-                        earlier, later = sorted((self._root(owner), self._root(entity)))
-                        self._earlier[later] = earlier
+                    if (owner := owners.setdefault(span, entity)) != entity:
+                        earlier, later = sorted((root(owner), root(entity)))
+                        merged_into[later] = earlier
                         continue
-                self._mentions.append((Offsets(*span, trust), entity, last - first))
+                mentions.append((last - first, Offsets(*span, trust), entity))
+    return [(offsets, root(entity)) for _, offsets, entity in sorted(mentions, key=lambda m: -m[0])]
 
-    def _root(self, entity: EntityKey) -> EntityKey:
-        while (earlier := self._earlier.get(entity, entity)) != entity:
-            self._earlier[entity] = self._earlier.get(earlier, earlier)
-            entity = earlier
-        return entity
 
-    def tags(self) -> dict[int, tuple[Tag, ...]]:
-        """Each token's tags: closings from the inside out, then openings from the outside in."""
-        closing: dict[int, list[Tag]] = defaultdict(list)
-        opening: dict[int, list[Tag]] = defaultdict(list)
-        longest_first = sorted(self._mentions, key=lambda mention: -mention[2])
-        for number, ((first, last, trust), entity, _) in enumerate(longest_first, 1):
-            part, label = self._root(entity)
-            opening[first].append(Tag(label, True, first == last, trust, number, part))
-            if first != last:
-                closing[last].append(Tag(label, False, True, trust, number, part))
-        return {t: (*closing.get(t, [])[::-1], *opening.get(t, [])) for t in opening.keys() | closing.keys()}
+def _tags(mentions: Sequence[tuple[Offsets, EntityKey]]) -> dict[int, tuple[Tag, ...]]:
+    """Each token's tags: closings from the inside out, then openings from the outside in."""
+    tags: dict[int, deque[Tag]] = defaultdict(deque)
+    for number, ((first, last, trust), (part, label)) in enumerate(mentions, 1):
+        tags[first].append(Tag(label, True, first == last, trust, number, part))
+        if first != last:
+            tags[last].appendleft(Tag(label, False, True, trust, number, part))
+    return {token: tuple(own) for token, own in tags.items()}
 
 
 def _crossing(spans: Sequence[Span]) -> tuple[Span, Span] | None:

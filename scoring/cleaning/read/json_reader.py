@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from scoring.cleaning.read.json_parts import Offsets, Part, lines_of
-from scoring.cleaning.read.json_salvage import CLUSTER_KEYS, KEYS, PREDICTED_KEYS, TooDeep, salvage
+from scoring.cleaning.read.json_salvage import CLUSTER_KEYS, KEYS, PREDICTED_KEYS, salvage
 from scoring.cleaning.read.offsets import count_skipped_zeros, report_odd_offsets
 from scoring.cleaning.read.plaintext_reader import without_reasoning
 from scoring.cleaning.repairs import Kind, Log
@@ -26,7 +26,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def read_json(text: str, source: Source, log: Log, limits: Limits) -> Written:
     try:
         entries = _entries(text, source, log, limits)
-    except (TooDeep, RecursionError):
+    except RecursionError:
         raise refusal(
             "json-too-deep",
             log.findings.file,
@@ -43,8 +43,14 @@ def read_json(text: str, source: Source, log: Log, limits: Limits) -> Written:
         entries.sort(key=lambda pair: order[_name(pair[1])])
     # Where any object has a prediction, one without it must not be scored on its gold.
     predicted = any(key in entry for _, entry in entries for key in PREDICTED_KEYS)
-    if not predicted:
-        _report_unread_key(entries, log)
+    unread = ((line, key) for line, entry in entries for key in entry if _LIKE_PREDICTED.search(key))
+    if not predicted and (found := next(unread, None)):
+        log.findings.warn(
+            "unread-prediction",
+            found[0],
+            f"The key {quote(found[1])} looks like a prediction, but is not read. If the other clusters are "
+            "gold, the score is wrong. Name the system's clusters `predicted_clusters`.",
+        )
     parts = []
     for line, entry in entries:
         forms = _forms(entry, order.get(_name(entry)), source, line, log)
@@ -53,18 +59,6 @@ def read_json(text: str, source: Source, log: Log, limits: Limits) -> Written:
     count_skipped_zeros(parts, source, log)
     report_odd_offsets(parts, log.findings)
     return lines_of(parts, source, log)
-
-
-def _report_unread_key(entries: Sequence[tuple[int, Entry]], log: Log) -> None:
-    for line, entry in entries:
-        if key := next(filter(_LIKE_PREDICTED.search, entry), None):
-            log.findings.warn(
-                "unread-prediction",
-                line,
-                f"The key {quote(key)} looks like a prediction, but is not read. If the other clusters are "
-                "gold, the score is wrong. Name the system's clusters `predicted_clusters`.",
-            )
-            return
 
 
 def _name(entry: Entry) -> str:
@@ -80,21 +74,16 @@ def _entries(text: str, source: Source, log: Log, limits: Limits) -> list[tuple[
         line, at = (error.lineno, error.pos) if isinstance(error, json.JSONDecodeError) else (1, 0)
         log.add(Kind.JSON_SYNTAX, line, text[max(at - 30, 0) : at + 30])
         text = without_reasoning(text, source, log)
-        found = list(salvage(text, limits.max_json_depth))
-        return list(zip(_lines(text, [start for start, _ in found]), [e for _, e in found], strict=True))
-    entries = list(_objects(value, limits.max_json_depth))
-    if entries != value:
-        log.add(Kind.JSON_SHAPE, None, text.lstrip()[:100])
-    lines = _lines(text, [found.start() for found in _TOKENS_KEY.finditer(text)])
-    return list(zip(lines if len(lines) == len(entries) else [1] * len(entries), entries, strict=True))
-
-
-def _lines(text: str, offsets: Sequence[int]) -> list[int]:
-    lines, line, done = [], 1, 0
-    for offset in offsets:
-        line, done = line + text.count("\n", done, offset), offset
-        lines.append(line)
-    return lines
+        found = dict(salvage(text, limits.max_json_depth))
+        starts, entries = list(found), list[Entry](found.values())
+    else:
+        entries = list(_objects(value, limits.max_json_depth))
+        if entries != value:
+            log.add(Kind.JSON_SHAPE, None, text.lstrip()[:100])
+        starts = [key.start() for key in _TOKENS_KEY.finditer(text)]
+        starts = starts if len(starts) == len(entries) else [0] * len(entries)
+    newlines = accumulate(text.count("\n", start, end) for start, end in pairwise([0, *starts]))
+    return [(before + 1, entry) for before, entry in zip(newlines, entries, strict=True)]
 
 
 def _objects(value: object, depth: int, *, wanted: bool = True) -> Iterator[Entry]:
@@ -106,7 +95,7 @@ def _objects(value: object, depth: int, *, wanted: bool = True) -> Iterator[Entr
         value = list(value.values())
     if isinstance(value, list):
         if depth == 0:
-            raise TooDeep
+            raise RecursionError
         for item in value:
             if isinstance(item, list | dict):
                 yield from _objects(item, depth - 1, wanted=wanted)
@@ -114,14 +103,14 @@ def _objects(value: object, depth: int, *, wanted: bool = True) -> Iterator[Entr
 
 def _forms(entry: Entry, document: int | None, source: Source, line: int, log: Log) -> list[str]:
     tokens = entry.get("tokens")
+    if isinstance(tokens, str):
+        log.add(Kind.JSON_SHAPE, line, f'"tokens": "{tokens[:100]}"', "a list of tokens")
+        tokens = tokens.split()
     if isinstance(tokens, list):
         if tokens and all(isinstance(sentence, list) for sentence in tokens):
             log.add(Kind.JSON_SHAPE, line, "tokens by sentence", "one list of tokens")
-            return [_form(token) for sentence in tokens for token in sentence]
+            tokens = [token for sentence in tokens for token in sentence]
         return [_form(token) for token in tokens]
-    if isinstance(tokens, str):
-        log.add(Kind.JSON_SHAPE, line, f'"tokens": "{tokens[:100]}"', "a list of tokens")
-        return [_form(token) for token in tokens.split()]
     if document is None or not any(entry.get(key) for key in KEYS[2:]):
         return []
     log.add(Kind.JSON_SHAPE, line, f"{source.ids[document]} without tokens", "the input's words")
@@ -130,13 +119,16 @@ def _forms(entry: Entry, document: int | None, source: Source, line: int, log: L
 
 def _form(token: object) -> str:
     """Whatever stands in the list is a token, since the offsets count it."""
-    if isinstance(token, str):
-        return written_form(token if token.isprintable() else _SURROGATE.sub("\ufffd", token))
-    return json.dumps(token)
+    return written_form(_SURROGATE.sub("\ufffd", token)) if isinstance(token, str) else json.dumps(token)
 
 
 def _clusters(entry: Entry, keys: Sequence[str], length: int, line: int, log: Log) -> Iterator[list[Offsets]]:
-    """The clusters under the first of these keys that is not null, for an object of `length` tokens."""
+    """The clusters under the first of these keys that is not null, for an object of `length` tokens.
+
+    Input:   Ann saw her son
+    Answer:  {"tokens": "Ann saw her son", "clusters": {"Ann": [["0", 0], [2, 99]], "son": [3, 2]}}
+    Cleaned: Ann|[e1] saw her|[e1],[e2 son|e2]
+    """
     key = next((key for key in keys if entry.get(key) is not None), keys[0])
     clusters = entry.get(key)
     if clusters is not None and key != CLUSTER_KEYS[0]:
@@ -176,6 +168,4 @@ def _span(mention: object, trust: Trust, length: int, line: int, log: Log) -> Of
 def _offset(end: object) -> int | None:
     if isinstance(end, str):
         return int(end) if end.isdecimal() and len(end) < 12 else None
-    if isinstance(end, float):
-        return int(end) if end.is_integer() else None
-    return end if isinstance(end, int) and not isinstance(end, bool) else None
+    return int(end) if type(end) is int or (type(end) is float and end.is_integer()) else None

@@ -24,12 +24,12 @@ _VALUE = re.compile(
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
-class TooDeep(Exception):
-    pass
-
-
 def salvage(text: str, max_depth: int) -> Iterator[tuple[int, dict[str, object]]]:
-    """Each object that has one of the keys, with the offset where it starts."""
+    """Each object that has one of the keys, with the offset of its first key.
+
+    >>> list(salvage("Sure! {tokens: ['a',]} {'clusters': [[(0, 0), [1, 1", max_depth=9))
+    [(7, {'tokens': ['a']}), (25, {'clusters': [[[0, 0], [1, None]]]})]
+    """
     entry: dict[str, object] = {}
     start = at = 0
     while found := _KEY.search(text, at):
@@ -50,7 +50,7 @@ def _value(text: str, at: int, max_depth: int) -> tuple[object, int]:
         at = found.end()
         if found["mark"] in ("[", "("):
             if len(lists) > max_depth:
-                raise TooDeep
+                raise RecursionError
             lists.append([])
             lists[-2].append(lists[-1])
         elif found["mark"]:
@@ -68,8 +68,6 @@ def _value(text: str, at: int, max_depth: int) -> tuple[object, int]:
 
 
 def _unescaped(string: str) -> str:
-    if "\\" not in string:
-        return string
     try:
         return str(json.loads(f'"{string}"'))
     except ValueError:

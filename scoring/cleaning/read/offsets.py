@@ -1,7 +1,6 @@
 """JSON offsets that are each valid, but were counted by another rule than the format's."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from scoring.cleaning.read.json_parts import Offsets, Part
 from scoring.cleaning.repairs import Kind, Log
@@ -12,31 +11,18 @@ from scoring.problems import Findings, quote
 _ENOUGH_MENTIONS = 20
 # Not zero, since an exclusive end beyond the last token leaves a mention of one word.
 _FEWEST_ONE_WORD = 0.02
-# Hardly any real mention starts with one of these, and about a tenth of all tokens are one.
+# Stops: hardly any real mention starts with one, though about a tenth of all tokens are stops.
 _STOPS = frozenset(",.;:!?，。、；：！？।،")
 _MOST_AT_STOPS = 0.02
 # Higher, since among many documents some have more by chance.
 _MOST_AT_STOPS_IN_DOCUMENT = 0.06
 _ENOUGH_AT_STOPS = 5
-# By how many mentions at stops one way of counting must beat the other, to be taken and to be suspected.
+# How many fewer mentions must start at a stop once corrected, for a correction and for a warning.
 _SETTLING_LEAD = 8
 _DOUBTFUL_LEAD = 3
 _ENOUGH_ZEROS = 3
 
 _REMEDY = "Count this document's own `tokens` from 0, `##` tokens included."
-
-
-class _Stops(NamedTuple):
-    """How many of the mentions after a `##` start with punctuation, by either way of counting."""
-
-    with_zeros: int
-    without_zeros: int
-
-    def favour_skipping(self, lead: int) -> bool:
-        return self.with_zeros >= max(self.without_zeros + lead, 3 * self.without_zeros)
-
-    def favour_counting(self, lead: int) -> bool:
-        return _Stops(self.without_zeros, self.with_zeros).favour_skipping(lead)
 
 
 def count_skipped_zeros(parts: Sequence[Part], source: Source, log: Log) -> None:
@@ -47,20 +33,17 @@ def count_skipped_zeros(parts: Sequence[Part], source: Source, log: Log) -> None
     meant:    [4, 4] is `Ana`
     """
     options = [(part, words, _stops(part, words)) for part in parts if (words := _words(part, source))]
-    total = _Stops(sum(s.with_zeros for *_, s in options), sum(s.without_zeros for *_, s in options))
-    habit = total.favour_skipping(_SETTLING_LEAD)
-    for part, words, stops in options:
-        moved = [m for m in _mentions(part) if words[m.last] != m.last]
-        # One of many documents may favour skipping by chance, so alone it needs a clean result.
-        clear = stops.favour_skipping(_SETTLING_LEAD) and not stops.without_zeros
-        if clear or (habit and not stops.favour_counting(_DOUBTFUL_LEAD)):
+    total = sum(stops[0] for *_, stops in options), sum(stops[1] for *_, stops in options)
+    for part, words, (written, corrected) in options:
+        moved = [m for m in part.mentions() if words[m.last] != m.last]
+        # Among many documents one may look shifted by chance, so on its own it needs a clean result.
+        clear = written >= _SETTLING_LEAD and not corrected
+        if clear or (_exceeds(*total, _SETTLING_LEAD) and not _exceeds(corrected, written, _DOUBTFUL_LEAD)):
             for mention in moved:
                 meant = _meant(mention, words)
                 log.add(Kind.SKIPPED_ZEROS, part.line, _shown(part, mention), _shown(part, meant))
             part.clusters = [[_meant(mention, words) for mention in cluster] for cluster in part.clusters]
-        elif stops.favour_skipping(_DOUBTFUL_LEAD) or (
-            total.favour_skipping(_DOUBTFUL_LEAD) and stops.favour_skipping(1)
-        ):
+        elif _exceeds(written, corrected, 1 if _exceeds(*total, _DOUBTFUL_LEAD) else _DOUBTFUL_LEAD):
             example = next(m for m in moved if _is_odd(part, m))
             log.findings.warn(
                 "shifted-offsets",
@@ -72,27 +55,27 @@ def count_skipped_zeros(parts: Sequence[Part], source: Source, log: Log) -> None
 
 
 def _words(part: Part, source: Source) -> list[int]:
-    """The offset of each token that is no zero. Empty if the object's offsets cannot be counting these."""
+    """The offset of each token that is no zero. Empty if the object's offsets plainly count its zeros."""
     words = [i for i, form in enumerate(part.forms) if not form.startswith(ZERO) or form in source.vocabulary]
     zeros = len(part.forms) - len(words)
-    if not zeros or any(mention.last >= len(words) for mention in _mentions(part)):
+    if not zeros or any(mention.last >= len(words) for mention in part.mentions()):
         return []
-    # Offsets that hit most of the zeros did count them.
-    hit = len({first for first, last, _ in _mentions(part) if first == last}.difference(words))
+    hit = len({first for first, last, _ in part.mentions() if first == last}.difference(words))
     return [] if hit >= _ENOUGH_ZEROS and 2 * hit > zeros else words
 
 
-def _stops(part: Part, words: Sequence[int]) -> _Stops:
-    moved = [mention for mention in _mentions(part) if words[mention.first] != mention.first]
-    return _Stops(sum(_is_odd(part, m) for m in moved), sum(_is_odd(part, _meant(m, words)) for m in moved))
+def _stops(part: Part, words: Sequence[int]) -> tuple[int, int]:
+    """How many mentions after a `##` start at a stop: as written, and once corrected."""
+    moved = [mention for mention in part.mentions() if words[mention.first] != mention.first]
+    return sum(_is_odd(part, m) for m in moved), sum(_is_odd(part, _meant(m, words)) for m in moved)
+
+
+def _exceeds(count: int, other: int, lead: int) -> bool:
+    return count >= max(other + lead, 3 * other)
 
 
 def _meant(mention: Offsets, words: Sequence[int]) -> Offsets:
     return Offsets(words[mention.first], words[mention.last], mention.trust)
-
-
-def _mentions(part: Part) -> Iterable[Offsets]:
-    return (mention for cluster in part.clusters for mention in cluster)
 
 
 def _shown(part: Part, mention: Offsets) -> str:
@@ -101,29 +84,30 @@ def _shown(part: Part, mention: Offsets) -> str:
 
 
 def report_odd_offsets(parts: Sequence[Part], findings: Findings) -> None:
-    """Warn of ends that look exclusive, and of offsets that look shifted in the file or in one document."""
-    mentions = [mention for part in parts for mention in _mentions(part)]
+    """Warn of ends that look exclusive, and of offsets that look shifted in the file or in one document.
+
+    tokens:     Ann saw it .          and so on, for twenty mentions or more
+    exclusive:  [0, 1], [2, 3]        no mention has one word
+    shifted:    [1, 1], [3, 3]        many mentions start at a stop
+    """
+    mentions = [mention for part in parts for mention in part.mentions()]
     one_word = sum(first == last for first, last, _ in mentions)
     if len(mentions) >= _ENOUGH_MENTIONS and one_word < _FEWEST_ONE_WORD * len(mentions):
-        findings.warn(
-            "exclusive-offsets",
-            None,
-            f"Of {len(mentions):,} mentions, {one_word:,} have one word. Offsets are inclusive: "
-            "token 3 is [3, 3].",
-        )
+        found = f"Of {len(mentions):,} mentions, {one_word:,} have one word."
+        findings.warn("exclusive-offsets", None, f"{found} Offsets are inclusive: token 3 is [3, 3].")
     if not _report_stops(parts, _MOST_AT_STOPS, "", findings):
         for part in parts:
             _report_stops([part], _MOST_AT_STOPS_IN_DOCUMENT, f" in {quote(part.name)}", findings)
 
 
 def _is_odd(part: Part, mention: Offsets) -> bool:
-    """Whether a mention starts at a stop. In some corpora an apposition does: `, el alcalde ,`."""
+    """Whether a mention starts at a stop. An apposition such as `, el alcalde ,` does not count."""
     start = part.forms[mention.first]
     return start in _STOPS and (start not in ",:" or mention.last - mention.first < 2)
 
 
 def _report_stops(parts: Sequence[Part], share: float, where: str, findings: Findings) -> bool:
-    mentions = [(part, mention) for part in parts for mention in _mentions(part)]
+    mentions = [(part, mention) for part in parts for mention in part.mentions()]
     at_stops = [(part, mention) for part, mention in mentions if _is_odd(part, mention)]
     if len(mentions) < _ENOUGH_MENTIONS or len(at_stops) < max(_ENOUGH_AT_STOPS, share * len(mentions)):
         return False

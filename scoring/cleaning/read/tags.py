@@ -58,7 +58,12 @@ _FULL_WIDTH = str.maketrans("｜［］【】，ｅ０１２３４５６７８９
 
 
 def mark_inner_spaces(line: str, source: Source) -> str:
-    """Keep `she | [e1 ]` and `son|e4], e5]` in one piece, unless the input has such words there."""
+    """Keep a word and its spaced tags in one piece, unless the input has such words there.
+
+    Input:   Ann saw her son .
+    Answer:  Ann | [e1 ] saw her|[e1], [e2 son|e2] .
+    Cleaned: Ann|[e1] saw her|[e1],[e2 son|e2] .
+    """
 
     def marked(run: re.Match[str]) -> str:
         text, rest = run[0], ""
@@ -69,14 +74,19 @@ def mark_inner_spaces(line: str, source: Source) -> str:
         if text.endswith(" ]") and source.follows(form, "]") and not line.startswith(" ]", run.end()):
             text, rest = text[:-2], " ]"
         if text.startswith(" |") and source.follows(form, "|") and not line.startswith(" | ", run.end()):
-            return " |" + _INNER_SPACE + text[1:].replace(" ", _INNER_SPACE) + rest
+            return " |" + text.replace(" ", _INNER_SPACE) + rest
         return text.replace(" ", _INNER_SPACE) + rest
 
     return _SPACED_RUN.sub(marked, line)
 
 
 def without_habitual_mark(line: str, number: int, log: Log) -> str:
-    """A mark after nearly all of a line's tags belongs to them, whatever the input has there."""
+    """Remove a mark that follows nearly all of a line's tags, even where the input has that mark.
+
+    Input:   Ann , Bob left                 and so on, for ten tags or more
+    Answer:  Ann|[e1], , Bob|[e2], left
+    Cleaned: Ann|[e1] , Bob|[e2] left
+    """
     ends = _LAST_TAG.findall(line)
     marked = [end for end in ends if end[1]]
     if len(marked) < max(_ENOUGH_FOR_HABIT, _HABIT * len(ends)):
@@ -87,7 +97,12 @@ def without_habitual_mark(line: str, number: int, log: Log) -> str:
 
 
 def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
-    """Usually one token, and more where words are glued together."""
+    """The tokens in what stands between two spaces: usually one, and more where words are glued.
+
+    Input:   Ann saw her son .
+    Answer:  [e1]Ann saw her|(E1)son||[2] .
+    Cleaned: Ann|[e1] saw her|[e1] son|[e2] .
+    """
     vocabulary = source.vocabulary
     if piece in vocabulary or piece == ZERO:
         return (Token(piece),)
@@ -107,13 +122,24 @@ def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
 
 
 def _at_tagged_mark(text: str, source: Source) -> tuple[str, ...]:
-    """In `Madrid|[e2],|e1]` the comma is a word with tags of its own, if the input has it there."""
+    """Split before a mark that has tags of its own, if the input has that mark after the word.
+
+    Input:   in Madrid , too
+    Answer:  in|[e1 Madrid|[e2],|e1] too
+    Cleaned: in|[e1 Madrid|[e2] ,|e1] too
+    """
     form = text.partition("|")[0]
     mark = _GLUED_MARK.search(text, len(form) + 1)
     return (text[: mark.start()], text[mark.start() :]) if mark and source.follows(form, mark[0]) else (text,)
 
 
 def _tokens(text: str, source: Source) -> Iterator[Token]:
+    """Split after each run of tags. A mark that ends the text is a word only where the input has one.
+
+    Input:   Ann , Bob left
+    Answer:  Ann|[e1], Bob|[e2], left|[?
+    Cleaned: Ann|[e1] , Bob|[e2] left
+    """
     vocabulary = source.vocabulary
     runs = list(_RUN.finditer(text.translate(_FULL_WIDTH)))
     if len(runs) == 1 and text[0] == "[" and runs[0].start() == 0:
@@ -126,30 +152,18 @@ def _tokens(text: str, source: Source) -> Iterator[Token]:
         form = text[done : run.start()]
         if not form and done == 0 and run[0][0] == "|":
             form = "|"
-        token = Token(form, _tags(run[0]))
-        end = run.end()
-        if (mark := _AFTER_TAGS.match(text, end)) and _is_markup(mark, form, source):
-            end = mark.end()
+        token, end = Token(form, _tags(run[0])), run.end()
+        if _AFTER_TAGS.fullmatch(text, end) and form in vocabulary and not source.follows(form, text[end]):
+            end = len(text)
         stood = text[done:end]
         yield token if form and str(token) == stood else token._replace(flaw=(Kind.TAG_SPELLING, stood))
         done = end
-    if rest := text[done:]:
-        form, pipe, junk = rest.partition("|")
-        if (
-            pipe
-            and rest not in vocabulary
-            and form
-            and (form in vocabulary or junk[:1] in "[" or form == ZERO)
-        ):
-            yield Token(form, (), (Kind.UNREADABLE_TAG, rest))
-        else:
-            yield Token(rest)
-
-
-def _is_markup(mark: re.Match[str], form: str, source: Source) -> bool:
-    """A mark that ends the piece is a word only where the input has one. Spare words mislead alignment."""
-    is_last = mark.end() == len(mark.string)
-    return is_last and form in source.vocabulary and not source.follows(form, mark[0][0])
+    rest = text[done:]
+    form, pipe, junk = rest.partition("|")
+    if form and pipe and rest not in vocabulary and (form in vocabulary or form == ZERO or junk[:1] in "["):
+        yield Token(form, (), (Kind.UNREADABLE_TAG, rest))
+    elif rest:
+        yield Token(rest)
 
 
 def _tags(run: str) -> tuple[Tag, ...]:
@@ -164,12 +178,16 @@ def _tags(run: str) -> tuple[Tag, ...]:
 
 
 def _unglued(token: Token, source: Source) -> tuple[Token, ...]:
-    """Part two documents, or a `##` from the word before it and from punctuation after it."""
+    """Separate two documents that have no space between them, or a `##` from what is glued to it.
+
+    Input:   Ana lleva pan .
+    Answer:  Ana lleva##|[e1] pan ##.
+    Cleaned: Ana lleva ##|[e1] pan ## .
+    """
     if seam := source.seams.get(token.form):
         return Token(seam[0]), token._replace(form=seam[1])
     before, zero, after = token.form.partition(ZERO)
     is_word = not zero or token.form in source.vocabulary
     if is_word or not is_punctuation(after) or after.startswith(("#", "_")):
         return (token,)
-    parts = (Token(before), token._replace(form=ZERO), Token(after))
-    return tuple(part for part in parts if part.form)
+    return tuple(part for part in (Token(before), token._replace(form=ZERO), Token(after)) if part.form)
