@@ -114,7 +114,7 @@ def _alike_ends(a: list[str], b: list[str]) -> list[tuple[int, int]]:
     >>> _alike_ends("So Ann left . She saw Tom .".split(), ". She saw Tim . He ran .".split())
     [(3, 5), (7, 1)]
     """
-    starts = {start for start in range(len(a))[1 - _SEED :] if a[start:] == b[: len(a) - start]}
+    starts = set(range(len(a))[1 - _SEED :])  # too near the end to hold a seed
     for skip in range(0, len(b) - _SEED + 1, _SEED)[:_SEEDS]:
         seed = b[skip : skip + _SEED]
         found = (i - skip for i in range(skip, len(a)) if a[i] == seed[0] and a[i : i + _SEED] == seed)

@@ -67,7 +67,7 @@ def mark_inner_spaces(line: str, source: Source) -> str:
 
     def marked(run: re.Match[str]) -> str:
         text, rest = run[0], ""
-        if " " not in text or all(piece in source.vocabulary for piece in text.split()):
+        if all(piece in source.vocabulary for piece in text.split()):
             return text
         form = line[max(run.start() - 200, 0) : run.start()].rpartition(" ")[2].partition("|")[0]
         # Where the input has `]` or `|` as a word and the answer has only one, that is the word.

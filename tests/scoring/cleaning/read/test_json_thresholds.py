@@ -176,3 +176,38 @@ def test_an_object_that_starts_like_the_one_before_is_a_retry(later, expected):
 def test_whole_documents_and_those_with_different_ids_are_not_joined(documents, names, expected):
     source = Source(input_of(*map(" ".join, documents)))
     assert joined(BEFORE + words(9), words(9) + AFTER, source, names) == expected
+
+
+def test_a_long_passage_that_the_input_has_twice_is_no_overlap():
+    source = Source(input_of(" ".join(BEFORE + words(9) * 2 + AFTER)))
+    assert not joined(BEFORE + words(9), words(9) + AFTER, source)
+
+
+@pytest.mark.parametrize(("extra", "best"), [(2, (18, 6)), (4, (10, 16))])
+def test_of_two_overlaps_an_edit_weighs_as_much_as_three_more_words(extra, best):
+    """The longer overlap has three edits, and is eight or ten words longer than the exact one."""
+    middle = words(extra, "m")
+    earlier, later = [*words(6), *middle, *words(6)], [*words(6), *middle, "x", "y", "z", *words(6)[3:]]
+    assert _alike_ends(BEFORE + earlier, later)[0] == best
+
+
+def test_offsets_that_would_run_past_the_end_once_corrected_are_left():
+    assert verdict(part(["a", "##", ".", "b"], [(2, 2)] * 8 + [(3, 3)])) == "left"
+
+
+def test_mentions_before_the_first_zero_are_no_evidence_and_are_not_counted_as_corrected():
+    log, shifted = Log("answer"), part([".", "##", ".", "b"], [(0, 0)] + [(2, 2)] * 8)
+    count_skipped_zeros([shifted], UNRELATED, log)
+    assert [(repair.kind, repair.count) for repair in log.close()] == [("skipped-zeros", 8)]
+
+
+def test_longer_mentions_that_start_at_a_zero_do_not_show_that_zeros_were_counted():
+    forms = ["a", "##", ".", "b", "##", "##", "##", *words(9)]
+    assert verdict(part(forms, [(2, 2)] * 8 + [(4, 7), (5, 7), (6, 7)])) == "corrected"
+
+
+@pytest.mark.parametrize(("inner", "codes"), [((1, 3), []), ((1, 4), ["crossing-mentions"]), ((3, 4), [])])
+def test_only_mentions_that_overlap_in_two_words_without_nesting_cross(inner, codes):
+    log = Log("answer")
+    lines_of([part(words(5), [(0, 3), inner])], UNRELATED, log)
+    assert [repair.kind for repair in log.close()] == codes

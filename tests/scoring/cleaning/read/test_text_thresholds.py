@@ -59,6 +59,10 @@ def test_a_bracket_or_pipe_beside_a_tag_is_a_word_where_the_input_has_one(words,
         ("a b", "e1]a", "|e1] a"),
         ("a b", "[x[e1]b", "[x|[e1] b"),
         ("a b", "|[e1]", "||[e1]"),
+        ("a b", "a[e1]|[e2]", "a|[e1] |[e2]"),
+        ("a b", "\u200b a", "a"),
+        ("a b[e2]", "[e1]b[e2]", "|[e1] b|[e2]"),
+        ("a b", "a|]e1[", "a|[e1]"),
         ("a b", "a|?", "a"),
         ("a b", "oops|[?", "oops"),
         ("a b", "##|?", "zero:##"),
@@ -95,7 +99,9 @@ def test_a_reasoning_block_goes_and_line_numbers_stay(name):
 
 
 def test_reasoning_tags_that_are_words_of_the_input_stay():
-    written = read("<think> a </think>", "<think> a </think>")
+    source = Source(input_of("<think> a"))
+    source.vocabulary |= {"</think>"}  # `input_of` would read the slash as the start of a UPOS
+    written = read_plaintext("<think> a </think>", source, Log("answer"))
     assert (shown(written), written.reasoning_ends) == ("<think> a </think>", [])
 
 
