@@ -110,13 +110,14 @@ def test_counts_stored_before_a_new_metric_still_open(folder):
     assert python(folder, code, count(gold, gold).to_bytes().hex()).split() == ["100.0", "100.0", "0.0"]
 
 
-def test_the_site_offers_the_format(folder):
+def test_the_site_offers_both(folder):
     code = """if True:
         import django; django.setup()
         from leaderboard.admin.tasks import TrackForm
-        print(dict(TrackForm.base_fields["formats"].choices)["vert"])
+        from leaderboard.tables.board import METRIC_LABELS
+        print(dict(TrackForm.base_fields["formats"].choices)["vert"], METRIC_LABELS["md"])
     """
-    assert python(folder, code).split() == ["vertical"]
+    assert python(folder, code).split() == ["vertical", "MD"]
 
 
 def test_the_tables_and_the_commands_help_load_no_numpy(folder):
