@@ -3,7 +3,7 @@
 import pytest
 
 from scoring.cleaning.align.documents import similar_lines
-from scoring.cleaning.align.gaps import Item, align_gap, alike_length
+from scoring.cleaning.align.gaps import Item, _moves, _respaced, align_gap, alike_length
 from scoring.cleaning.align.loops import without_loops
 from scoring.cleaning.align.passages import _way_back
 from scoring.cleaning.cleaner import clean
@@ -202,3 +202,56 @@ def test_a_second_copy_is_not_taken_for_a_like_document_that_is_absent():
     line = "Thank you|[e1] very much Marta"
     lines, _ = cleaned(f"{line}\n{line}", input_of(blind(line), "Thanks yous verry mutch Martha"))
     assert lines == [line, "Thanks yous verry mutch Martha"]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "wanted", "moves"),
+    [
+        ("the*", "the", [(1, 1, 2.05)]),
+        ("The", "the", [(1, 1, 1.9)]),
+        ("abxy", "abcd", [(1, 1, 0.3)]),
+        ("abxyz", "abcd", [(1, 1, -0.678)]),
+        ("xy*", "ab", [(1, 1, -0.7)]),
+        ("abcdefghxy", "a bcdefghij", [(1, 1, -0.809), (1, 2, 0.825)]),
+        ("abcdefgxyz", "a bcdefghij", [(1, 1, -0.809)]),
+    ],
+)
+def test_a_link_scores_by_the_share_of_equal_letters(tokens, wanted, moves):
+    assert [(m, n, round(score, 3)) for m, n, score in _moves(items(tokens), 0, items(wanted), 0)] == moves
+
+
+@pytest.mark.parametrize(
+    ("tokens", "wanted", "group"),
+    [("al", "a el", (1, 2)), ("ael", "a el", (1, 2)), ("al", "a", None), ("a", "ab", None)],
+)
+def test_a_multiword_token_may_be_written_fused_or_as_its_words_glued(tokens, wanted, group):
+    first, *rest = items(wanted)
+    assert _respaced(items(tokens), 0, [first._replace(fused=(2, "al")), *rest], 0) == group
+
+
+@pytest.mark.parametrize(("changed", "tagged"), [(3, True), (4, False)])
+def test_up_to_three_unlike_last_tokens_are_changed_words(changed, tagged):
+    answer = f"{words(9)} {' '.join('KQXZ'[:changed])}|[e1]"
+    (line,), _ = cleaned(answer, input_of(f"{words(9)} {' '.join('abcd'[:changed])}"))
+    assert line.endswith("|[e1]") == tagged
+
+
+@pytest.mark.parametrize(("length", "tagged"), [(20, True), (21, False)])
+def test_unlike_words_are_linked_in_a_gap_of_up_to_20_by_20(length, tagged):
+    head, tail = words(40, "h"), words(40, "t")
+    answer = f"{head} {' '.join(LETTERS.upper()[:length])}|[e1] {tail}"
+    (line,), _ = cleaned(answer, input_of(f"{head} {words(length, '7')} {tail}"))
+    assert ("|" in line) == tagged
+
+
+@pytest.mark.parametrize(("shared", "moved"), [(49, True), (50, False)])
+def test_under_fifty_words_slide_past_a_dropped_sentence_that_begins_alike(shared, moved):
+    head, start = f"{words(60, 'h')} .", words(shared)
+    reference = input_of(f"{head} {start} x . {start} {words(60, 't')} .")
+    (line,), _ = cleaned(f"{head} {start}|[e1] {words(60, 't')} .", reference)
+    assert ("|[e1] t0" in line) == moved
+
+
+@pytest.mark.parametrize(("length", "code"), [(20, "repeated-document"), (19, "extra-text")])
+def test_an_unused_copy_is_called_a_repeat_if_it_is_half_as_long(length, code):
+    assert cleaned(f"{words(40)}\n{words(length)}", input_of(words(40)))[1] == {code}
