@@ -19,7 +19,9 @@ INVITATION_LIFETIME = timedelta(days=7)
 
 
 @transaction.atomic
-def create_team(task: Task, user: User, *, name: str, affiliation: str = "", accepts_terms: bool) -> Team:
+def create_team(
+    task: Task, user: User, *, name: str, affiliation: str = "", accepts_terms: bool = False
+) -> Team:
     _check_can_enter(task, accepts_terms=accepts_terms)
     approved = task.approval == Task.Approval.AUTOMATIC
     team = save_valid(Team(task=task, name=name.strip(), affiliation=affiliation.strip(), approved=approved))
@@ -49,7 +51,7 @@ def find_invitation(code: str) -> Invitation:
 
 
 @transaction.atomic
-def join(code: str, user: User, *, accepts_terms: bool) -> Team:
+def join(code: str, user: User, *, accepts_terms: bool = False) -> Team:
     team = find_invitation(code).team
     _check_can_enter(team.task, accepts_terms=accepts_terms)
     add_member(team, user, accepted_terms=True)

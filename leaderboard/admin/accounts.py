@@ -23,12 +23,6 @@ class OperatorAdmin(SteppedAdmin[M]):
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser
 
-    def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
-        return request.user.is_superuser
-
-    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
-        return request.user.is_superuser
-
 
 class UserAdmin(OperatorAdmin[User]):
     summary_template = "admin/parts/user.html"

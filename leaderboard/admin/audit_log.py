@@ -14,10 +14,8 @@ class AuditLogAdmin(TaskPartAdmin[AuditEntry]):
     list_filter = [TaskFilter]
     list_select_related = ["task", "actor"]
     search_fields = ["summary", "reason", "action"]
+    editable = False
     when_empty = "Nothing is recorded here."
-
-    def is_editable(self, row: AuditEntry) -> bool:
-        return False
 
     @admin.display(ordering="at")
     def when(self, entry: AuditEntry) -> str:

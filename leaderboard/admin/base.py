@@ -1,5 +1,6 @@
 """What every admin page has: only the reader's own tasks, steps as buttons, and edits in the audit log."""
 
+from functools import reduce
 from typing import Any, ClassVar, TypeVar, cast
 
 from django.contrib import admin
@@ -42,8 +43,21 @@ class SteppedAdmin(admin.ModelAdmin[M]):
     show_facets = admin.ShowFacets.NEVER
     # The template of what a row's page shows above its form.
     summary_template: ClassVar[str] = ""
+    editable: ClassVar[bool] = True
     # What an empty list says.
     when_empty: ClassVar[str] = "Nothing here yet."
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return self.has_module_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return self.has_module_permission(request) and (obj is None or self.is_editable(obj))
+
+    def is_editable(self, row: M) -> bool:
+        return self.editable
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -115,9 +129,7 @@ class SteppedAdmin(admin.ModelAdmin[M]):
             context["title"] = f"Create a {self.opts.verbose_name}"
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         # Django passes these to the database as they come.
         if not all(map(is_id, request.POST.getlist(ACTION_CHECKBOX_NAME))):
             raise Invalid("The selection is damaged. Reload the list and select the rows again.")
@@ -144,22 +156,7 @@ class TaskPartAdmin(SteppedAdmin[M]):
         return super().get_queryset(request).filter(**{f"{self.task_path}__in": tasks})
 
     def task_of(self, row: M) -> Task:
-        found: Any = row
-        for name in self.task_path.split("__"):
-            found = getattr(found, name)
-        return cast(Task, found)
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
-
-    def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
-        return request.user.is_staff
-
-    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
-        return request.user.is_staff and (obj is None or self.is_editable(obj))
-
-    def is_editable(self, row: M) -> bool:
-        return True
+        return cast(Task, reduce(getattr, self.task_path.split("__"), row))
 
     def links(self, row: M) -> list[Link]:
         filters = {"task": self.task_of(row).pk, str(self.opts.model_name): row.pk}
@@ -169,9 +166,7 @@ class TaskPartAdmin(SteppedAdmin[M]):
         task = self.task_of(row)
         return [Link(task.title, page_of(task)), Link(getattr(row, "name", None) or str(row), page_of(row))]
 
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """A list of one task's rows leads back to that task."""
         chosen = request.GET.get("task", "")
         tasks = access.managed_tasks(request.user).filter(pk=chosen) if is_id(chosen) else []
@@ -209,4 +204,4 @@ class PartInline(admin.options.InlineModelAdmin[Any, Any]):
         return self.has_change_permission(request, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.has_change_permission(request, obj)
+        return self.has_add_permission(request, obj)

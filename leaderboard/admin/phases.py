@@ -47,9 +47,6 @@ class Datasets(PartInline, admin.TabularInline[Dataset, Phase]):
     def has_add_permission(self, request: HttpRequest, obj: Phase | None = None) -> bool:
         return False
 
-    def has_delete_permission(self, request: HttpRequest, obj: Phase | None = None) -> bool:
-        return False
-
 
 class PhaseAdmin(TaskPartAdmin[Phase]):
     summary_template = "admin/parts/phase.html"

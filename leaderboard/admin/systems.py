@@ -73,10 +73,8 @@ class MoveSystem(Step[System]):
         return not systems.is_frozen(subject)
 
     def set_up(self) -> None:
-        self.fields = {
-            "track": one_of(self.subject.task.tracks.exclude(pk=self.subject.track_id), "Track"),
-            **self.fields,
-        }
+        self.fields["track"] = one_of(self.subject.task.tracks.exclude(pk=self.subject.track_id), "Track")
+        self.order_fields(["track"])
 
     def perform(self) -> HttpResponseBase:
         entrants.move_system(self.subject, **self.cleaned_data, actor=self.actor)

@@ -92,10 +92,8 @@ class _MemberStep(Step[Team]):
 
     def set_up(self) -> None:
         members = self.subject.memberships.select_related("user")
-        self.fields = {
-            "membership": one_of(members, "Member", text=lambda member: member.user.email),
-            **self.fields,
-        }
+        self.fields["membership"] = one_of(members, "Member", text=lambda member: member.user.email)
+        self.order_fields(["membership"])
 
 
 class MoveMember(_MemberStep):

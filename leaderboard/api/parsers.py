@@ -1,7 +1,6 @@
 """Reading a JSON body within bounds."""
 
 import json
-from collections.abc import Mapping
 from typing import IO, Any
 
 from rest_framework.parsers import BaseParser
@@ -16,12 +15,7 @@ class JsonParser(BaseParser):
 
     media_type = "application/json"
 
-    def parse(
-        self,
-        stream: IO[bytes],
-        media_type: str | None = None,
-        parser_context: Mapping[str, Any] | None = None,
-    ) -> dict[str, object]:
+    def parse(self, stream: IO[bytes], *args: Any, **kwargs: Any) -> dict[str, object]:
         body = stream.read(MAX_JSON_BYTES + 1)
         if len(body) > MAX_JSON_BYTES:
             raise TooLarge(f"A JSON body is at most {MAX_JSON_BYTES // 1024} KB.")

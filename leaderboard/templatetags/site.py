@@ -6,7 +6,6 @@ from typing import Any
 import nh3
 from django import template
 from django.conf import settings
-from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
@@ -54,4 +53,6 @@ def site() -> dict[str, Any]:
 @register.simple_tag(takes_context=True)
 def slot(context: template.Context, name: str, **values: Any) -> str:
     """A place on a page that the layer above fills, with its template of that name."""
-    return render_to_string(f"{settings.SLOTS_FOLDER}/{name}.html", {**context.flatten(), **values})
+    filling = template.Engine.get_default().get_template(f"{settings.SLOTS_FOLDER}/{name}.html")
+    with context.push(values):
+        return filling.render(context)

@@ -19,9 +19,9 @@ TITLES = {
 
 def error(request: HttpRequest, status: int, code: str, message: str, field: str = "") -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse(
-            {"detail": message, "code": code} | ({"field": field} if field else {}), status=status
-        )
+        # A message may quote the request, and UTF-8 cannot carry a lone surrogate.
+        body = {"detail": message.encode(errors="backslashreplace").decode(), "code": code}
+        return JsonResponse(body | {"field": field} if field else body, status=status)
     # With the database away, even asking who is signed in would fail.
     known = status < 500 and hasattr(request, "user")
     context = {"status": status, "title": TITLES[status], "message": message}

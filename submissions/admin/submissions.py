@@ -35,10 +35,8 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
     list_select_related = ["phase__task", "team", "system", "run__result"]
     search_fields = ["team__name", "system__name", "file_name"]
     actions = ["retry"]
+    editable = False
     when_empty = "No submission here."
-
-    def is_editable(self, row: Submission) -> bool:
-        return False
 
     def links(self, row: Submission) -> list[Link]:
         return [Link("Verdicts, scores and files", row.get_absolute_url())]

@@ -1,6 +1,5 @@
 """Reading submissions, fetching their files, and choosing the one that counts."""
 
-from django.db.models import QuerySet
 from django.http import FileResponse
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -22,7 +21,8 @@ class FilterSerializer(serializers.Serializer[object]):
 
 
 class Listing(View):
-    def listed(self, submissions: QuerySet[Submission]) -> Response:
+    def listed(self, **wanted: object) -> Response:
+        submissions = visibility.submissions_of(self.request.user).filter(**wanted)
         seen = visibility.seen_by(self.request.user, self.page(submissions))
         return self.paginated(SubmissionSummarySerializer(seen, many=True))
 
@@ -36,8 +36,7 @@ class AllSubmissions(Listing):
     )
     def get(self, request: SignedInRequest) -> Response:
         """An organizer gets every team's. Checks are listed by phase."""
-        wanted = parsed(FilterSerializer, request.query_params)
-        return self.listed(visibility.submissions_of(request.user).filter(is_check=False, **wanted))
+        return self.listed(is_check=False, **parsed(FilterSerializer, request.query_params))
 
 
 class OneSubmission(View):

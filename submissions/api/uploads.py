@@ -13,7 +13,7 @@ from leaderboard.models import Phase
 from leaderboard.models.teams import one_plain_line
 from leaderboard.participants import systems
 from leaderboard.times import received_at
-from submissions import intake, visibility
+from submissions import intake
 from submissions.api.shapes import SubmissionSerializer, SubmissionSummarySerializer
 from submissions.api.submissions import Listing, shown
 from submissions.models import Submission
@@ -57,8 +57,7 @@ class Submissions(Listing):
         "submissions_list_phase", "Your submissions to a phase", SubmissionSummarySerializer(many=True)
     )
     def get(self, request: SignedInRequest, task: str, phase: str) -> Response:
-        found = access.get_phase(request.user, task, phase)
-        return self.listed(visibility.submissions_of(request.user).filter(phase=found, is_check=False))
+        return self.listed(phase=access.get_phase(request.user, task, phase), is_check=False)
 
     @operation(
         "submissions_create",
@@ -80,8 +79,7 @@ class Checks(Listing):
 
     @operation("submissions_list_checks", "Your checks in a phase", SubmissionSummarySerializer(many=True))
     def get(self, request: SignedInRequest, task: str, phase: str) -> Response:
-        found = access.get_phase(request.user, task, phase)
-        return self.listed(visibility.submissions_of(request.user).filter(phase=found, is_check=True))
+        return self.listed(phase=access.get_phase(request.user, task, phase), is_check=True)
 
     @operation(
         "submissions_check",

@@ -64,9 +64,8 @@ def edit(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
             )
             messages.success(request, f"The fact sheet of “{system.name}” is saved.")
             return redirect("team", task)
-    return render(
-        request, "submissions/teams/system.html", {"task": system.task, "system": system, "form": form}
-    )
+    context = {"task": system.task, "system": system, "form": form}
+    return render(request, "submissions/teams/system.html", context)
 
 
 @login_required

@@ -28,10 +28,6 @@ class JoinForm(Form):
         if task.terms:
             self.fields["accepts_terms"] = forms.BooleanField(label="I accept the task's terms")
 
-    @property
-    def accepted(self) -> bool:
-        return bool(self.cleaned_data.get("accepts_terms"))
-
 
 class TeamForm(JoinForm):
     name = forms.CharField(label="Team name", max_length=80, help_text="Shown on the leaderboard.")
@@ -46,10 +42,7 @@ def create(request: SignedInRequest, task: str) -> HttpResponse:
     form = TeamForm(request.POST or None, found)
     if form.is_valid():
         with refusal_on(form):
-            name, affiliation = form.cleaned_data["name"], form.cleaned_data["affiliation"]
-            joining.create_team(
-                found, request.user, name=name, affiliation=affiliation, accepts_terms=form.accepted
-            )
+            joining.create_team(found, request.user, **form.cleaned_data)
             return redirect("team", task)
     return render(request, "submissions/teams/create.html", {"task": found, "form": form})
 
@@ -61,7 +54,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         request.session[INVITED] = True
     elif form.is_valid():
         with refusal_on(form):
-            joining.join(code, request.user, accepts_terms=form.accepted)
+            joining.join(code, request.user, **form.cleaned_data)
             return redirect("team", team.task.slug)
     return render(request, "submissions/teams/join.html", {"task": team.task, "team": team, "form": form})
 
@@ -80,9 +73,8 @@ def team_page(request: SignedInRequest, task: str) -> HttpResponse:
     team = access.team_of(request.user, found)
     if team is None:
         return redirect("create-team", task)
-    page = Paginator(visibility.submissions_of(request.user).filter(team=team), 30).get_page(
-        request.GET.get("page")
-    )
+    own = visibility.submissions_of(request.user).filter(team=team)
+    page = Paginator(own, 30).get_page(request.GET.get("page"))
     invitation = joining.current_invitation(team)
     context = {
         "task": found,
