@@ -57,6 +57,8 @@ def reaches_in_code(source, routes, relations):
                 yield name
             case ast.Constant(value=str(text)) if names_a_label(text) or relations & set(text.split("__")):
                 yield text
+            case ast.Call(func=ast.Name(id="Signal") | ast.Attribute(attr="Signal")):
+                yield "Signal"
             case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in ADDRESSING:
                 yield from routes & {each.value for each in ast.walk(node) if isinstance(each, ast.Constant)}
 
@@ -69,8 +71,9 @@ def reaches_in_template(source, routes, relations):
 
 
 def lower_templates():
-    upper = {*ROOT.glob("templates/submissions/**/*.*"), ROOT / "templates/admin/steps/overview.html"}
-    return set(ROOT.glob("templates/**/*.*")) - upper
+    return [
+        path for path in ROOT.glob("templates/**/*.*") if ROOT / "templates/submissions" not in path.parents
+    ]
 
 
 def test_only_the_configuration_knows_of_submissions(above):
@@ -97,6 +100,7 @@ def test_only_the_configuration_knows_of_submissions(above):
         (reaches_in_code, "phase.grants.all()"),
         (reaches_in_code, "runs.filter(submission__is_check=False)"),
         (reaches_in_code, 'runs.select_related("submission__user")'),
+        (reaches_in_code, "wanted = Signal()"),
         (reaches_in_template, "{% url 'submit' task.slug phase.slug %}"),
         (reaches_in_template, "{% url 'admin:leaderboard_task_overview' task.pk %}"),
         (reaches_in_template, "{% url 'admin:submissions_submission_changelist' %}"),
@@ -129,7 +133,7 @@ def test_the_assembled_admin_is_sound_and_lists_every_step():
     ("code", "unwanted"),
     [
         ("import django; django.setup(); import leaderboard.config.urls", "scipy"),
-        ("import submissions.queue.child, submissions.jobs.examining", "leaderboard.models"),
+        ("import submissions.queue.child, submissions.examining.answers", "leaderboard.models"),
     ],
 )
 def test_long_lived_processes_load_no_large_package_that_they_may_never_use(code, unwanted):

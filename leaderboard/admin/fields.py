@@ -85,14 +85,6 @@ def reason_field() -> forms.CharField:
     return forms.CharField(max_length=500, help_text="Kept in the audit log.")
 
 
-def recognized_field() -> forms.BooleanField:
-    return forms.BooleanField(
-        label="They have told me that they can sign in with this address",
-        required=False,
-        help_text="Only for someone who has an account. Anyone could have signed up under their address.",
-    )
-
-
 def file_field(label: str, help_text: str, *, required: bool = True, accept: str = ".zip") -> forms.FileField:
     widget = forms.FileInput({"accept": accept})
     return forms.FileField(label=label, help_text=help_text, required=required, widget=widget)

@@ -3,6 +3,7 @@
 from enum import Enum
 from typing import Any, ClassVar, Generic, TypeVar
 
+from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -77,12 +78,24 @@ class Step(Form, Generic[M]):
     def show(self, template: str, **context: Any) -> TemplateResponse:
         return TemplateResponse(self.request, template, self.frame | context)
 
-    def welcome(self, person: Admitted, message: str) -> HttpResponseBase:
-        if person.password_path:
-            return self.show_password_link(person.user, person.password_path, message)
-        return self.done(message)
-
     def show_password_link(self, user: User, path: str, message: str = "") -> HttpResponseBase:
         """On a page of its own: a message would be kept in a cookie."""
         link = settings.SITE_URL + path if settings.SITE_URL else self.request.build_absolute_uri(path)
         return self.show("admin/steps/password_link.html", person=user, link=link, message=message)
+
+
+class AdmittingStep(Step[M]):
+    """It brings a person in by their address, with a new account if they have none."""
+
+    group = Group.PEOPLE
+    email = forms.EmailField(label="Email address", max_length=254)
+    recognized = forms.BooleanField(
+        label="They have told me that they can sign in with this address",
+        required=False,
+        help_text="Only for someone who has an account. Anyone could have signed up under their address.",
+    )
+
+    def welcome(self, person: Admitted, message: str) -> HttpResponseBase:
+        if person.password_path:
+            return self.show_password_link(person.user, person.password_path, message)
+        return self.done(message)

@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from leaderboard.admin.base import PartInline, TaskPartAdmin, actor_of
-from leaderboard.admin.fields import RowForm, one_of, recognized_field
+from leaderboard.admin.fields import RowForm, one_of
 from leaderboard.admin.links import Link, list_of, page_of
-from leaderboard.admin.steps import Group, Step
+from leaderboard.admin.steps import AdmittingStep, Group, Step
 from leaderboard.models import AuditEntry, FactField, Page, Task, Track
 from leaderboard.organizing import exporting, tasks
 from leaderboard.views.responses import attachment
@@ -111,11 +111,9 @@ class TaskAdmin(TaskPartAdmin[Task]):
         return redirect(page_of(obj))
 
 
-class AddOrganizer(Step[Task]):
-    slug, label, group = "add-organizer", "Add an organizer", Group.PEOPLE
+class AddOrganizer(AdmittingStep[Task]):
+    slug, label = "add-organizer", "Add an organizer"
     intro = "They will see gold and every score of this task, and can do all that you can."
-    email = forms.EmailField(label="Email address", max_length=254)
-    recognized = recognized_field()
 
     def perform(self) -> HttpResponseBase:
         person = tasks.add_organizer(self.subject, **self.cleaned_data, actor=self.actor)

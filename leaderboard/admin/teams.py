@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
 from leaderboard.admin.base import TaskPartAdmin, actor_of
-from leaderboard.admin.fields import one_of, reason_field, recognized_field
+from leaderboard.admin.fields import one_of, reason_field
 from leaderboard.admin.filters import TaskFilter
-from leaderboard.admin.steps import Group, Step
+from leaderboard.admin.steps import AdmittingStep, Group, Step
 from leaderboard.models import Task, Team
 from leaderboard.organizing import entrants
 from leaderboard.organizing.wording import counted
@@ -72,11 +72,9 @@ class Suspend(Step[Team]):
         return self.done("The team is suspended.")
 
 
-class AddMember(Step[Team]):
-    slug, label, group = "add-member", "Add a member", Group.PEOPLE
+class AddMember(AdmittingStep[Team]):
+    slug, label = "add-member", "Add a member"
     intro = "If the address has no account, one is made, and you get a link to pass on."
-    email = forms.EmailField(label="Email address", max_length=254)
-    recognized = recognized_field()
 
     def perform(self) -> HttpResponseBase:
         member = entrants.add_member(self.subject, **self.cleaned_data, actor=self.actor)
@@ -131,12 +129,12 @@ class MemberPasswordLink(_MemberStep):
         return self.show_password_link(membership.user, path)
 
 
-class AddTeam(Step[Task]):
-    slug, label, group = "add-team", "Add a team", Group.PEOPLE
+class AddTeam(AdmittingStep[Task]):
+    slug, label = "add-team", "Add a team"
     intro = "Participants usually create their own teams. Add one here where sign-up is closed."
     name = forms.CharField(label="Team name", max_length=80)
     email = forms.EmailField(label="Email address of its first member", max_length=254)
-    recognized = recognized_field()
+    field_order = ["name"]
 
     def perform(self) -> HttpResponseBase:
         team, member = entrants.add_team(self.subject, **self.cleaned_data, actor=self.actor)

@@ -10,7 +10,7 @@ from submissions.edition import overview
 
 class Overview(Step[Task]):
     slug, label, group = "overview", "Overview", Group.RUN
-    page, shows_only = "admin/steps/overview.html", True
+    page, shows_only = "submissions/admin/overview.html", True
 
     @classmethod
     def advice(cls, subject: Task) -> str:

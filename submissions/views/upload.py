@@ -1,17 +1,95 @@
 """The upload page."""
 
+import uuid
+from typing import Any
 from urllib.parse import urlencode
 
+from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from leaderboard import access
+from leaderboard.models import Team
+from leaderboard.storage import files
 from leaderboard.times import received_at
+from leaderboard.views.forms import Form
 from leaderboard.views.responses import SignedInRequest, refusal_on
 from submissions import intake
 from submissions.rules import deadlines, quotas
-from submissions.views.upload_form import UploadForm
+
+
+class UploadForm(Form):
+    file = forms.FileField(
+        label="Zip of answers",
+        help_text="Choose the file, or drop it anywhere on this page.",
+        allow_empty_file=True,
+        widget=forms.FileInput(attrs={"accept": ".zip,application/zip"}),
+    )
+    track = forms.ChoiceField()
+    system = forms.CharField(
+        max_length=80,
+        required=False,
+        help_text="One of your systems, or the name of a new one.",
+        widget=forms.TextInput(attrs={"list": "systems", "autocomplete": "off"}),
+    )
+    note = forms.CharField(
+        max_length=200, required=False, help_text="Optional. Your team and the organizers see it."
+    )
+    move_heads = forms.BooleanField(
+        label="Derive heads from the input trees",
+        required=False,
+        help_text="For CoNLL-U from a system that predicts spans only. The result records it.",
+    )
+    partial = forms.BooleanField(
+        label="Score what is there",
+        required=False,
+        help_text="Missing or refused datasets then count 0, and the attempt is used.",
+    )
+    # Makes a double click or a resent form one submission.
+    key = forms.CharField(widget=forms.HiddenInput, max_length=32, required=False)
+
+    def __init__(self, data: Any, uploaded: Any, team: Team) -> None:
+        last = team.submissions.exclude(system=None).select_related("system__track").first()
+        system = last.system if last else team.systems.first()
+        initial = {"system": system.name, "track": system.track.slug} if system else {}
+        super().__init__(data, uploaded, initial=initial | {"key": uuid.uuid4().hex})
+        self.team = team
+        self.tracks = {track.slug: track for track in team.task.tracks.all()}
+        self.fields["track"] = forms.ChoiceField(
+            choices=[
+                (slug, f"{track.name} ({', '.join(f.label for f in track.accepted_formats)})")
+                for slug, track in self.tracks.items()
+            ]
+        )
+
+    @property
+    def is_check(self) -> bool:
+        return "check" in self.data
+
+    def clean_system(self) -> str:
+        name: str = self.cleaned_data["system"]
+        if not name and not self.is_check:
+            raise forms.ValidationError("Name the system that made these answers.")
+        return name
+
+    def upload(self) -> intake.Upload:
+        data = self.cleaned_data
+        # The Back button brings an old key back, so it stands for this very upload only.
+        terms = [self.is_check, *(data[name] for name in ("track", "system", "partial", "move_heads"))]
+        blob = files.digest_of(data["file"])
+        content = uuid.uuid5(
+            uuid.NAMESPACE_OID, ascii([*terms, blob, intake.times_given_back(self.team, blob)])
+        )
+        return intake.Upload(
+            file=data["file"],
+            track=self.tracks[data["track"]],
+            system=data["system"],
+            partial=data["partial"],
+            move_heads=data["move_heads"],
+            note=data["note"],
+            idempotency_key=f"{data['key']}-{content.hex}" if data["key"] else "",
+        )
 
 
 @login_required
