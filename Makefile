@@ -11,7 +11,7 @@ test: .venv/dev-installed
 	$(BIN)/pytest -n 2 --dist loadfile $(TESTS)
 
 test-quick: .venv/dev-installed
-	$(BIN)/pytest -n 2 --dist loadfile -m "not live" --no-programs -q -rfE $(TESTS)
+	$(BIN)/pytest -n 2 --dist loadfile --quick -q -rfE $(TESTS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

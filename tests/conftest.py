@@ -6,27 +6,34 @@ import pytest
 
 pytest.register_assert_rewrite("tests.faults.stage")
 
+DATABASE = {"db", "transactional_db", "live_server", "django_db_setup"}
+SLOW = {"chromium", "live_server", "transactional_db"}
+
 
 def pytest_addoption(parser):
-    parser.addoption("--no-programs", action="store_true", help="skip a test once it starts another program")
+    described = "run the tests that need no other program; of those with a database, the first of each file"
+    parser.addoption("--quick", action="store_true", help=described)
 
 
 def pytest_itemcollected(item):
-    """Marks a test by the fixtures that it needs, directly or through others."""
-    needs = set(item.fixturenames)
-    if needs & {"db", "transactional_db", "live_server", "django_db_setup"} or item.get_closest_marker(
-        "django_db"
-    ):
+    if DATABASE.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
         item.add_marker("database")
-    if needs & {"chromium", "live_server", "transactional_db"}:
-        item.add_marker("live")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        light = [item for item in items if SLOW.isdisjoint(item.fixturenames)]
+        stored = [item for item in light if item.get_closest_marker("database")]
+        kept = (set(light) - set(stored)) | set({item.path: item for item in reversed(stored)}.values())
+        config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+        items[:] = [item for item in items if item in kept]
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _no_programs(pytestconfig):
-    """Servers, LaTeX and fresh interpreters take most of the suite's time."""
+def _no_programs_when_quick(pytestconfig):
+    """Skips a test when it starts one. Servers, LaTeX and job processes take most of the suite's time."""
     with pytest.MonkeyPatch.context() as patch:
-        if pytestconfig.getoption("--no-programs"):
+        if pytestconfig.getoption("--quick"):
             patch.setattr(subprocess.Popen, "__init__", lambda *_, **__: pytest.skip("starts a program"))
         yield
 
