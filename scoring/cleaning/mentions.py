@@ -12,7 +12,7 @@ from scoring.cleaning.placement import Placement
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import EntityKey, Tag, Token, Written
-from scoring.formats.flat import FlatDocument, Span
+from scoring.corpus.flat import FlatDocument, Span
 from scoring.limits import Limits
 from scoring.problems import quote, refusal
 

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from scoring.cleaning.repairs import Kind
-from scoring.formats.flat import ZERO
+from scoring.corpus.flat import ZERO
 
 EntityKey = tuple[int, str]
 

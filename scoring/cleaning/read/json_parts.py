@@ -16,7 +16,7 @@ from rapidfuzz.distance.Levenshtein import distance, opcodes
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import EntityKey, Tag, Token, Trust, Written
-from scoring.formats.flat import ZERO, Span
+from scoring.corpus.flat import ZERO, Span
 
 _LONGEST_OVERLAP = 5000  # tokens; it bounds the time, like _STARTS_TRIED
 # A shorter overlap may be chance, so the input must confirm it, with this many words on either side.

@@ -12,7 +12,7 @@ from scoring.cleaning.read.plaintext_reader import without_reasoning
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import Trust, Written
-from scoring.formats.flat import written_form
+from scoring.corpus.flat import written_form
 from scoring.limits import Limits
 from scoring.problems import quote, refusal
 

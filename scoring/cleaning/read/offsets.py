@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from scoring.cleaning.read.json_parts import Offsets, Part
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
-from scoring.formats.flat import ZERO
+from scoring.corpus.flat import ZERO
 from scoring.problems import Findings, quote
 
 _ENOUGH_MENTIONS = 20

@@ -8,7 +8,7 @@ from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import is_punctuation
 from scoring.cleaning.tokens import Tag, Token, Trust
-from scoring.formats.flat import ZERO
+from scoring.corpus.flat import ZERO
 
 _LABEL = r"e(?:0|[1-9][0-9]{0,11})"
 _EXACT = rf"(?:\[{_LABEL}\]?|{_LABEL}\])"
