@@ -39,12 +39,18 @@ def test_only_a_bracket_left_open_in_the_tags_own_mention_takes_the_tag(written,
     assert cleaned(written, input_of(blind(meant)))[0] == [meant]
 
 
-def test_a_mention_that_opens_on_a_zero_keeps_its_own_closing():
-    written = "a ##|[e1 b|[e1 oops|e1] c|e1] ."
-    assert cleaned(written, input_of("a b c ."))[0] == ["a ##|[e1 b|[e1] c|e1] ."]
+def test_a_zero_that_lost_its_closing_does_not_take_another_mentions():
+    written = "a|[e1 ##|[e1 b oops|e1] c|e1] ."
+    assert cleaned(written, input_of("a b c ."))[0] == ["a|[e1 ##|[e1] b c|e1] ."]
 
 
 def test_a_word_has_no_more_zeros_than_conllu_ids_can_number():
     limits = Limits(max_mentions_per_word=2000)
     result = clean("a b" + " ##" * 1001, "answer", Format.TEXT, input_of("a b"), limits=limits)
     assert len(result.documents[0].zeros) == 999
+
+
+def test_opening_tags_are_not_counted_as_mentions_of_one_word():
+    text = answer(6) + " so|[e5 , far|e5]" * 3
+    glued = text.replace(" .|", ".|").replace("|[e5 ,", ",|[e5")
+    assert ".|e3]" in cleaned(glued, input_of(blind(text)))[0][0]

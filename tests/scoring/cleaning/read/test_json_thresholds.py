@@ -199,6 +199,7 @@ def test_mentions_before_the_first_zero_are_no_evidence_and_are_not_counted_as_c
     log, shifted = Log("answer"), part([".", "##", ".", "b"], [(0, 0)] + [(2, 2)] * 8)
     count_skipped_zeros([shifted], UNRELATED, log)
     assert [(repair.kind, repair.count) for repair in log.close()] == [("skipped-zeros", 8)]
+    assert verdict(part([".", "##", ".", "b"], [(0, 0)] * 9 + [(2, 2)] * 8)) == "corrected"
 
 
 def test_longer_mentions_that_start_at_a_zero_do_not_show_that_zeros_were_counted():
