@@ -11,8 +11,7 @@ from leaderboard import mail
 from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.locks import lock_team
 from leaderboard.models import Invitation, Task, Team
-from leaderboard.models.validation import save_valid
-from leaderboard.participants.teams import add_member, revoke_invitation
+from leaderboard.participants.teams import add_member, found, revoke_invitation
 from submissions.edition.deleting import delete_with_parts, has_submitted
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -24,7 +23,7 @@ def create_team(
 ) -> Team:
     _check_can_enter(task, accepts_terms=accepts_terms)
     approved = task.approval == Task.Approval.AUTOMATIC
-    team = save_valid(Team(task=task, name=name.strip(), affiliation=affiliation.strip(), approved=approved))
+    team = found(task, name, affiliation=affiliation, approved=approved)
     add_member(team, user, accepted_terms=True)
     if not approved:
         mail.to_organizers(

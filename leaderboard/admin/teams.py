@@ -6,16 +6,30 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
 from leaderboard.admin.base import TaskPartAdmin, actor_of
-from leaderboard.admin.fields import one_of, reason_field
+from leaderboard.admin.fields import RowForm, one_of, reason_field
 from leaderboard.admin.filters import TaskFilter
 from leaderboard.admin.steps import AdmittingStep, Group, Step
+from leaderboard.errors import Invalid
 from leaderboard.models import Task, Team
 from leaderboard.organizing import entrants
 from leaderboard.organizing.wording import counted
 from leaderboard.participants import accounts, systems, teams
+from scoring.names import tidy
+
+
+class TeamRowForm(RowForm):
+    def clean_name(self) -> str:
+        typed: str = self.cleaned_data["name"]
+        name = typed if typed == self.instance.name else tidy(typed)
+        try:
+            teams.check_name_is_free(self.instance, name)
+        except Invalid as refusal:
+            raise forms.ValidationError(refusal.message) from None
+        return name
 
 
 class TeamAdmin(TaskPartAdmin[Team]):
+    form = TeamRowForm
     summary_template = "admin/parts/team.html"
     fieldsets = [("Details", {"fields": [("name", "affiliation")]})]
     list_display = ["name", "affiliation", "members", "approved", "task"]

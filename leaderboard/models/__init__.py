@@ -3,7 +3,7 @@ from leaderboard.models.audit import AuditEntry
 from leaderboard.models.phases import Dataset, Download, Phase
 from leaderboard.models.results import Analysis, DatasetResult, Result, Run
 from leaderboard.models.tasks import FactField, Page, Task, Track
-from leaderboard.models.teams import Invitation, Membership, System, Team
+from leaderboard.models.teams import FormerMember, Invitation, Membership, System, Team
 
 __all__ = [
     "Analysis",
@@ -13,6 +13,7 @@ __all__ = [
     "DatasetResult",
     "Download",
     "FactField",
+    "FormerMember",
     "Invitation",
     "Membership",
     "Page",

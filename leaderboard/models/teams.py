@@ -5,7 +5,6 @@ import secrets
 from django.contrib.auth.models import User
 from django.core.validators import RegexValidator, URLValidator
 from django.db import models
-from django.db.models.functions import Lower
 
 from leaderboard.models.tasks import Task, Track
 
@@ -18,25 +17,36 @@ one_plain_line = RegexValidator(
 
 
 class Team(models.Model):
+    class Status(models.TextChoices):
+        WAITING = "waiting", "awaiting approval"
+        APPROVED = "approved", "approved"
+        SUSPENDED = "suspended", "suspended"
+
     task = models.ForeignKey(Task, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=80, validators=[one_plain_line])
     affiliation = models.CharField(max_length=200, blank=True, validators=[one_plain_line])
     approved = models.BooleanField(default=False, help_text="Only an approved team can upload.")
+    suspended = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["name"]
         constraints = [
-            models.UniqueConstraint(
-                "task",
-                Lower("name"),
-                name="one_team_per_name",
-                violation_error_message="Another team in this task has that name.",
-            )
+            # The databases fold letter case differently, so `teams.check_name_is_free` does the rest.
+            models.UniqueConstraint(fields=["task", "name"], name="one_team_per_exact_name"),
+            models.CheckConstraint(
+                condition=~models.Q(approved=True, suspended=True), name="suspended_is_not_approved"
+            ),
         ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def status(self) -> Status:
+        if self.suspended:
+            return self.Status.SUSPENDED
+        return self.Status.APPROVED if self.approved else self.Status.WAITING
 
 
 class Membership(models.Model):
@@ -66,9 +76,30 @@ class Invitation(models.Model):
     team = models.OneToOneField(Team, models.CASCADE, related_name="invitation")
     code = models.CharField(max_length=64, unique=True, default=new_code)
     expires_at = models.DateTimeField()
+    # Those who opened the link before they could sign in. Signing in, in any browser, leads back to it.
+    invitees = models.ManyToManyField(User, related_name="invitations")
 
     def __str__(self) -> str:
         return f"Invitation to {self.team}"
+
+
+class FormerMember(models.Model):
+    """Someone who went from a team that binds its members: it removed them, or they deleted the account."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="former_members")
+    # Empty once the account is deleted.
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="former_memberships")
+    # Keyed hashes of a deleted account's addresses. The key is here because backups omit the site's secret.
+    fingerprints = models.JSONField(default=list)
+    key = models.CharField(max_length=64, default=new_code)
+    # Where a new account with one of those addresses takes part.
+    returned_as = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="earlier")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Former member of {self.team}"
 
 
 class System(models.Model):

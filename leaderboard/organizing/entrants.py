@@ -6,7 +6,6 @@ from django.db import transaction
 from leaderboard import audit
 from leaderboard.errors import Invalid
 from leaderboard.models import Membership, System, Task, Team, Track
-from leaderboard.models.validation import save_valid
 from leaderboard.participants import accounts, systems, teams
 
 
@@ -15,7 +14,7 @@ def add_team(
     task: Task, name: str, email: str, *, recognized: bool, actor: User | None
 ) -> tuple[Team, accounts.Admitted]:
     """An approved team and its first member."""
-    team = save_valid(Team(task=task, name=name.strip(), approved=True))
+    team = teams.found(task, name, approved=True)
     audit.record(task, actor, "add-team", f"The team “{team.name}” was added.")
     return team, add_member(team, email, recognized=recognized, actor=actor)
 

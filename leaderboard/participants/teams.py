@@ -6,10 +6,11 @@ from django.utils import timezone
 
 from leaderboard import audit, mail
 from leaderboard.access import team_of
-from leaderboard.errors import Conflict, NotAllowed
+from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.locks import lock_team
 from leaderboard.models import Invitation, Membership, Task, Team
 from leaderboard.models.validation import save_valid
+from scoring.names import name_key, tidy
 
 
 def require_team(user: User, task: Task) -> Team:
@@ -36,8 +37,40 @@ def revoke_invitation(team: Team) -> None:
 
 @transaction.atomic
 def set_approved(team: Team, approved: bool, *, actor: User | None, reason: str = "") -> None:
-    team.approved = approved
-    team.save(update_fields=["approved"])
-    verb = "approved" if approved else "suspended"
+    """Approve the team, which lifts a suspension, or else suspend it. Doing either twice changes nothing."""
+    before = lock_team(team).status
+    team.approved, team.suspended = approved, not approved
+    if team.status == before:
+        return
+    team.save(update_fields=["approved", "suspended"])
+    verb = team.status.value
     audit.record(team.task, actor, verb, f"The team “{team.name}” was {verb}.", reason=reason)
     mail.to_team(team, f"Your team was {verb}", f"The organizers of {team.task.title} {verb} “{team.name}”.")
+
+
+def check_can_upload(team: Team) -> None:
+    if team.suspended:
+        raise NotAllowed("The organizers have suspended your team, so it cannot upload.", code="not-approved")
+    if not team.approved:
+        raise NotAllowed("Your team is waiting for the organizers' approval.", code="not-approved")
+
+
+@transaction.atomic
+def found(task: Task, name: str, *, affiliation: str = "", approved: bool) -> Team:
+    """A new team, with no member yet."""
+    team = Team(task=task, name=tidy(name), affiliation=affiliation.strip(), approved=approved)
+    check_name_is_free(team, team.name)
+    return save_valid(team)
+
+
+def check_name_is_free(team: Team, name: str) -> None:
+    """Refuse a name that reads like another team's. Nobody else takes it until the transaction ends."""
+    if team.pk and lock_team(team).name == name:
+        # An older site may hold two such names, and they stay.
+        return
+    Task.objects.select_for_update(no_key=True).filter(pk=team.task_id).first()
+    if not (key := name_key(name)):
+        raise Invalid("A team's name needs a visible character.", field="name")
+    for other in team.task.teams.exclude(pk=team.pk).values_list("name", flat=True):
+        if name_key(other) == key:
+            raise Invalid(f"Another team in this task has that name: “{other}”.")
