@@ -19,6 +19,14 @@ def require_team(user: User, task: Task) -> Team:
     raise NotAllowed("You have no team in this task. Create or join one first.", code="no-team")
 
 
+def lock_as_member(team: Team, user: User) -> Team:
+    """The team as it is now, locked. The person cannot go from it until the transaction ends."""
+    team = lock_team(team)
+    if not team.memberships.filter(user=user).exists():
+        raise NotAllowed(f"You are not a member of “{team.name}”.", code="no-team")
+    return team
+
+
 @transaction.atomic
 def add_member(team: Team, user: User, *, accepted_terms: bool = False) -> None:
     # Its last member may be leaving, which deletes it.
