@@ -6,6 +6,8 @@ class LeaderboardConfig(AppConfig):
     verbose_name = "Shared tasks"
 
     def ready(self) -> None:
+        from leaderboard import audit
         from leaderboard.results import revisions
 
+        audit.watch()
         revisions.watch()

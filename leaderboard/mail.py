@@ -47,3 +47,13 @@ def _send(users: QuerySet[User], subject: str, body: str, path: str) -> None:
 
     if addresses:
         transaction.on_commit(deliver)
+
+
+def who_is_told(whom: Team | Task) -> str:
+    """A sentence for the organizer after `to_team`, or after `to_all_teams` of a task."""
+    if not settings.MAIL_ENABLED:
+        return "This site sends no mail, so tell them yourself."
+    people = User.objects.filter(memberships__in=whom.memberships.all(), is_active=True).exclude(email="")
+    if not (count := people.count()):
+        return "There is nobody to tell by mail."
+    return f"Mail to {count} {'person' if count == 1 else 'people'} is queued."

@@ -1,5 +1,6 @@
 from leaderboard.models.accounts import ApiToken
-from leaderboard.models.audit import AuditEntry
+from leaderboard.models.audit import AuditChange, AuditEntry
+from leaderboard.models.mail import Mail
 from leaderboard.models.phases import Dataset, Download, Phase
 from leaderboard.models.results import Analysis, DatasetResult, Result, Run
 from leaderboard.models.tasks import FactField, Page, Task, Track
@@ -8,6 +9,7 @@ from leaderboard.models.teams import FormerMember, Invitation, Membership, Syste
 __all__ = [
     "Analysis",
     "ApiToken",
+    "AuditChange",
     "AuditEntry",
     "Dataset",
     "DatasetResult",
@@ -15,6 +17,7 @@ __all__ = [
     "FactField",
     "FormerMember",
     "Invitation",
+    "Mail",
     "Membership",
     "Page",
     "Phase",
