@@ -1,11 +1,14 @@
 """Who may see a task, a score or a file. Everything that shows one asks here."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
+from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils.module_loading import import_string
 
 from leaderboard.models import Download, Phase, Run, System, Task, Team
 
@@ -75,14 +78,35 @@ ORGANIZER = Sight(all_scores=True, gold=True, data=True)
 def sight(user: Reader, phase: Phase) -> Sight:
     if manages(user, phase.task):
         return ORGANIZER
+    return team_sight(team_of(user, phase.task) if phase.visibility == Phase.Visibility.OWN else None, phase)
+
+
+def team_sight(team: Team | None, phase: Phase) -> Sight:
+    """What a member of the team may see, or with None the public."""
+    if phase.is_withheld:
+        return Sight()
     public = phase.is_published or phase.visibility == Phase.Visibility.PUBLIC
-    team = team_of(user, phase.task) if not public and phase.visibility == Phase.Visibility.OWN else None
+    own = not public and phase.visibility == Phase.Visibility.OWN
     return Sight(
         all_scores=public,
-        team_id=team.pk if team else None,
+        team_id=team.pk if team and own else None,
         gold=phase.gold_public and phase.has_opened,
         data=phase.has_opened,
     )
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    """A phase's state and deadline for one team."""
+
+    state: str
+    closes: datetime | None
+    extended: bool
+
+
+def timing(team: Team | None, phase: Phase) -> Timing:
+    closes = import_string(f"{settings.DEADLINES}.deadline")(phase, team)
+    return Timing(phase.state_until(closes), closes, extended=closes != phase.closes)
 
 
 def get_download(user: Reader, phase: Phase, slug: str) -> Download:

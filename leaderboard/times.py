@@ -15,6 +15,11 @@ def received_at(request: HttpRequest) -> datetime:
     return instant
 
 
+def has_passed(deadline: datetime, at: datetime) -> bool:
+    """A deadline of 23:59:59 includes the whole of that second."""
+    return at.replace(microsecond=0) > deadline
+
+
 def exact(instant: datetime, zone: timezone = UTC) -> str:
     return instant.astimezone(zone).strftime("%Y-%m-%d %H:%M:%S %Z")
 

@@ -93,6 +93,10 @@ TEMPLATES = [
 ]
 # Among the templates: what fills each {% slot %} on the pages of `leaderboard`.
 SLOTS_FOLDER = "submissions/slots"
+# The module that knows teams' extensions.
+DEADLINES = "submissions.rules.deadlines"
+# The relation by which the audit log finds the name that the admin gives a run.
+UPLOAD_OF_RUN = "submission"
 USE_I18N = False
 USE_TZ = True
 TIME_ZONE = "UTC"

@@ -1,5 +1,7 @@
 """A phase, its rules and its data."""
 
+from datetime import datetime
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
@@ -7,6 +9,7 @@ from django.utils import timezone
 
 from leaderboard.models.stored_files import StoredFileField
 from leaderboard.models.tasks import Task
+from leaderboard.times import has_passed
 
 # A phase's address is /tasks/{task}/{phase}/, beside these.
 RESERVED_SLUGS = ("team", "pages", "systems")
@@ -52,6 +55,10 @@ class Phase(models.Model):
     )
     quota_scope = models.CharField(max_length=6, choices=QuotaScope, default=QuotaScope.TEAM)
     published_at = models.DateTimeField(null=True, editable=False)
+    # For a post-evaluation phase: the phase whose data it has.
+    source = models.ForeignKey(
+        "self", models.RESTRICT, null=True, blank=True, editable=False, related_name="post_evaluations"
+    )
 
     class Meta:
         ordering = ["opens", "id"]
@@ -77,12 +84,31 @@ class Phase(models.Model):
         return self.published_at is not None
 
     @property
+    def is_withheld(self) -> bool:
+        """A post-evaluation phase shows and takes nothing while its source is not published."""
+        return self.source is not None and (not self.source.is_published or self.source.is_withheld)
+
+    @property
+    def why_withheld(self) -> str:
+        if self.source is None or not self.is_withheld:
+            return ""
+        return f"{self.name} is closed and hidden until the results of {self.source.name} are published."
+
+    @property
+    def present_visibility(self) -> str:
+        return self.Visibility.BLIND.value if self.is_withheld else self.visibility
+
+    @property
     def state(self) -> str:
-        if self.is_published:
+        return self.state_until(self.closes)
+
+    def state_until(self, closes: datetime | None) -> str:
+        """The state for a team with this deadline."""
+        if self.is_published and not self.is_withheld:
             return "published"
         if not self.has_opened:
             return "upcoming"
-        return "closed" if self.closes and self.closes < timezone.now() else "open"
+        return "closed" if self.is_withheld or (closes and has_passed(closes, timezone.now())) else "open"
 
 
 class Dataset(models.Model):

@@ -65,6 +65,8 @@ def _task(task: Task) -> dict[str, Any]:
 
 def _phase(phase: Phase) -> dict[str, Any]:
     keys = _keys(phase)
+    if phase.source:
+        keys["post_evaluation_of"] = phase.source.slug
     if described := [_keys(dataset) for dataset in phase.datasets.exclude(gold="")]:
         keys |= {"gold": f"{phase.slug}/gold", "input": f"{phase.slug}/input", "datasets": described}
     if extras := [_keys(download) | {"file": _place(download)} for download in _extras(phase)]:

@@ -48,7 +48,7 @@ FIELDS: dict[type[models.Model], dict[str, type]] = {
 }
 OTHER_KEYS: dict[type[models.Model], tuple[str, ...]] = {
     Task: ("format", "pages", "tracks", "fact_fields", "phases"),
-    Phase: ("gold", "input", "max_words", "seed", "datasets", "downloads"),
+    Phase: ("gold", "input", "max_words", "seed", "datasets", "downloads", "post_evaluation_of"),
     Download: ("file",),
 }
 _EXPECTED = {

@@ -5,11 +5,9 @@ from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.db import models, transaction
-from django.utils import timezone
 
 from leaderboard import audit
 from leaderboard.errors import Conflict
-from leaderboard.locks import lock_phase
 from leaderboard.models import Phase, Task
 from leaderboard.models.phases import RESERVED_SLUGS
 from leaderboard.models.validation import save_valid, unused_slug
@@ -34,7 +32,7 @@ def create_task(task: Task, *, actor: User) -> Task:
     add_usual_tracks(task)
     systems.add_default_fact_fields(task)
     accounts.make_organizer(actor, task)
-    audit.record(task, actor, "create", f"The task “{task.title}” was created.")
+    audit.record(task, actor, "create", f"The task “{task.title}” was created.", about=task)
     return task
 
 
@@ -43,14 +41,14 @@ def set_listed(task: Task, listed: bool, *, actor: User | None) -> None:
     task.listed = listed
     task.save(update_fields=["listed"])
     verb = "listed" if listed else "unlisted"
-    audit.record(task, actor, verb, f"The task was {verb}.")
+    audit.record(task, actor, verb, f"The task was {verb}.", about=task)
 
 
 @transaction.atomic
 def add_organizer(task: Task, email: str, *, recognized: bool, actor: User | None) -> accounts.Admitted:
     person = accounts.admit(email, recognized=recognized)
     accounts.make_organizer(person.user, task)
-    audit.record(task, actor, "add-organizer", f"{person.user.email} became an organizer.")
+    audit.record(task, actor, "add-organizer", f"{person.user.email} became an organizer.", about=task)
     return person
 
 
@@ -60,55 +58,33 @@ def remove_organizer(task: Task, user: User, *, actor: User | None) -> None:
     if not task.organizers.exclude(pk=user.pk).exists():
         raise Conflict("A task needs an organizer. Add another first.")
     task.organizers.remove(user)
-    audit.record(task, actor, "remove-organizer", f"{user.email} is no longer an organizer.")
-
-
-@transaction.atomic
-def open_post_evaluation(phase: Phase, *, slug: str, name: str, actor: User | None) -> Phase:
-    """A public phase on the same data, with no deadline. Any earlier, its scores would guide the entries."""
-    if not lock_phase(phase).is_published:
-        raise Conflict(f"Publish {phase.name} first: a public phase on its data would give its scores away.")
-    later = Phase(task=phase.task, slug=slug, name=name, opens=timezone.now().replace(microsecond=0))
-    later.visibility, later.gold_public = Phase.Visibility.PUBLIC, phase.gold_public
-    later.max_daily, later.quota_scope = phase.max_daily, phase.quota_scope
-    save_valid(later)
-    for row in [*phase.datasets.all(), *phase.downloads.all()]:
-        _copy(row, phase=later).save()
-    audit.record(phase.task, actor, "post-evaluation", f"{name} was opened on the data of {phase.name}.")
-    return later
+    audit.record(task, actor, "remove-organizer", f"{user.email} is no longer an organizer.", about=task)
 
 
 @transaction.atomic
 def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: User) -> Task:
     """An unlisted copy whose dates are a year later. Teams and results stay behind."""
-    clone = save_valid(_copy(task, slug=slug, title=title, listed=False, archived=False))
+    clone = save_valid(copy_of(task, slug=slug, title=title, listed=False, archived=False))
     clone.organizers.set([*task.organizers.all(), actor])
     for part in [*task.pages.all(), *task.tracks.all(), *task.fact_fields.all()]:
-        _copy(part, task=clone).save()
-    # Copied, it would open by the calendar, and could show scores before next year's are published.
-    for phase in (phase for phase in task.phases.all() if not _is_post_evaluation(phase)):
+        copy_of(part, task=clone).save()
+    # Post-evaluation stays behind: it is opened once next year's results are published.
+    for phase in task.phases.filter(source=None):
         dates = {"opens": _next_year(phase.opens), "closes": phase.closes and _next_year(phase.closes)}
-        later = save_valid(_copy(phase, task=clone, published_at=None, **dates))
+        later = save_valid(copy_of(phase, task=clone, published_at=None, **dates))
         for row in [*phase.datasets.exclude(gold=""), *phase.downloads.all()] if with_data else []:
-            _copy(row, phase=later).save()
-    audit.record(task, actor, "clone", f"The task was cloned as “{slug}”.")
-    audit.record(clone, actor, "create", f"The task was cloned from “{task.slug}”.")
+            copy_of(row, phase=later).save()
+    audit.record(task, actor, "clone", f"The task was cloned as “{slug}”.", about=task)
+    audit.record(clone, actor, "create", f"The task was cloned from “{task.slug}”.", about=clone)
     return clone
-
-
-def _is_post_evaluation(phase: Phase) -> bool:
-    # It opens at a whole second.
-    earlier = phase.task.phases.filter(published_at__lt=phase.opens + timedelta(seconds=1)).exclude(
-        pk=phase.pk
-    )
-    return earlier.filter(datasets__gold__in=phase.datasets.exclude(gold="").values("gold")).exists()
 
 
 def _next_year(instant: datetime) -> datetime:
     return instant + YEAR if instant.year < 9998 else instant
 
 
-def _copy(row: M, **changes: Any) -> M:
+def copy_of(row: M, **changes: Any) -> M:
+    """An unsaved copy."""
     own = [field.name for field in row._meta.fields if field.name not in ("id", "revision")]
     return type(row)(**{name: getattr(row, name) for name in own if name not in changes}, **changes)
 
@@ -119,5 +95,5 @@ def add_phase(phase: Phase, *, actor: User | None) -> Phase:
     taken = {*RESERVED_SLUGS, *phase.task.phases.values_list("slug", flat=True)}
     phase.slug = phase.slug or unused_slug(phase.name, taken, fallback="phase")
     save_valid(phase)
-    audit.record(phase.task, actor, "add-phase", f"The phase {phase.name} was added.")
+    audit.record(phase.task, actor, "add-phase", f"The phase {phase.name} was added.", about=phase)
     return phase

@@ -76,7 +76,7 @@ class Board:
     @property
     def shows_gold(self) -> bool:
         """Whether gold's statistics may be shown. Its text needs `sight.gold`."""
-        return self.sight.gold or self.phase.is_published
+        return self.sight.gold or (self.phase.is_published and self.sight.data)
 
     @property
     def why_empty(self) -> str:
@@ -84,6 +84,8 @@ class Board:
             return f"No results in {'this track' if self.track else 'this phase'} yet."
         if self.sight.any_scores:
             return "Your team has no results here yet. Other teams' scores are hidden until publication."
+        if self.phase.is_withheld:
+            return self.phase.why_withheld
         if self.phase.visibility == Phase.Visibility.OWN:
             return "Until the results are published, each team sees only its own scores, when signed in."
         return "This phase is blind: all scores are hidden until the organizers publish the results."

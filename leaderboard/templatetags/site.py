@@ -10,7 +10,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
-from leaderboard import times
+from leaderboard import access, times
+from leaderboard.models import Phase
 
 register = template.Library()
 _markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -43,6 +44,13 @@ def moment(instant: datetime) -> SafeString:
 @register.inclusion_tag("parts/deadline.html")
 def deadline(instant: datetime) -> dict[str, Any]:
     return {"instant": instant, "aoe": times.exact(instant, times.AOE), "utc": times.exact(instant)}
+
+
+@register.simple_tag(takes_context=True)
+def timing(context: template.Context, phase: Phase) -> access.Timing:
+    """The phase's state and deadline for the reader's team."""
+    team = context["team"] if "team" in context else access.team_of(context["user"], phase.task)
+    return access.timing(team, phase)
 
 
 @register.simple_tag

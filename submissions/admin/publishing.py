@@ -10,7 +10,7 @@ from leaderboard.admin.fields import reason_field
 from leaderboard.admin.phases import UnpublishedStep
 from leaderboard.admin.steps import Group, Step
 from leaderboard.models import Phase
-from leaderboard.organizing import tasks
+from leaderboard.organizing import post_evaluation
 from leaderboard.results import ranking
 from submissions.edition import publishing
 from submissions.models import Submission
@@ -62,7 +62,7 @@ class PostEvaluation(_PublishedStep):
         self.initial.update(name="Post-evaluation", slug="post-eval")
 
     def perform(self) -> HttpResponseBase:
-        phase = tasks.open_post_evaluation(self.subject, **self.cleaned_data, actor=self.actor)
+        phase = post_evaluation.open_after(self.subject, **self.cleaned_data, actor=self.actor)
         return self.done("The phase is open.", phase)
 
 

@@ -19,6 +19,7 @@ from submissions.rules import deadlines, quotas
 @dataclass(frozen=True, slots=True)
 class SeenPhase:
     phase: Phase
+    state: str
     deadline: datetime | None
     takes_uploads: bool
     datasets: list[Dataset]
@@ -46,18 +47,21 @@ class DownloadSerializer(serializers.Serializer[Download]):
 class PhaseSerializer(serializers.Serializer[SeenPhase | list[SeenPhase]]):
     slug = serializers.SlugField(source="phase.slug")
     name = serializers.CharField(source="phase.name")
-    state = serializers.ChoiceField(["upcoming", "open", "closed", "published"], source="phase.state")
+    state = serializers.ChoiceField(["upcoming", "open", "closed", "published"], help_text="For your team.")
     opens = serializers.DateTimeField(source="phase.opens")
     closes = serializers.DateTimeField(source="phase.closes", allow_null=True)
     deadline = serializers.DateTimeField(allow_null=True, help_text="`closes`, or your team's extension.")
     takes_uploads = serializers.BooleanField(help_text="Whether it is open to your team now.")
-    visibility = serializers.ChoiceField(Phase.Visibility.values, source="phase.visibility")
+    visibility = serializers.ChoiceField(Phase.Visibility.values, source="phase.present_visibility")
     counted = serializers.ChoiceField(Phase.Counted.values, source="phase.counted")
     max_daily = serializers.IntegerField(source="phase.max_daily", allow_null=True)
     max_total = serializers.IntegerField(source="phase.max_total", allow_null=True)
     quota_scope = serializers.ChoiceField(Phase.QuotaScope.values, source="phase.quota_scope")
     datasets = DatasetSerializer(many=True, help_text="Empty until the phase opens.")
     downloads = DownloadSerializer(many=True, help_text="Those that you may fetch now.")
+    post_evaluation_of = serializers.SlugField(
+        source="phase.source.slug", allow_null=True, help_text="The phase whose data it has."
+    )
 
 
 class QuotaSerializer(serializers.Serializer[list[quotas.Quota]]):
@@ -97,9 +101,11 @@ class Quotas(View):
 
 def _seen(request: Request, phase: Phase, team: Team | None) -> SeenPhase:
     sight = access.sight(request.user, phase)
+    timing = access.timing(team, phase)
     return SeenPhase(
         phase=phase,
-        deadline=deadlines.deadline(phase, team),
+        state=timing.state,
+        deadline=timing.closes,
         takes_uploads=team is not None and not deadlines.why_closed(phase, team),
         datasets=list(phase.datasets.all()) if sight.data else [],
         downloads=[download for download in phase.downloads.all() if sight.allows(download)],

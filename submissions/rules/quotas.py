@@ -1,5 +1,6 @@
-"""How many attempts a team has left."""
+"""How many attempts a team has left, and granting it more."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -8,9 +9,9 @@ from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from leaderboard import audit
-from leaderboard.errors import Invalid, OverLimit
-from leaderboard.locks import lock_team
+from leaderboard import audit, mail
+from leaderboard.errors import Conflict, Invalid, OverLimit
+from leaderboard.locks import lock_team, lock_unpublished
 from leaderboard.models import Phase, System, Team, Track
 from leaderboard.models.validation import save_valid
 from leaderboard.organizing.wording import counted
@@ -88,15 +89,69 @@ def reserve(phase: Phase, team: Team, system: System, *, at: datetime) -> bool:
     )
 
 
+@dataclass(frozen=True, slots=True)
+class Use:
+    grant: Grant
+    used: int
+
+
+def uses(phase: Phase, team: Team | None = None) -> list[Use]:
+    """The phase's grants, or one team's, with the attempts used of each. A team's oldest is used first."""
+    charged = phase.submissions.filter(uses_grant=True, status__in=Submission.CHARGED)
+    spent = Counter(charged.values_list("team", flat=True))
+    grants = phase.grants.select_related("team").order_by("pk")
+    found = []
+    for each in grants.filter(team=team) if team else grants:
+        found.append(Use(each, min(each.attempts, spent[each.team_id])))
+        spent[each.team_id] -= found[-1].used
+    return found
+
+
 @transaction.atomic
 def grant(phase: Phase, team: Team, attempts: int, *, actor: User | None, reason: str) -> Grant:
     if team.task_id != phase.task_id:
         raise Invalid("That team is in another task.", field="team")
     lock_team(team)
+    phase = lock_unpublished(phase)
     same = phase.grants.filter(team=team, attempts=attempts, reason=reason)
     if repeated := same.filter(created_at__gt=timezone.now() - _DOUBLE_CLICK).first():
         return repeated
     granted = save_valid(Grant(phase=phase, team=team, attempts=attempts, reason=reason))
     summary = f"“{team.name}” was granted {counted(attempts, 'more attempt')} in {phase.name}."
-    audit.record(phase.task, actor, "grant", summary, reason=reason)
+    _announce(granted, 0, "grant", summary, actor, reason)
     return granted
+
+
+@transaction.atomic
+def change_grant(granted: Grant, attempts: int | None, *, actor: User | None, reason: str) -> Grant:
+    """Correct a grant's size. None revokes what is left of it: used attempts stay used."""
+    team, phase = lock_team(granted.team), lock_unpublished(granted.phase)
+    use = next(use for use in uses(phase, team) if use.grant == granted)
+    granted, before = use.grant, use.grant.attempts
+    if attempts is None and use.used == before:
+        raise Conflict(f"No attempt of this grant to “{team}” is left to revoke.")
+    if attempts == before:
+        raise Conflict(f"This grant is already of {counted(before, 'attempt')}.", field="attempts")
+    if attempts is not None and attempts < use.used:
+        raise Invalid(
+            f"“{team}” has used {counted(use.used, 'attempt')} of this grant, so it cannot be smaller. "
+            "To take a run off the leaderboard, withdraw it.",
+            field="attempts",
+        )
+    granted.attempts = use.used if attempts is None else attempts
+    granted.save(update_fields=["attempts"])
+    summary = (
+        f"A grant to “{team}” in {phase.name} was changed from {before} to "
+        f"{counted(granted.attempts, 'attempt')}."
+    )
+    _announce(granted, before, "revoke-grant" if attempts is None else "change-grant", summary, actor, reason)
+    return granted
+
+
+def _announce(granted: Grant, before: int, action: str, summary: str, actor: User | None, why: str) -> None:
+    phase, team = granted.phase, granted.team
+    changes = [audit.Change("Granted attempts", before, granted.attempts)]
+    audit.record(phase.task, actor, action, summary, reason=why, about=phase, team=team, changes=changes)
+    left = sum(use.grant.attempts - use.used for use in uses(phase, team))
+    subject = "More attempts" if granted.attempts > before else "Fewer attempts"
+    mail.to_team(team, subject, f"{summary} Your team has {counted(left, 'granted attempt')} left there.")

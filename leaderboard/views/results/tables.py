@@ -37,7 +37,7 @@ def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
         return caching.conditional(request, build())
     # The busiest page, so it is kept whole, by all that its frame shows of the reader and of the clock.
     user, team = request.user, access.team_of(request.user, board.phase.task)
-    frame = (user.is_authenticated, user.is_staff, team and team.pk, board.phase.state)
+    frame = (user.is_authenticated, user.is_staff, team and team.pk, access.timing(team, board.phase))
     return caching.cached(request, board.phase, board.sight, (frame, board.key("page")), build)
 
 
