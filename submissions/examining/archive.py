@@ -34,14 +34,14 @@ def opened(stored: StoredZip) -> Archive:
     return open_archive(file, stored.name, limits=stored.limits)
 
 
-def survey(stored: StoredZip, datasets: list[str], fresh: bool) -> tuple[Report, dict[str, str]]:
+def survey(stored: StoredZip, datasets: list[str], blame: bool) -> tuple[Report, dict[str, str]]:
     """A first verdict for each dataset, and the hash of each file that waits to be examined.
 
-    One process reads them all, since one limit is on their sum. If it is `fresh`, nothing else fills
-    its memory, and running out of it is the zip's fault.
+    One process reads them all, since one limit is on their sum. With `blame`, what exhausts its memory
+    is refused; without, the MemoryError passes.
     """
     try:
-        with _within_memory(stored.name, fresh):
+        with _within_memory(stored.name, blame):
             archive = opened(stored)
     except Refused as refused:
         return Report(problems=refused.problems), {}
@@ -54,7 +54,7 @@ def survey(stored: StoredZip, datasets: list[str], fresh: bool) -> tuple[Report,
             continue
         name = found.files[dataset]
         try:
-            with _within_memory(name, fresh):
+            with _within_memory(name, blame):
                 hashes[dataset] = hashlib.sha256(archive.read(name)).hexdigest()
             verdicts.append(Verdict(dataset, State.WAITING, name))
         except Refused as refused:
@@ -63,11 +63,11 @@ def survey(stored: StoredZip, datasets: list[str], fresh: bool) -> tuple[Report,
 
 
 @contextmanager
-def _within_memory(name: str, fresh: bool) -> Iterator[None]:
+def _within_memory(name: str, blame: bool) -> Iterator[None]:
     try:
         yield
     except MemoryError:
-        if not fresh:
+        if not blame:
             raise
         message = "This is damaged or too large: it cannot be unpacked within the site's memory limit."
         raise refusal("damaged-archive", name, message) from None

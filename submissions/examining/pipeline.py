@@ -88,17 +88,18 @@ def add_result(submission: Submission, outcome: Outcome) -> Result:
 
 
 def _survey(archive: StoredZip, datasets: list[str], lease: Lease) -> tuple[Report, dict[str, str]]:
-    def attempt(fresh: bool) -> tuple[Report, dict[str, str]]:
+    def attempt(blame: bool) -> tuple[Report, dict[str, str]]:
         child = processes.child(0)
-        return next(lease.wait([child.later(lambda: child.call(survey, archive, datasets, fresh))]))
+        return next(lease.wait([child.later(lambda: child.call(survey, archive, datasets, blame))]))
 
     # On a thread, so that the lease is renewed while a large file is fetched.
     list(lease.wait([processes.child(0).later(_check_copy, archive.blob)]))
     try:
-        return attempt(fresh=False)
+        return attempt(blame=False)
     except MemoryError:
-        # That process has ended, and a new one takes its place.
-        return attempt(fresh=True)
+        # A new process takes over. The zip is to blame only if the cap has room for any file within the
+        # limits, of which reading makes a few copies.
+        return attempt(blame=8 * archive.limits.max_file_bytes <= settings.JOB_MEMORY_BYTES)
 
 
 def _check_copy(blob: str) -> None:

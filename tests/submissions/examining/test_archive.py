@@ -23,7 +23,9 @@ def test_the_limit_on_unpacked_bytes_is_one_for_all_job_processes(cast, settings
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
-def test_a_file_that_exhausts_a_fresh_process_is_the_uploads_fault(cast, monkeypatch):
+def test_a_file_that_exhausts_a_fresh_process_is_the_uploads_fault(cast, monkeypatch, settings):
+    settings.FILE_LIMITS = replace(settings.FILE_LIMITS, max_file_bytes=10 * MB)
+    settings.JOB_MEMORY_BYTES = 500 * MB
     name, *_ = members = answers()
     file = io.BytesIO(zipped({other: data for other, data in members.items() if other != name}))
     with ZipFile(file, "a", ZIP_BZIP2) as archive:
