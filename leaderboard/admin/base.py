@@ -20,7 +20,7 @@ from leaderboard.admin.filters import is_id
 from leaderboard.admin.links import Link, list_of, page_of
 from leaderboard.admin.site import OrganizerSite
 from leaderboard.admin.steps import Step
-from leaderboard.errors import Declined, Invalid, Unavailable
+from leaderboard.errors import Invalid
 from leaderboard.models import AuditEntry, Task
 from leaderboard.views.responses import SignedInRequest
 
@@ -91,15 +91,16 @@ class SteppedAdmin(admin.ModelAdmin[M]):
             return HttpResponseNotAllowed(["GET", "HEAD"])
         frame = {"title": step.label, "crumbs": self.crumbs(subject), "back": page_of(subject)}
         form = step(cast(SignedInRequest, request), subject, self.admin_site.each_context(request) | frame)
-        if form.is_valid():
-            try:
-                return form.perform()
-            except Unavailable:
-                raise
-            except Declined as refusal:
-                field = refusal.field if refusal.field in form.fields else None
-                form.add_error(field, (refusal.beside_field if field else refusal.message).splitlines())
-        return form.show(step.page, form=form, intro=step.intro, subject=subject, **form.details())
+        if form.is_bound:
+            if response := form.attempt():
+                return response
+            # A refused step may have left its changes on the row in memory.
+            form.subject = subject = self.get_object(request, str(pk))
+        context = {
+            "guard": form.guard.shows(form.shown()),
+            "why_not": "" if step.offered(subject) else step.why_not(subject),
+        }
+        return form.show(step.page, form=form, intro=step.intro, subject=subject, **context | form.details())
 
     def crumbs(self, row: M) -> list[Link]:
         """The way to the row's page, itself included."""

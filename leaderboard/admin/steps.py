@@ -1,5 +1,7 @@
 """A step: one button on an object's page, with the page that explains it and the form that does it."""
 
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from enum import Enum
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -7,14 +9,17 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.db import models
+from django.db import models, transaction
 from django.http import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from leaderboard import preconditions
 from leaderboard.admin.links import page_of
+from leaderboard.errors import Declined, Unavailable
 from leaderboard.participants.accounts import Admitted
 from leaderboard.views.forms import Form
+from leaderboard.views.guard import Guard
 from leaderboard.views.responses import SignedInRequest
 
 M = TypeVar("M", bound=models.Model)
@@ -42,18 +47,29 @@ class Step(Form, Generic[M]):
     button: ClassVar[str] = ""
     # Shown while a slow step works.
     duration: ClassVar[str] = ""
+    # A slow step holds no lock while it works, and neither does one that takes or gives a file.
+    slow: ClassVar[bool] = False
 
     def __init__(self, request: SignedInRequest, subject: M, frame: dict[str, Any]) -> None:
         posted = request.method == "POST"
         super().__init__(request.POST if posted else None, request.FILES if posted else None)
         self.request, self.subject, self.frame = request, subject, frame
         self.actor: User = request.user
+        self.guard = Guard(self.data)
+        self.seen = self.guard.seen
         self.set_up()
 
     @classmethod
     def offered(cls, subject: M) -> bool:
         """Whether to show the button. The function behind a step does its own refusing."""
         return True
+
+    @classmethod
+    def why_not(cls, subject: M) -> str:
+        """What the page says in place of the form while the step is not offered."""
+        if getattr(getattr(subject, "phase", subject), "is_published", False):
+            return "The results are published and frozen."
+        return f"It does not apply to this {subject._meta.verbose_name} as it is now."
 
     @classmethod
     def advice(cls, subject: M) -> str:
@@ -66,6 +82,41 @@ class Step(Form, Generic[M]):
     def details(self) -> dict[str, Any]:
         """More context for `page`."""
         return {}
+
+    def shown(self) -> Mapping[str, object]:
+        """What the person relies on, by label. If any of it changes, the step says so and does nothing."""
+        return preconditions.state_of(self.subject)
+
+    def effects(self) -> Iterable[str]:
+        """What the person must confirm first. The form is valid. `perform` may call `guard.confirm` too."""
+        return []
+
+    def attempt(self) -> HttpResponseBase | None:
+        """Do it if the page still holds. Otherwise the form or its guard says why not."""
+        valid = self.is_valid()
+        locked = not (self.slow or self.gives_file or self.is_multipart())
+        try:
+            with self.guard.asking(), transaction.atomic() if locked else nullcontext():
+                if locked:
+                    preconditions.hold(self.subject, *self.cleaned_data.values())
+                # A script is refused by the function behind the step.
+                if self.seen is not None:
+                    self.check_page()
+                    valid = valid and self.offered(self.subject)
+                if valid:
+                    self.guard.confirm(self.effects())
+                    return self.perform()
+        except Unavailable:
+            raise
+        except Declined as refusal:
+            field = refusal.field if refusal.field in self.fields else None
+            self.add_error(field, (refusal.beside_field if field else refusal.message).splitlines())
+        return None
+
+    def check_page(self) -> None:
+        # A download leaves its page open, and changes nothing.
+        if not self.gives_file:
+            preconditions.check(self.seen, self.shown())
 
     def perform(self) -> HttpResponseBase:
         """Do it, with the form valid. Raises Declined."""
