@@ -7,11 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.matching.arrays import Flags, Floats, Ints, flags, starts_run
+from scoring.matching.replay import Edges, TooEntangled, replay
 
 # The largest matrix that is ever built. docs/scoring.md states this figure.
 MAX_CELLS = 50_000_000
 # Above this, a connected component is quicker to solve as a sparse graph.
 _DENSE_CELLS = 1_000_000
+# So few pairs are solved at once sooner than their components are found.
+_FEW_PAIRS = 300
+# scipy gets through about this many cells while its replay looks at one.
+_CELLS_PER_STEP = 100
 
 
 class Candidates(NamedTuple):
@@ -44,7 +49,25 @@ def official_assignment(candidates: Candidates, row_documents: Ints, column_docu
     for start, end, top, bottom, left, right in zip(*bounds, strict=True):
         local = Candidates(rows[start:end] - top, columns[start:end] - left, weights[start:end])
         shape = bottom - top, right - left
-        chosen[start:end] = _dense(local, shape) if shape[0] * shape[1] <= MAX_CELLS else _by_component(local)
+        chosen[start:end] = _whole(local, shape) if shape[0] * shape[1] <= MAX_CELLS else _by_component(local)
+    return chosen
+
+
+def _whole(candidates: Candidates, shape: tuple[int, int]) -> Flags:
+    """What scipy chooses on the whole matrix. A large one is built only if its replay would take longer."""
+    rows, columns, weights = candidates
+    steps = shape[0] * shape[1] // _CELLS_PER_STEP
+    if steps < 2 * (min(shape) + len(rows)):
+        return _dense(candidates, shape)
+    if shape[0] > shape[1]:
+        rows, columns = columns, rows
+    edges: Edges = [[] for _ in range(min(shape))]
+    for row, column, cost in zip(rows.tolist(), columns.tolist(), (-weights).tolist(), strict=True):
+        edges[row].append((column, cost))
+    try:
+        chosen: Flags = np.array(replay(edges, max(shape), steps))[rows] == columns
+    except TooEntangled:
+        return _dense(candidates, shape)
     return chosen
 
 
@@ -59,9 +82,16 @@ def best_assignment(candidates: Candidates) -> Flags:
         free = ~(_shares(rest.rows, certain) | _shares(rest.columns, certain))
         undecided = undecided[free]
         if free.mean() > 0.8:
-            chosen[undecided] = _by_component(candidates.take(undecided))
+            chosen[undecided] = _any_optimum(candidates.take(undecided))
             break
     return chosen
+
+
+def _any_optimum(candidates: Candidates) -> Flags:
+    if len(candidates.rows) > _FEW_PAIRS:
+        return _by_component(candidates)
+    (rows, i), (columns, j) = (np.unique(lines, return_inverse=True) for lines in candidates[:2])
+    return _dense(Candidates(i, j, candidates.weights), (len(rows), len(columns)))
 
 
 def _shares(lines: Ints, marked: Flags) -> Flags:

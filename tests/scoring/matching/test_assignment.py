@@ -44,6 +44,7 @@ def test_past_the_size_limit_components_still_give_an_optimum(monkeypatch):
 @pytest.mark.parametrize("dense_cells", [0, 1000])
 def test_the_quick_assignment_reaches_the_largest_total(monkeypatch, dense_cells):
     monkeypatch.setattr(assignment, "_DENSE_CELLS", dense_cells)
+    monkeypatch.setattr(assignment, "_FEW_PAIRS", 10)
     for matrix, candidates in tied_matrices():
         assert_optimal(matrix, candidates.take(best_assignment(candidates)))
 
