@@ -16,6 +16,7 @@ from scoring.problems import Findings, refusal
 
 _PLACE = re.compile(r"#\s*(?:newdoc(?![^\W_])|sent_id)")
 _HEADER = re.compile(r"#\s*global\.Entity\b")
+_INNER_COMMENT = re.compile(r"\n#.*")
 # An answer met the limits when it was checked. Lowering them later must not hide it.
 _NO_LIMITS = Limits(**{field.name: sys.maxsize for field in fields(Limits)})
 
@@ -26,7 +27,7 @@ def write_checked(answer: Corpus, reference: Corpus) -> bytes:
     The columns stay as they were read, so heads that `move_heads` derived are not written.
     """
     header = f"# global.Entity = {'-'.join(answer.entity_fields)}"
-    return "".join(f"{line}\n" for line in _lines(answer, reference, header)).encode()
+    return b"".join(_sentences(answer, reference, header))
 
 
 def read_checked(data: bytes, reference: Corpus, *, any_head: bool) -> Corpus:
@@ -43,13 +44,15 @@ def read_checked(data: bytes, reference: Corpus, *, any_head: bool) -> Corpus:
         return build_corpus(sections, findings, _NO_LIMITS, any_head=any_head)
 
 
-def _lines(answer: Corpus, reference: Corpus, header: str) -> Iterator[str]:
+def _sentences(answer: Corpus, reference: Corpus, header: str) -> Iterator[bytes]:
     for document, expected in zip(answer.documents, reference.documents, strict=True):
         pairs = zip(document.sentences, expected.sentences, strict=True)
         for index, (sentence, model) in enumerate(pairs):
-            yield from _with_header(_placed(sentence, model), header, first=index == 0)
-            yield from map("\t".join, sentence.rows())
-            yield ""
+            comments = sentence.comments if sentence.comments == model.comments else _placed(sentence, model)
+            if index == 0 or "global.Entity" in "".join(comments):
+                comments = _with_header(comments, header, first=index == 0)
+            body = _INNER_COMMENT.sub("", sentence.body) if "#" in sentence.body else sentence.body
+            yield "\n".join([*comments, body, "\n"]).encode()
 
 
 def _placed(sentence: Sentence, model: Sentence) -> Sequence[str]:

@@ -1,9 +1,21 @@
 """Annotation that is well-formed, but is most likely not what its author meant."""
 
-from itertools import groupby, islice
+import re
+from functools import cache
+from heapq import nsmallest
+from itertools import groupby
 
 from scoring.corpus.heads import has_trees, input_tree
-from scoring.corpus.model import Corpus, Document, Mention, Row, position_of
+from scoring.corpus.model import (
+    MAX_EMPTY,
+    SENTENCE_SHIFT,
+    Corpus,
+    Document,
+    Mention,
+    Row,
+    Sentence,
+    position_of,
+)
 from scoring.problems import Findings, quote
 
 # Copies of a span in other entities inflate precision. A file is refused when it passes both bounds.
@@ -19,10 +31,12 @@ _ENOUGH_SENTENCES = 50
 _ENOUGH_ZEROS = 10
 # This many entities come back in their first order only if their ids do.
 _RESTARTED_ENTITIES = 5
+_ONE_PARENT = re.compile(r"(0|[1-9][0-9]{0,5}):[^|]+")
 
 
 def check_copies(answer: Corpus, findings: Findings) -> None:
     copies = mentions = 0
+    quoted = cache(quote)
     for document in answer.documents:
         spans = [mention.nodes for entity in document.entities for mention in entity.mentions]
         mentions += len(spans)
@@ -36,14 +50,14 @@ def check_copies(answer: Corpus, findings: Findings) -> None:
                 if holder == entity.id:
                     # Padding with repeats must not dilute the share of copies.
                     mentions -= 1
-                    message = f"This mention of {quote(entity.id)} is written twice. Write it once."
+                    message = f"This mention of {quoted(entity.id)} is written twice. Write it once."
                     findings.warn("repeated-mention", mention.line, message)
                 elif holder is not None:
                     copies += 1
                     findings.warn(
                         "shared-span",
                         mention.line,
-                        f"The same span is a mention of {quote(holder)} and of {quote(entity.id)}. "
+                        f"The same span is a mention of {quoted(holder)} and of {quoted(entity.id)}. "
                         "Both are scored, which distorts the figures. Keep it in one entity.",
                     )
     if copies > MAX_COPIES and copies > MAX_COPY_SHARE * mentions:
@@ -95,13 +109,19 @@ def _first_restart(document: Document) -> Mention | None:
     """
     if len(document.entities) < _RESTARTED_ENTITIES:
         return None
+    openings = (
+        (entity.mentions[0].nodes[0], -len(entity.mentions[0].nodes), number)
+        for number, entity in enumerate(document.entities)
+    )
+    first = [number for _, _, number in nsmallest(_RESTARTED_ENTITIES, openings)]
+    if any(len(document.entities[number].mentions) == 1 for number in first):
+        return None
     mentions = sorted(
         (mention.nodes[0], -len(mention.nodes), number, mention)
         for number, entity in enumerate(document.entities)
         for mention in entity.mentions
     )
     numbers = [number for _, _, number, _ in mentions]
-    first = list(islice(dict.fromkeys(numbers), _RESTARTED_ENTITIES))
     restart = None
     coming: list[int] = []  # the next distinct entities; going backwards keeps this linear
     for index in range(len(numbers) - 1, numbers.index(first[-1]), -1):
@@ -119,8 +139,12 @@ def _check_ids_by_sentence(answer: Corpus, findings: Findings) -> None:
     for document in answer.documents:
         if document.entities:
             # Each document's first sentence is no evidence.
-            sentences += len({mention.sentence for mention in document.mentions()}) - 1
-            reached += max(len({m.sentence for m in entity.mentions}) for entity in document.entities) - 1
+            sentences += len({mention.head >> SENTENCE_SHIFT for mention in document.mentions()}) - 1
+            widest = 1
+            for _, mentions in document.entities:
+                if len(mentions) > widest:
+                    widest = max(widest, len({mention.head >> SENTENCE_SHIFT for mention in mentions}))
+            reached += widest - 1
     if sentences >= _ENOUGH_SENTENCES and reached >= _EVERYWHERE * sentences:
         findings.warn(
             "restarted-ids",
@@ -132,14 +156,19 @@ def _check_ids_by_sentence(answer: Corpus, findings: Findings) -> None:
 
 def check_zero_parents(answer: Corpus, findings: Findings) -> None:
     """Zeros are matched by their parents, so a placeholder in DEPS loses them."""
-    parents, line = [], 0
+    parents = line = 0
     for document in answer.documents:
-        zeros = {mention.head: mention.line for mention in document.mentions() if mention.is_zero}
+        zeros = {mention.head: mention.line for mention in document.mentions() if mention.head & MAX_EMPTY}
+        if not zeros:
+            continue
         line = line or min(zeros.values(), default=0)
         for index, sentence in enumerate(document.sentences):
-            heads = (row for row in sentence.empty_nodes if position_of(index, row.id) in zeros)
-            parents += [parent for row in heads for parent, _ in row.dependencies]
-    if len(parents) >= _ENOUGH_ZEROS and set(parents) == {"0"}:
+            for row in sentence.empty_nodes:
+                if position_of(index, row.id) in zeros:
+                    if any(parent != "0" for parent, _ in row.dependencies):
+                        return
+                    parents += len(row.dependencies)
+    if parents >= _ENOUGH_ZEROS:
         findings.warn(
             "zeros-on-root",
             line,
@@ -162,13 +191,27 @@ def check_each_document_is_annotated(answer: Corpus, findings: Findings) -> None
 
 def check_empty_nodes(answer: Corpus, findings: Findings) -> None:
     for document in answer.documents:
-        with_empty = [(index, s) for index, s in enumerate(document.sentences) if s.empty_nodes]
-        heads = {mention.head for mention in document.mentions()} if with_empty else set()
-        for index, sentence in with_empty:
+        unusual = [
+            (index, sentence)
+            for index, sentence in enumerate(document.sentences)
+            if sentence.empty_nodes and not _all_hang_on_words(sentence)
+        ]
+        heads = {mention.head for mention in document.mentions()} if unusual else set()
+        for index, sentence in unusual:
             rows = enumerate(sentence.body.split("\n"), sentence.line)
             lines = {text.partition("\t")[0]: line for line, text in rows}
             for row in sentence.empty_nodes:
                 _check_empty_node(row, position_of(index, row.id) in heads, lines, findings)
+
+
+def _all_hang_on_words(sentence: Sentence) -> bool:
+    """Whether each empty node has one word as its parent, and a short ID, which leaves nothing to report."""
+    words = sentence.word_count
+    for row in sentence.empty_nodes:
+        found = _ONE_PARENT.fullmatch(row.deps)
+        if not found or int(found[1]) > words or row.id[-2] != ".":
+            return False
+    return True
 
 
 def _check_empty_node(row: Row, is_head: bool, lines: dict[str, int], findings: Findings) -> None:

@@ -8,6 +8,7 @@ them only on request, which keeps a corpus small and quick to read.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from scoring.problems import Problem
@@ -20,6 +21,7 @@ MAX_WORD = (1 << (SENTENCE_SHIFT - WORD_SHIFT)) - 1
 DEFAULT_ENTITY_FIELDS = ("eid", "etype", "head", "other")
 
 _NODE_ID = re.compile(r"([0-9]{1,6})(?:\.([1-9][0-9]{0,2}))?")
+_USUAL_IDS = {str(word): word << WORD_SHIFT for word in range(256)}
 
 
 def position(sentence: int, word: int, empty: int = 0) -> int:
@@ -29,6 +31,8 @@ def position(sentence: int, word: int, empty: int = 0) -> int:
 
 def position_of(sentence: int, node_id: str) -> int | None:
     """The position of an ID such as `7` or `7.1`. None for anything else, such as `7-8` or `_`."""
+    if (word := _USUAL_IDS.get(node_id)) is not None:
+        return sentence << SENTENCE_SHIFT | word
     found = _NODE_ID.fullmatch(node_id)
     return position(sentence, int(found[1]), int(found[2] or 0)) if found else None
 
@@ -139,7 +143,7 @@ class Document:
         return sum(sentence.word_count for sentence in self.sentences)
 
     def mentions(self) -> Iterator[Mention]:
-        return (mention for entity in self.entities for mention in entity.mentions)
+        return chain.from_iterable([entity.mentions for entity in self.entities])
 
     def nodes(self, sentence: int | None = None) -> dict[int, Row]:
         """Words and empty nodes by position, in reading order: of one sentence, or of all. Not cached."""

@@ -13,6 +13,8 @@ from scoring.problems import refusal
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # A whole sheet of scores, whose only accent may be in its last row.
 _LOOKED_AT = 5 * MB
+# The encodings of Unicode differ from their first characters on.
+_LOOKED_AT_FOR_UNICODE = 100_000
 # With a larger share of characters lost, too few words would be recognizable.
 _MOST_UNDECODABLE = 0.05
 # By first bytes, so that a refusal can name what was sent.
@@ -38,8 +40,9 @@ def kind_of(data: bytes) -> str | None:
 
 def encoding_of(data: bytes, among: Sequence[str]) -> str:
     """The one of these encodings that the bytes are in, or UTF-8 if none fits."""
+    looked_at = _LOOKED_AT_FOR_UNICODE if among == UNICODE else _LOOKED_AT
     found = chardet.detect(
-        data, max_bytes=_LOOKED_AT, include_encodings=among, no_match_encoding=None, compat_names=False
+        data, max_bytes=looked_at, include_encodings=among, no_match_encoding=None, compat_names=False
     )
     return found["encoding"] or "utf-8"
 
@@ -74,8 +77,10 @@ def decode(data: bytes, name: str, *, lenient: bool = False, encodings: Sequence
     if "\0" in text:
         message = "Expected text, found a NUL byte. Write the file again as UTF-8."
         raise refusal("not-text", name, message, _line_of("\0", text))
-    # Joined files have a mark at the start of each part.
-    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
+    if "\ufeff" in text:
+        # Joined files have a mark at the start of each part.
+        text = text.lstrip("\ufeff").replace("\n\ufeff", "\n")
+    return text.removesuffix("\x1a")
 
 
 def _line_of(character: str, text: str) -> int:

@@ -1,11 +1,31 @@
 """The few relational operations on numpy arrays that matching and metrics are written in."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+
+_Result = TypeVar("_Result")
+
+
+class Memo:
+    """Work that the settings of one answer share, as they do wherever the same mentions take part."""
+
+    def __init__(self) -> None:
+        self._results: dict[object, Any] = {}
+
+    def of(self, step: object, rows: tuple[Ints, ...], work: Callable[[], _Result]) -> _Result:
+        """The result of `work`, which may depend on nothing but the step and these rows of the tables."""
+        key = (step, *(each.tobytes() for each in rows))
+        if key not in self._results:
+            self._results[key] = work()
+        result: _Result = self._results[key]
+        return result
 
 
 def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:

@@ -7,8 +7,16 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from scoring.corpus.model import MAX_EMPTY, SENTENCE_SHIFT, Corpus, Mention, position_of, sentence_of
-from scoring.matching.arrays import Flags, Ints, ranges, starts_run
+from scoring.corpus.model import (
+    MAX_EMPTY,
+    SENTENCE_SHIFT,
+    WORD_SHIFT,
+    Corpus,
+    Mention,
+    position_of,
+    sentence_of,
+)
+from scoring.matching.arrays import Flags, Ints, flags, ranges, starts_run
 from scoring.matching.decimal_ids import crowded_sentences, decimal_positions, reread
 
 Dependencies = frozenset[tuple[str, str]]
@@ -30,8 +38,11 @@ class MentionTable:
     node_start: Ints  # a row's distinct nodes are nodes[node_start : node_start + node_count]
     node_count: Ints
     nodes: Ints
-    span_keys: list[tuple[int, tuple[int, ...]]]  # equal, across tables, for the same nodes
-    dependencies: dict[int, Dependencies]  # of the head, by row, for zeros
+    # Equal, across tables, for the same nodes: a number for a run of words, and else a key by row.
+    run_keys: Ints
+    other_keys: dict[int, tuple[int, tuple[int, ...]]]
+    dependency: Ints  # for a zero: the DEPS of its head, as an index into `dependencies`
+    dependencies: list[Dependencies]
     entity_document: Ints
 
     @property
@@ -70,19 +81,20 @@ def _list(corpus: Corpus, document_ids: Sequence[str]) -> _Listing:
     scored: list[Mention] = []
     source: list[int] = []
     entity: list[int] = []
+    sizes: list[int] = []
     for index, document in enumerate(corpus.documents):
         home = homes.setdefault(document_ids[index], index)
         scope = index if "GRP" in corpus.entity_fields else home
-        own: list[Mention] = []
-        for entity_id, mentions in document.entities:
-            own += mentions
-            entity += [numbers.setdefault((home, scope, entity_id), len(numbers))] * len(mentions)
+        own = list(document.mentions())
+        entity += [numbers.setdefault((home, scope, id), len(numbers)) for id, _ in document.entities]
+        sizes += [len(mentions) for _, mentions in document.entities]
         written += own
         if crowded := crowded_sentences(document):
             own = [reread(m, crowded[m.sentence]) if m.sentence in crowded else m for m in own]
         scored += own
         source += [index] * len(own)
-    return _Listing(written, scored, source, _ints(entity), _ints(home for home, _, _ in numbers))
+    entities = np.repeat(_ints(entity), _ints(sizes))
+    return _Listing(written, scored, source, entities, _ints([home for home, _, _ in numbers]))
 
 
 def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
@@ -90,7 +102,7 @@ def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
     spans = [mention.nodes for mention in scored]
     first_sentences = _ints(accumulate((len(document.sentences) for document in corpus.documents), initial=0))
     offset = first_sentences[source] << SENTENCE_SHIFT
-    head = offset + decimal_positions(_ints(mention.head for mention in scored))
+    head = offset + decimal_positions(_ints([mention.head for mention in scored]))
     length = _ints(map(len, spans))
 
     owner = np.repeat(np.arange(len(spans)), length)
@@ -103,7 +115,15 @@ def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
     rank = np.argsort(np.lexsort((length, nodes[node_start + node_count - 1], nodes[node_start], document)))
     order = np.lexsort((rank, entity))
     listed = order.tolist()
-    zeros = np.flatnonzero(head[order] & MAX_EMPTY).tolist()
+    zeros = np.flatnonzero(head[order] & MAX_EMPTY)
+    dependency = np.zeros(len(order), np.int64)
+    kinds: dict[Dependencies, int] = {}
+    heads = [(source[row], scored[row].head) for row in order[zeros].tolist()]
+    dependency[zeros] = [kinds.setdefault(found, len(kinds)) for found in _dependencies(corpus, heads)]
+
+    first, last = nodes[node_start] >> WORD_SHIFT, nodes[node_start + node_count - 1] >> WORD_SHIFT
+    has_empty = flags(owner[distinct][nodes & MAX_EMPTY != 0], len(spans))
+    others = np.flatnonzero((has_empty | (last - first + 1 != length))[order]).tolist()
     return MentionTable(
         mentions=[written[row] for row in listed],
         entity=entity[order],
@@ -114,10 +134,10 @@ def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
         node_start=node_start[order],
         node_count=node_count[order],
         nodes=nodes,
-        span_keys=[(source[row], spans[row]) for row in listed],
-        dependencies=_dependencies(
-            corpus, {row: (source[listed[row]], scored[listed[row]].head) for row in zeros}
-        ),
+        run_keys=(first << SENTENCE_SHIFT - WORD_SHIFT | length)[order],
+        other_keys={row: (source[listed[row]], spans[listed[row]]) for row in others},
+        dependency=dependency,
+        dependencies=list(kinds),
         entity_document=entity_document,
     )
 
@@ -126,14 +146,12 @@ def _ints(numbers: Iterable[int]) -> Ints:
     return np.fromiter(numbers, np.int64)
 
 
-def _dependencies(corpus: Corpus, heads: dict[int, tuple[int, int]]) -> dict[int, Dependencies]:
-    """The DEPS of each row's (document, empty node)."""
-    sentences = {(document, sentence_of(node)) for document, node in heads.values()}
+def _dependencies(corpus: Corpus, heads: list[tuple[int, int]]) -> list[Dependencies]:
+    """The DEPS of each (document, empty node)."""
+    sentences = {(document, sentence_of(node)) for document, node in heads}
     columns = {
         (document, position_of(sentence, row.id)): row
         for document, sentence in sentences
         for row in corpus.documents[document].sentences[sentence].empty_nodes
     }
-    return {
-        row: frozenset(columns[head].dependencies if head in columns else ()) for row, head in heads.items()
-    }
+    return [frozenset(columns[head].dependencies if head in columns else ()) for head in heads]

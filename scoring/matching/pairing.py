@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.corpus.model import SENTENCE_SHIFT
-from scoring.matching.arrays import Ints, flags, join
+from scoring.matching.arrays import Ints, Memo, flags, join
 from scoring.matching.assignment import Candidates, official_assignment
 from scoring.matching.mention_table import Dependencies
 from scoring.matching.sides import Side, overlaps
@@ -21,10 +21,13 @@ class Pairs(NamedTuple):
     answer: Ints
 
 
-def match_mentions(gold: Side, answer: Side, match: Match, zeros: ZeroMatch) -> Pairs:
+def match_mentions(gold: Side, answer: Side, match: Match, zeros: ZeroMatch, memo: Memo) -> Pairs:
+    def zeros_once(gold: Side, golds: Ints, answer: Side, answers: Ints) -> Pairs:
+        return memo.of(_zeros, (golds, answers), lambda: _zeros(gold, golds, answer, answers))
+
     steps = [_identical]
-    if zeros is ZeroMatch.DEPENDENT:
-        steps.insert(0, _zeros)
+    if zeros is ZeroMatch.DEPENDENT and gold.table.dependencies and answer.table.dependencies:
+        steps.insert(0, zeros_once)
     if match is not Match.EXACT:
         steps.append(_same_head if match is Match.HEAD else _partial)
     free = Pairs(gold.distinct, answer.distinct)
@@ -61,8 +64,10 @@ def _zeros(gold: Side, golds: Ints, answer: Side, answers: Ints) -> Pairs:
     golds, answers = golds[gold.table.is_zero[golds]], answers[answer.table.is_zero[answers]]
     i, j = join(gold.table.head[golds] >> SENTENCE_SHIFT, answer.table.head[answers] >> SENTENCE_SHIFT)
     expected, found = gold.table.dependencies, answer.table.dependencies
-    rows = zip(golds[i].tolist(), answers[j].tolist(), strict=True)
-    weights = np.array([_dependency_agreement(expected[g], found[a]) for g, a in rows], float)
+    keys = gold.table.dependency[golds[i]] * len(found) + answer.table.dependency[answers[j]]
+    kinds, kind = np.unique(keys, return_inverse=True)
+    pairs = zip(*(part.tolist() for part in np.divmod(kinds, len(found))), strict=True)
+    weights = np.array([_dependency_agreement(expected[g], found[a]) for g, a in pairs], float)[kind]
     return _assign(gold, golds, answer, answers, Candidates(i, j, weights).take(weights > 0))
 
 

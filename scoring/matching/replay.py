@@ -74,7 +74,7 @@ class _Solver:
             self.column_of[row], column = column, self.column_of[row]
 
     def _search(self, row: int) -> tuple[float, int, dict[int, tuple[float, int, int]]]:
-        """The distance to a free column, that column, and (distance, turn, row before) of those on the way."""
+        """The distance to a free column, that column, and (distance, turn, row) of those on the way."""
         v, taken, order = self._v, self._taken, _Order(len(self._v))
         reached: dict[int, tuple[float, int, int]] = {}
         visited: dict[int, tuple[float, int, int]] = {}

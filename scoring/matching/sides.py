@@ -19,11 +19,11 @@ class Identities(NamedTuple):
 
 def by_span(gold: MentionTable, answer: MentionTable) -> Identities:
     numbers: dict[object, int] = {}
-    number = numbers.setdefault
-    gold_spans, answer_spans = (
-        np.array([number(key, len(numbers)) for key in table.span_keys], np.int64) for table in (gold, answer)
-    )
-    return Identities(gold_spans, answer_spans, len(numbers))
+    keys = gold.run_keys.copy(), answer.run_keys.copy()
+    for own, others in zip(keys, (gold.other_keys, answer.other_keys), strict=True):
+        own[list(others)] = [numbers.setdefault(key, -1 - len(numbers)) for key in others.values()]
+    distinct, spans = np.unique(np.concatenate(keys), return_inverse=True)
+    return Identities(spans[: len(gold.head)], spans[len(gold.head) :], len(distinct))
 
 
 def by_span_and_head(gold: MentionTable, answer: MentionTable, spans: Identities) -> Identities:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scoring.matching.arrays import Floats, Ints, count_pairs, join
+from scoring.matching.arrays import Floats, Ints, Memo, count_pairs, join
 from scoring.matching.pairing import Pairs, official_two_way_map
 from scoring.matching.sides import Identities, Side
 
@@ -59,6 +59,7 @@ class Comparison:
     pairs: Pairs
     spans: Identities
     documents: int
+    memo: Memo
 
     @cached_property
     def counterpart(self) -> Ints:

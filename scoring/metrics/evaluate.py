@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pkgutil import resolve_name
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.heads import gold_for
 from scoring.corpus.model import Corpus, Document, Mention
+from scoring.matching.arrays import Memo
 from scoring.matching.mention_table import mention_table
 from scoring.matching.pairing import match_mentions
-from scoring.matching.sides import by_span, by_span_and_head, side
+from scoring.matching.sides import Side, by_span, by_span_and_head, side
 from scoring.metrics import CONLL_METRICS, METRICS
 from scoring.metrics.comparison import Comparison
 from scoring.metrics.counts import PARTS, Counts
@@ -39,13 +41,17 @@ def count(
         )
     if CONLL_METRICS.intersection(metrics):
         metrics = CONLL_METRICS.union(metrics)
-    parts = {part: function for name in metrics for part, function in METRICS[name].parts.items()}
+    parts = {
+        part: resolve_name(f"{__package__}.{function}")
+        for name in metrics
+        for part, function in METRICS[name].parts.items()
+    }
     array = np.zeros((len(settings), len(gold.documents), len(PARTS), 4))
     with collector_paused():
         gold = gold_for(gold, answer)
         for counts, comparison in zip(array, _compare(gold, answer, settings, zeros), strict=True):
             for part, function in parts.items():
-                recall, precision = resolve_name(f"{__package__}.{function}")(comparison)
+                recall, precision = function(comparison)
                 counts[:, PARTS.index(part)] = np.transpose([*recall, *precision])
     return Counts(tuple(document.id for document in gold.documents), tuple(settings), array)
 
@@ -89,10 +95,18 @@ def _compare(
     golds, answers = mention_table(gold, ids), mention_table(answer, ids)
     spans = by_span(golds, answers)
     headed = by_span_and_head(golds, answers, spans)
+    memo = Memo()
+
+    @cache
+    def sides(by_head: bool, singletons: bool) -> tuple[Side, Side]:
+        same = headed if by_head else spans
+        return (
+            side(golds, same.gold, same.total, singletons=singletons),
+            side(answers, same.answer, same.total, singletons=singletons),
+        )
+
     for setting in settings:
         match = Match(setting.match)
-        same = headed if match is Match.HEAD else spans
-        gold_side = side(golds, same.gold, same.total, singletons=setting.singletons)
-        answer_side = side(answers, same.answer, same.total, singletons=setting.singletons)
-        pairs = match_mentions(gold_side, answer_side, match, ZeroMatch(zeros))
-        yield Comparison(gold_side, answer_side, pairs, spans, len(ids))
+        gold_side, answer_side = sides(match is Match.HEAD, setting.singletons)
+        pairs = match_mentions(gold_side, answer_side, match, ZeroMatch(zeros), memo)
+        yield Comparison(gold_side, answer_side, pairs, spans, len(ids), memo)

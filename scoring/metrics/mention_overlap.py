@@ -10,6 +10,11 @@ from scoring.metrics.comparison import Comparison, Measure, Ratio, sum_by_docume
 
 def mention_overlap(comparison: Comparison) -> Measure:
     """The nodes that mentions share when paired for the largest total, over the nodes of all mentions."""
+    rows = comparison.gold.rows, comparison.answer.rows
+    return comparison.memo.of(mention_overlap, rows, lambda: _measure(comparison))
+
+
+def _measure(comparison: Comparison) -> Measure:
     gold, answer, spans = comparison.gold, comparison.answer, comparison.spans
     # Pairing two equal spans never lowers the total, and leaves little to search.
     gold_twins, answer_twins = _twins(spans.gold[gold.rows], spans.answer[answer.rows], spans.total)

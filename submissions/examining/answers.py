@@ -11,6 +11,7 @@ from leaderboard.storage.normal_form import write_checked
 from leaderboard.storage.scored import Scored, annotation_digest
 from scoring.checking.answers import check_answer
 from scoring.checking.gold import about_gold_heads
+from scoring.corpus.collector import collector_paused
 from scoring.formats import Format
 from scoring.metrics.evaluate import count
 from scoring.settings import SCORER_VERSION
@@ -44,6 +45,7 @@ class Examined:
     scored: Scored | None = None
 
 
+@collector_paused()
 def examine(assignment: Assignment) -> Examined:
     reference = corpora.load(assignment.input)
     checked = check_answer(

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from scoring.corpus.model import SENTENCE_SHIFT, Mention, sentence_of
+from scoring.formats.conllu.plain_brackets import PlainBrackets
 from scoring.formats.conllu.sentences import Block
 from scoring.limits import Limits
 from scoring.problems import Findings, quote
@@ -17,6 +18,8 @@ from scoring.problems import Findings, quote
 _BRACKET = re.compile(r"\([^()]+\)?|[^()]+\)|[^()]+|[()]")
 _PART = re.compile(r"([^\[\]]+)\[([0-9]{1,4})/([0-9]{1,4})\]")
 _ENTITY_ID = re.compile(r"[^\s=\[\]]+")
+# Past this many errors a file is refused without reading on.
+_ENOUGH_ERRORS = 10_000
 _EXAMPLE = "Write (e1--2 on a mention's first node and e1) on its last, or (e1--1) on a single node."
 
 
@@ -53,12 +56,14 @@ class MentionReader:
     ) -> None:
         self._id_field = max(index for index, name in enumerate(fields) if name in ("eid", "GRP"))
         self._head_field = fields.index("head") if "head" in fields else None
+        self._plain = PlainBrackets(self._id_field, self._head_field, limits.max_mentions_per_word)
         self._bad_heads = bad_heads
         self._findings = findings
         self._limits = limits
         self._parsed: dict[str, _Bracket] = {}
         self._allowance = 100_000  # nodes that mentions may still cover; every word adds to it
-        self._drafts: defaultdict[str, list[_Draft]] = defaultdict(list)
+        self._drafts: defaultdict[str, list[_Draft | Mention]] = defaultdict(list)
+        self._with_drafts: set[str] = set()  # the other entities have only finished mentions
         self._open: defaultdict[str, list[tuple[_Draft, int | None]]] = defaultdict(list)
         self._unfinished: defaultdict[str, list[_Draft]] = defaultdict(list)
         self.headless: list[int] = []  # lines of the mentions of several nodes that name no head
@@ -67,12 +72,24 @@ class MentionReader:
         """One document's mentions by entity id, in the order in which they open."""
         for index, block in enumerate(blocks):
             self._allowance += block.sentence.word_count * self._limits.max_mean_mentions_per_word
-            if block.marks:
+            if not block.marks:
+                continue
+            plain = self._plain.read(block, index << SENTENCE_SHIFT, self._allowance)
+            if plain is None:
                 self._read_sentence(block, index << SENTENCE_SHIFT)
-        entities = {entity: self._finish(entity, drafts) for entity, drafts in self._drafts.items()}
-        for state in (self._drafts, self._open, self._unfinished):
+                continue
+            found, covered, headless = plain
+            self._allowance -= covered
+            self.headless += headless
+            for entity, mention in found:
+                self._drafts[entity].append(mention)
+        entities = {
+            entity: self._finish(entity, drafts) if entity in self._with_drafts else drafts
+            for entity, drafts in self._drafts.items()
+        }
+        for state in (self._drafts, self._with_drafts, self._open, self._unfinished):
             state.clear()
-        return {entity: mentions for entity, mentions in entities.items() if mentions}
+        return cast(dict[str, list[Mention]], {entity: found for entity, found in entities.items() if found})
 
     def _read_sentence(self, block: Block, offset: int) -> None:
         nodes = [offset + node for node in block.nodes]
@@ -82,6 +99,8 @@ class MentionReader:
             opened = value.count("(")
             self._allowance -= opened
             if depth + opened > most:
+                self._refuse_crowding(line, f"over {most} mentions on one word")
+            if value.count(")") > _ENOUGH_ERRORS + most:
                 self._refuse_crowding(line, f"over {most} mentions on one word")
             for text in _BRACKET.findall(value):
                 bracket = self._parsed.get(text) or self._parse(text, line)
@@ -94,6 +113,8 @@ class MentionReader:
                 depth += bracket.opens - bracket.closes
             if self._allowance < 0:
                 self._refuse_crowding(line, f"over {mean} mentions a word on average")
+            if self._findings.error_count > _ENOUGH_ERRORS:
+                self._findings.refuse_on_error()
 
     def _refuse_crowding(self, line: int, found: str) -> None:
         message = (
@@ -140,6 +161,7 @@ class MentionReader:
         else:
             draft = _Draft([node], line)
             self._drafts[entity].append(draft)
+            self._with_drafts.add(entity)
             if part:
                 self._unfinished[entity].append(draft)
         if not closes:
@@ -225,7 +247,7 @@ class MentionReader:
         )
         draft.head = 1
 
-    def _finish(self, entity: str, drafts: list[_Draft]) -> list[Mention]:
+    def _finish(self, entity: str, drafts: list[_Draft | Mention]) -> list[Mention]:
         for draft in self._unfinished.get(entity, ()):
             self._findings.warn(
                 "missing-part",
@@ -235,6 +257,9 @@ class MentionReader:
             )
         mentions = []
         for draft in drafts:
+            if isinstance(draft, Mention):
+                mentions.append(draft)
+                continue
             nodes, head = draft.nodes, draft.head
             if draft.open_parts:
                 self._findings.warn(

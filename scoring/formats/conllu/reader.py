@@ -102,11 +102,12 @@ def _in_order(mentions: dict[str, list[Mention]], ranks: dict[str, int]) -> tupl
     for chain in mentions.values():
         if len(chain) > 1:
             chain.sort(key=_reading_order)
-    for entity in sorted(mentions, key=lambda entity: (_reading_order(mentions[entity][0]), entity)):
-        ranks.setdefault(entity, len(ranks))
-    return tuple(
-        Entity(entity, tuple(mentions[entity])) for entity in sorted(mentions, key=ranks.__getitem__)
-    )
+    firsts = [(chain[0].nodes, entity) for entity, chain in mentions.items()]
+    for _, _, _, entity in sorted([(nodes[0], -len(nodes), nodes[-1], entity) for nodes, entity in firsts]):
+        if entity not in ranks:
+            ranks[entity] = len(ranks)
+    ids = sorted(mentions, key=ranks.__getitem__)
+    return tuple(map(Entity._make, zip(ids, map(tuple, map(mentions.__getitem__, ids)), strict=True)))
 
 
 def _reading_order(mention: Mention) -> tuple[int, int, int]:

@@ -11,6 +11,8 @@ from scoring.problems import Findings, quote
 
 # Past this many errors the rest of a file tells the reader nothing new.
 _ENOUGH_ERRORS = 200
+# In characters. Below this, setting up arrays takes longer than reading the lines.
+_WORTH_SCANNING = 20_000
 
 _TRAILING_SPACE = re.compile(r"\n(?<=[ \t]\n)")
 _SENT_ID = re.compile(r"^#\s*sent_id\s*=?[ \t]*(\S+)", re.M)
@@ -46,8 +48,36 @@ class Block(NamedTuple):
 def read_blocks(text: str, findings: Findings, limits: Limits) -> list[Block]:
     """Raises Refused unless the text is a sequence of well-formed sentences."""
     _check_last_line(text, findings)
-    if _TRAILING_SPACE.search(text) or text.endswith((" ", "\t")):
+    blocks = _read_in_bulk(text, findings, limits)
+    if blocks is None and (_TRAILING_SPACE.search(text) or text.endswith((" ", "\t"))):
         text = "\n".join(map(_trimmed, text.split("\n")))
+        blocks = _read_in_bulk(text, findings, limits)
+    if blocks is None:
+        blocks = _read_by_line(text, findings, limits)
+    findings.refuse_on_error()
+    return blocks
+
+
+def _read_in_bulk(text: str, findings: Findings, limits: Limits) -> list[Block] | None:
+    """What `_read_by_line` gives, several times sooner. None if the text is short or in any way irregular."""
+    if len(text) < _WORTH_SCANNING:
+        return None
+    from scoring.formats.conllu import bulk
+
+    try:
+        pieces = list(bulk.scan(text, limits.max_sentence_length))
+    except bulk.Irregular:
+        return None
+    blocks: list[Block] = []
+    for piece in pieces:
+        blocks += map(_assembled, *piece[:-1])
+        for index in piece.doubtful:
+            read = {line for _, _, line in piece.marks[index]}
+            _warn_of_ignored_entities(piece.bodies[index], piece.lines[index], read, findings)
+    return blocks
+
+
+def _read_by_line(text: str, findings: Findings, limits: Limits) -> list[Block]:
     if _BARE_START.search(text):
         text = _GAP_AT_START.sub(_filled, _GAP.sub(_filled, text))
     blocks = []
@@ -76,7 +106,6 @@ def read_blocks(text: str, findings: Findings, limits: Limits) -> list[Block]:
         line += body.count("\n") + 2
     else:
         _check_end(blocks, comments, text, findings)
-    findings.refuse_on_error()
     return blocks
 
 
@@ -137,17 +166,26 @@ def _block(comments: list[str], body: str, line: int, findings: Findings) -> Blo
     ]
     if body.count("ntit") != len(marks) or "|(" in "|".join(["", *miscs]):
         _warn_of_ignored_entities(body, line, {mark[2] for mark in marks}, findings)
+    spelling = unicodedata.normalize("NFC", "\t".join(layout.forms))
+    return _assembled("\n".join(comments), body, line, spelling, layout.empty_nodes, layout.nodes, marks)
 
-    header = "\n".join(comments)
+
+def _assembled(
+    header: str,
+    body: str,
+    line: int,
+    spelling: str,
+    empty_nodes: tuple[Row, ...],
+    nodes: Sequence[int],
+    marks: list[tuple[int, str, int]],
+) -> Block:
     sent_id = _SENT_ID.search(header)
     newdocs = _NEWDOC.findall(header) if "newdoc" in header else None
     fields = _GLOBAL_ENTITY.findall(header) if "global.Entity" in header else None
-    spelling = unicodedata.normalize("NFC", "\t".join(layout.forms))
-    sentence = Sentence(
-        sent_id[1] if sent_id else None, tuple(comments), body, line, spelling, layout.empty_nodes
-    )
+    comments = tuple(header.split("\n")) if header else ()
+    sentence = Sentence(sent_id[1] if sent_id else None, comments, body, line, spelling, empty_nodes)
     newdoc = "".join(newdocs[-1]) if newdocs else None
-    return Block(sentence, newdoc, fields[-1] if fields else None, layout.nodes, marks)
+    return Block(sentence, newdoc, fields[-1] if fields else None, nodes, marks)
 
 
 class _Table(NamedTuple):
