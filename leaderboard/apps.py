@@ -7,7 +7,9 @@ class LeaderboardConfig(AppConfig):
 
     def ready(self) -> None:
         from leaderboard import audit
+        from leaderboard.mail import outbox
         from leaderboard.results import revisions
 
         audit.watch()
+        outbox.watch()
         revisions.watch()

@@ -1,6 +1,5 @@
 """The record of who changed what."""
 
-import re
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,11 +7,10 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 from django.db.models.signals import pre_delete
-from django.utils.crypto import salted_hmac
 
-from leaderboard.models import AuditChange, AuditEntry, Run, Task, Team
+from leaderboard.models import AuditChange, AuditEntry, Run, Task, Team, erasing
 from leaderboard.times import exact
 
 
@@ -91,19 +89,13 @@ def as_text(value: object) -> str:
 
 
 def _as_listed(row: Model) -> Model:
-    return getattr(row, getattr(settings, "UPLOAD_OF_RUN", ""), row) if isinstance(row, Run) else row
+    return getattr(row, settings.UPLOAD_OF_RUN, row) if isinstance(row, Run) else row
 
 
 def _team_of(row: Model | None) -> Team | None:
     if isinstance(row, Team):
         return row
     return getattr(row.system if isinstance(row, Run) else row, "team", None)
-
-
-def pseudonym(address: str) -> str:
-    """Stands for a deleted account. Only the site's secret key links it to the address."""
-    code = salted_hmac("audit log", address.strip().lower(), algorithm="sha256").hexdigest()
-    return f"deleted account {code[:10]}"
 
 
 def watch() -> None:
@@ -120,19 +112,10 @@ def _forget(instance: User, **_: Any) -> None:
         *acted.values_list("actor_name", flat=True),
         *AuditEntry.objects.filter(object_key=key_of(instance)).values_list("object_name", flat=True),
     }
-    alias = pseudonym(name_of(instance))
+    alias = erasing.pseudonym(name_of(instance))
     for address in addresses:
         if "@" in address:
-            _replace(AuditEntry.objects.all(), ["summary", "reason", "object_name"], address, alias)
-            _replace(AuditChange.objects.all(), ["label", "old", "new"], address, alias)
+            erasing.replace(AuditEntry.objects.all(), ["summary", "reason", "object_name"], address, alias)
+            erasing.replace(AuditChange.objects.all(), ["label", "old", "new"], address, alias)
     if not instance.is_staff:
         acted.update(actor_name=alias)
-
-
-def _replace(rows: QuerySet[Any], fields: list[str], address: str, alias: str) -> None:
-    # Whole addresses only: ann@example.org is a part of joann@example.org.
-    whole = re.compile(rf"(?<![\w.+-]){re.escape(address)}(?![\w-]|\.\w)", re.IGNORECASE)
-    for row in rows.filter(Q(*((f"{field}__icontains", address) for field in fields), _connector=Q.OR)):
-        for field in fields:
-            setattr(row, field, whole.sub(alias, getattr(row, field)))
-        row.save(update_fields=fields)

@@ -5,10 +5,13 @@ from typing import Any
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard.admin.base import M, SteppedAdmin
+from leaderboard import audit
+from leaderboard.admin import edits
+from leaderboard.admin.base import M, SteppedAdmin, actor_of
 from leaderboard.admin.links import Link, page_of
 from leaderboard.admin.steps import Group, Step
 from leaderboard.errors import Conflict
@@ -22,6 +25,10 @@ class OperatorAdmin(SteppedAdmin[M]):
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        edits.record(None, actor_of(request), form.instance, edits.of(form))
 
 
 class UserAdmin(OperatorAdmin[User]):
@@ -58,6 +65,8 @@ class PasswordLink(Step[User]):
     intro = "Whoever holds the link can set this account's password."
 
     def perform(self) -> HttpResponseBase:
+        summary = f"A password link was made for {audit.name_of(self.subject)}."
+        audit.record(None, self.actor, "password-link", summary, about=self.subject)
         return self.show_password_link(self.subject, accounts.password_path(self.subject))
 
 
@@ -68,5 +77,8 @@ class DeleteAccount(Step[User]):
     def perform(self) -> HttpResponseBase:
         if self.subject == self.actor:
             raise Conflict("Delete your own account on your account page.")
-        accounts.delete_account(self.subject)
+        with transaction.atomic():
+            summary = f"The operator deleted {audit.name_of(self.subject)}."
+            audit.record(None, self.actor, "delete-account", summary, about=self.subject)
+            accounts.delete_account(self.subject)
         return self.done("The account was deleted.", "admin:auth_user_changelist")

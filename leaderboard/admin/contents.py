@@ -4,9 +4,20 @@ from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import User
 
-from leaderboard.admin import accounts, audit_log, downloads, gold, phases, readiness, systems, tasks, teams
+from leaderboard.admin import (
+    accounts,
+    audit_log,
+    downloads,
+    gold,
+    outbox,
+    phases,
+    readiness,
+    systems,
+    tasks,
+    teams,
+)
 from leaderboard.admin.site import Contents
-from leaderboard.models import AuditEntry, Phase, System, Task, Team
+from leaderboard.models import AuditEntry, Mail, Phase, System, Task, Team
 
 CONTENTS = Contents(
     admins={
@@ -15,6 +26,7 @@ CONTENTS = Contents(
         Team: teams.TeamAdmin,
         System: systems.SystemAdmin,
         AuditEntry: audit_log.AuditLogAdmin,
+        Mail: outbox.OutboxAdmin,
         User: accounts.UserAdmin,
         EmailAddress: accounts.EmailAddressAdmin,
         SocialAccount: accounts.SocialAccountAdmin,
@@ -34,7 +46,8 @@ CONTENTS = Contents(
             *(teams.AddMember, teams.MoveMember, teams.RemoveMember, teams.MemberPasswordLink),
         ],
         System: [systems.EditFacts, systems.MoveSystem],
+        Mail: [outbox.Retry],
         User: [accounts.PasswordLink, accounts.DeleteAccount],
     },
-    lists={Task: [Team, System]},
+    lists={Task: [Team, System, Mail]},
 )

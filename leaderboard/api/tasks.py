@@ -9,6 +9,7 @@ from leaderboard import access
 from leaderboard.api.base import PublicView
 from leaderboard.api.schema import FILE, operation
 from leaderboard.models import FactField, Task, Track
+from leaderboard.organizing import disclosures
 from leaderboard.storage import files
 from leaderboard.views.responses import attachment
 
@@ -56,4 +57,6 @@ class DownloadFile(PublicView):
     @operation("tasks_download", "Fetch one of a phase's downloads", FILE)
     def get(self, request: Request, task: str, phase: str, download: str) -> FileResponse:
         item = access.get_download(request.user, access.get_phase(request.user, task, phase), download)
-        return attachment(files.open_blob(item.blob), item.file_name)
+        file = files.open_blob(item.blob)
+        disclosures.downloaded(request.user, item)
+        return attachment(file, item.file_name)

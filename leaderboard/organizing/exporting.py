@@ -41,6 +41,8 @@ def export_zip(task: Task, *, actor: User | None) -> BinaryIO:
 
 
 def _members(task: Task, actor: User | None) -> Iterator[tuple[str, BinaryIO]]:
+    # First, since an export that breaks off may have written gold already.
+    audit.record(task, actor, "export", "The task was opened for export, with its gold.")
     for phase in task.phases.all():
         for dataset in phase.datasets.exclude(gold=""):
             for part, digest in (("gold", dataset.gold), ("input", dataset.input)):
@@ -49,7 +51,6 @@ def _members(task: Task, actor: User | None) -> Iterator[tuple[str, BinaryIO]]:
             yield _place(download), files.open_blob(download.blob)
     # Last, so that an export that broke off cannot be imported.
     yield task_file.NAME, io.BytesIO(tomli_w.dumps(_task(task), multiline_strings=True).encode())
-    audit.record(task, actor, "export", "The task was exported, with its gold.")
 
 
 def _task(task: Task) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from leaderboard import access
+from leaderboard.organizing import disclosures
 from leaderboard.storage import files
 from leaderboard.views.responses import attachment
 
@@ -42,4 +43,6 @@ def page(request: HttpRequest, task: str, slug: str) -> HttpResponse:
 @require_safe
 def download(request: HttpRequest, task: str, phase: str, slug: str) -> FileResponse:
     item = access.get_download(request.user, access.get_phase(request.user, task, phase), slug)
-    return attachment(files.open_blob(item.blob), item.file_name)
+    file = files.open_blob(item.blob)
+    disclosures.downloaded(request.user, item)
+    return attachment(file, item.file_name)

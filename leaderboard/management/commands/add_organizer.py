@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
+from leaderboard import audit
 from leaderboard.management.base import SiteCommand, address, find_task
 from leaderboard.participants import accounts
 
@@ -21,8 +22,13 @@ class Command(SiteCommand):
         task = find_task(options["task"]) if options["task"] else None
         with transaction.atomic():
             user = accounts.appoint_organizer(options["email"], task)
-            if options["operator"]:
+            if options["operator"] and not user.is_superuser:
                 user.is_superuser = True
                 user.save(update_fields=["is_superuser"])
+                summary = f"{user.email} became an operator, by a command."
+                change = audit.Change("Superuser status", False, True)
+                audit.record(None, None, "add-operator", summary, about=user, changes=[change])
+            summary = f"A password link was made for {user.email}, by a command."
+            audit.record(None, None, "password-link", summary, about=user)
         self.stdout.write(f"{user.email} can now use the admin. Set a password within three days at:")
         self.stdout.write(address(accounts.password_path(user)))

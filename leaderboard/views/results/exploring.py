@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from leaderboard.charts import figures
 from leaderboard.charts.plotly import drawing
 from leaderboard.errors import NotAllowed
+from leaderboard.organizing import disclosures
 from leaderboard.results import caching
 from leaderboard.tables import picking
 from leaderboard.tables.board import Board
@@ -90,6 +91,7 @@ def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
         return page(request, board, "documents", {"choices": lists, "absence": absence})
     number = asked.get("document", "")[:9] or "1"
     reading = document.read(board, standing, dataset, int(number) if number.isdecimal() else 1)
+    disclosures.viewed(request.user, board.phase, dataset)
     sentences = Paginator(reading.sentences, SENTENCES_A_PAGE).get_page(asked.get("page"))
     names = {str(n): name for n, name in enumerate(reading.documents, 1)}
     lists.insert(2, Choice("document", names, str(reading.number)))

@@ -14,6 +14,7 @@ from django.core.management import CommandError, CommandParser
 from django.db import connection
 
 from leaderboard.config import web_server
+from leaderboard.mail import courier
 from leaderboard.management.base import SiteCommand
 
 logger = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ class Command(SiteCommand):
             self.stdout.write("Preparing the demo…")
             logins = install()
         connection.close()
+        courier.start()
         with nullcontext() if settings.REDIS_URL else _embedded_worker():
             address = settings.SITE_URL or f"http://{shown}:{getattr(server, 'effective_port', port)}"
             self.stdout.write(f"corefboard is at {address}/ (data in {settings.DATA_FOLDER})\n{logins}")

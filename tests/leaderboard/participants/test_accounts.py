@@ -12,6 +12,7 @@ from django.test import Client
 
 from leaderboard.access import ORGANIZER
 from leaderboard.errors import NotAllowed
+from leaderboard.mail import sending
 from leaderboard.models import ApiToken
 from leaderboard.participants import accounts, teams, tokens
 from leaderboard.results import ranking
@@ -49,6 +50,7 @@ def test_with_mail_a_person_resets_their_own_password(cast, client, settings):
     settings.MAIL_ENABLED = True
     assert 'name="email"' in client.get("/accounts/password/reset/").text
     client.post("/accounts/password/reset/", {"email": cast.alice.email})
+    sending.send_due()
     assert "/accounts/password/reset/key/" in mail.outbox[0].body
 
 

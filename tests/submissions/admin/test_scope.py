@@ -10,7 +10,7 @@ from django.urls import URLResolver, reverse
 from leaderboard import audit
 from leaderboard.admin.links import page_of
 from leaderboard.config.urls import site
-from leaderboard.models import AuditEntry, Page, Phase, System, Task, Team, Track
+from leaderboard.models import AuditEntry, Mail, Page, Phase, System, Task, Team, Track
 from submissions import intake
 from submissions.models import Submission
 from tests.cast import client_of, make_phase, make_team, make_user, upload_of
@@ -29,7 +29,8 @@ def rows(cast):
     social = SocialAccount.objects.create(user=cast.bob, provider="orcid", uid="Secret id")
     address = EmailAddress.objects.get(user=cast.bob)
     found = [cast.task, cast.blind, cast.ours, submission.system, submission, AuditEntry.objects.get()]
-    return by_name([*found, cast.bob, address, social])
+    mail = Mail.objects.create(task=cast.task, address=cast.bob.email, subject="Secret", status="failed")
+    return by_name([*found, mail, cast.bob, address, social])
 
 
 @pytest.fixture
@@ -65,7 +66,7 @@ def addresses(rows, *, strict=True):
 
 
 def everything():
-    models = (Task, Track, Page, Phase, Team, System, Submission, AuditEntry, EmailAddress)
+    models = (Task, Track, Page, Phase, Team, System, Submission, AuditEntry, EmailAddress, Mail)
     return [list(model.objects.values()) for model in models], list(User.objects.values("email", "is_staff"))
 
 

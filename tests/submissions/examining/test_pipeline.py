@@ -5,6 +5,7 @@ from statistics import mean
 import pytest
 from django.core import mail
 
+from leaderboard.mail import sending
 from leaderboard.models import Run
 from leaderboard.storage import datasets
 from scoring import sample
@@ -159,6 +160,7 @@ def test_mail_tells_the_team_without_a_score(cast, settings, django_capture_on_c
     settings.MAIL_ENABLED = True
     with django_capture_on_commit_callbacks(execute=True):
         submission = scored(cast.blind, cast.alice)
+    sending.send_due()
     assert sorted(message.to[0] for message in mail.outbox) == [cast.alice.email, cast.ann.email]
     assert submission.get_absolute_url() in mail.outbox[0].body
     assert f"{head_score(submission):.1f}"[:3] not in mail.outbox[0].body + mail.outbox[0].subject

@@ -1,0 +1,31 @@
+"""Entries in the audit log for each time that someone is given gold which is not public."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.utils import timezone
+
+from leaderboard import access, audit
+from leaderboard.models import Download, Phase
+
+# Turning the viewer's pages for this long is one reading.
+ONE_READING = timedelta(minutes=30)
+
+
+def downloaded(reader: access.Reader, download: Download) -> None:
+    phase = download.phase
+    if download.holds_gold and isinstance(reader, User) and _is_secret(phase):
+        summary = f"The secret gold in “{download.title}” of {phase.name} was downloaded."
+        audit.record(phase.task, reader, "gold-download", summary, about=phase)
+
+
+def viewed(reader: access.Reader, phase: Phase, dataset: str) -> None:
+    if isinstance(reader, User) and _is_secret(phase):
+        summary = f"The secret gold of {dataset} in {phase.name} was read in the viewer."
+        recent = phase.task.audit_entries.filter(actor=reader, at__gt=timezone.now() - ONE_READING)
+        if not recent.filter(summary=summary).exists():
+            audit.record(phase.task, reader, "gold-view", summary, about=phase)
+
+
+def _is_secret(phase: Phase) -> bool:
+    return not (phase.task.listed and access.sight(AnonymousUser(), phase).gold)
