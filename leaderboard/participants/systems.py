@@ -1,6 +1,6 @@
 """A team's systems and their fact sheets."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -9,7 +9,8 @@ from leaderboard.errors import Conflict, Invalid
 from leaderboard.locks import lock_phase, lock_team
 from leaderboard.models import FactField, Phase, System, Task, Team, Track
 from leaderboard.models.teams import one_plain_line
-from leaderboard.models.validation import save_valid
+from leaderboard.models.validation import refusal_of, save_valid
+from scoring.names import name_key, tidy
 
 MAX_FACT_LENGTH = 300
 
@@ -41,27 +42,63 @@ def get_track(task: Task, slug: str) -> Track:
 
 def is_named(system: System, name: str) -> bool:
     """An upload finds its system in any letter case and spacing."""
-    return system.name.casefold() == " ".join(name.split()).casefold()
+    return name_key(system.name) == name_key(name)
+
+
+def find(task: Task, team: Team | None, name: str) -> System | None:
+    """An exact match wins: an older site may hold two names that read alike."""
+    named = [each for each in task.systems.filter(team=team).select_related("track") if is_named(each, name)]
+    return min(named, key=lambda system: system.name != tidy(name), default=None)
+
+
+def plan(task: Task, team: Team | None, *, name: str, track: Track, idle: Collection[int] = ()) -> System:
+    """The system of that name as it would be in that track, unsaved, or a refusal. With no team, a baseline.
+
+    The systems whose ids are `idle` take no place under the limit, and may change their track.
+    """
+    system = find(task, team, name) or _new(task, team, tidy(name), track)
+    if system.kind == System.Kind.REFERENCE:
+        raise Invalid(f"“{system.name}” is the name of published figures. Choose another.", field="system")
+    if system.pk and system.pk not in idle:
+        _check_track(system, track)
+    elif team and len(others := team.systems.exclude(pk__in=idle)) >= task.max_systems:
+        names = ", ".join(f"“{other.name}”" for other in others)
+        message = f"Your team has reached the limit of {task.max_systems} systems. Use one of: {names}."
+        raise Invalid(message, code="too-many-systems", field="system")
+    system.track = track
+    return system
+
+
+def _new(task: Task, team: Team | None, name: str, track: Track) -> System:
+    kind = System.Kind.ENTRY if team else System.Kind.BASELINE
+    system = System(task=task, team=team, track=track, name=name, kind=kind)
+    try:
+        system.clean_fields()
+    except ValidationError as error:
+        raise refusal_of(system, error) from error
+    _check_visible(name)
+    return system
+
+
+def _check_visible(name: str) -> None:
+    if not name_key(name):
+        raise Invalid("A system's name needs a visible character.", field="name")
+
+
+def _check_track(system: System, track: Track) -> None:
+    if system.track != track:
+        message = f"“{system.name}” is in the {system.track} track. Use that track, or another name."
+        raise Invalid(message, code="wrong-track", field="system")
 
 
 @transaction.atomic
-def get_or_create_system(team: Team, *, name: str, track: Track) -> System:
-    """The team's system of that name, created on first use."""
+def get_or_create_system(team: Team, *, name: str, track: Track, idle: Collection[int] = ()) -> System:
+    """The team's system of that name, created on first use. `idle` is as for `plan`."""
     lock_team(team)
-    name = " ".join(name.split())
-    systems = list(team.systems.select_related("track"))
-    for system in systems:
-        if not is_named(system, name):
-            continue
-        if system.track != track:
-            message = f"“{system.name}” is in the {system.track} track. Use that track, or another name."
-            raise Invalid(message, code="wrong-track", field="system")
+    if system := find(team.task, team, name):
+        _check_track(system, track)
         return system
-    if len(systems) >= team.task.max_systems:
-        names = ", ".join(f"“{system.name}”" for system in systems)
-        message = f"Your team has reached the limit of {team.task.max_systems} systems. Use one of: {names}."
-        raise Invalid(message, code="too-many-systems", field="system")
-    return save_valid(System(task=team.task, team=team, track=track, name=name))
+    return save_valid(plan(team.task, team, name=name, track=track, idle=idle))
 
 
 def lock(system: System) -> None:
@@ -89,6 +126,9 @@ def lock_unfrozen(system: System) -> None:
 
 
 def check_name_is_free(system: System, name: str) -> None:
+    if system.pk and name == system.name:
+        return
+    _check_visible(name)
     siblings = system.task.systems.filter(team=system.team).exclude(pk=system.pk)
     if any(is_named(other, name) for other in siblings):
         raise Invalid(f"There is another system named “{name}”. Choose another name.", field="name")
@@ -100,7 +140,7 @@ def describe(
 ) -> System:
     """Change the given parts of a system's description."""
     lock(system)
-    if name is not None and (name := " ".join(name.split())) != system.name:
+    if name is not None and (name := tidy(name)) != system.name:
         check_name_is_free(system, name)
         lock_unfrozen(system)
         system.name = name

@@ -17,11 +17,6 @@ document.addEventListener("drop", (event) => {
   else if (event.dataTransfer.files.length) form.elements.file.files = event.dataTransfer.files;
 });
 
-form.elements.system.addEventListener("input", (event) => {
-  const known = [...event.target.list.options].find((option) => option.value === event.target.value);
-  if (known) form.elements.track.value = known.dataset.track;
-});
-
 // A check needs no name. A submission should ask for it before the file travels.
 for (const button of buttons) button.addEventListener("click", () => { form.elements.system.required = button.name === "send"; });
 
@@ -44,6 +39,18 @@ function finished(request) {
     return;
   }
   const page = new DOMParser().parseFromString(request.responseText, "text/html");
+  // What the form is held to, and what it says of the team, come from the same page.
+  for (const id of ["guard", "systems", "team-name", "team-facts"]) {
+    if (page.getElementById(id)) document.getElementById(id).replaceWith(page.getElementById(id));
+  }
+  document.dispatchEvent(new Event("refreshed"));
+  const changed = request.status === 200 && document.getElementById("changed");
+  if (changed) {
+    document.getElementById("upload-error").replaceChildren();
+    changed.scrollIntoView({ block: "nearest" });
+    setBusy(false);
+    return;
+  }
   const errors = [...page.querySelectorAll("#error-message, #upload .notice.error, #upload .errorlist li")];
   const fallback = request.status === 413 ? "The file is too large for this site." : `The site answered with error ${request.status}. Try again.`;
   showError(errors.map((error) => error.textContent).join(" ") || fallback);

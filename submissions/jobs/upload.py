@@ -6,11 +6,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from leaderboard import mail
-from leaderboard.models import Run
+from leaderboard.models import Phase, Run
 from leaderboard.results import recording
 from submissions.examining import pipeline
 from submissions.models import Job, Submission
 from submissions.queue.leases import Lease
+from submissions.rules import gravity, placing
 from submissions.verdicts import Report, State, storable
 
 logger = logging.getLogger(__name__)
@@ -29,10 +30,17 @@ def run(lease: Lease) -> None:
 
     show(Report())
     outcome = pipeline.process(submission, lease, progress=show)
+    # Read afresh: the limits may have changed while it was examined.
+    phase = Phase.objects.get(pk=submission.phase_id)
     reason = _rejection(outcome.report, partial=submission.partial)
+    if not reason and submission.team and gravity.has_limited_attempts(phase):
+        reason = gravity.why_zero(outcome.report, phase)
+    if not reason and submission.asks_first and (grave := gravity.grave_warnings(outcome.report, phase)):
+        submission.held, reason = True, " ".join(["This upload has grave warnings.", *grave])
     with lease.held(status=Job.Status.DONE):
         if reason:
             _finish(submission, Status.REJECTED, outcome.report, reason)
+            placing.give_back(submission)
         elif submission.system is None:
             _finish(submission, Status.CHECKED, outcome.report)
         else:
@@ -71,10 +79,13 @@ def _rejection(report: Report, *, partial: bool) -> str:
 def _finish(submission: Submission, status: Submission.Status, report: Report, reason: str = "") -> None:
     submission.status, submission.reason = status, storable(reason)
     submission.report_data, submission.finished_at = report.to_json(), timezone.now()
-    submission.save(update_fields=["status", "reason", "report_data", "finished_at", "run"])
+    submission.save(update_fields=["status", "reason", "report_data", "finished_at", "run", "held"])
     transaction.on_commit(lambda: logger.info("submission=%s %s", submission.pk, status))
     if submission.team and not submission.is_check:
+        state = "waiting for your answer" if submission.held else str(status)
         body = (
-            f"{submission.file_name} for “{submission.system}” in {submission.phase.name}: {status}. {reason}"
+            f"{submission.file_name} for “{submission.system}” in {submission.phase.name}: {state}. {reason}"
         )
-        mail.to_team(submission.team, f"{submission}: {status}", body, path=submission.get_absolute_url())
+        if submission.held:
+            body += " It is not scored until you press “Submit it anyway” on its page."
+        mail.to_team(submission.team, f"{submission}: {state}", body, path=submission.get_absolute_url())

@@ -38,6 +38,10 @@ class Submission(models.Model):
     system = models.ForeignKey(System, models.PROTECT, null=True, related_name="submissions")
     # The track whose formats the upload was held to; the system may move later.
     track = models.ForeignKey(Track, models.PROTECT, related_name="submissions")
+    # The track that this upload took its system from. The system returns there if the upload is rejected.
+    former_track = models.ForeignKey(Track, models.SET_NULL, null=True, related_name="+")
+    # The system's name as it was sent.
+    sent_for = models.CharField(max_length=80, blank=True)
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     received_at = models.DateTimeField()
 
@@ -50,6 +54,10 @@ class Submission(models.Model):
     note = models.CharField(max_length=200, blank=True)
     idempotency_key = models.CharField(max_length=100, blank=True)
     uses_grant = models.BooleanField(default=False)
+    # Whether grave warnings hold it.
+    asks_first = models.BooleanField(default=False)
+    # Rejected only until its team answers that it wants it scored.
+    held = models.BooleanField(default=False)
 
     status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
     # Why it was rejected or failed.
@@ -77,6 +85,10 @@ class Submission(models.Model):
     @property
     def is_pending(self) -> bool:
         return self.status in self.PENDING
+
+    @property
+    def awaits_answer(self) -> bool:
+        return self.held and self.system_id is not None
 
     @property
     def report(self) -> Report:

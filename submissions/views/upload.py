@@ -10,13 +10,18 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from leaderboard import access
-from leaderboard.models import Team
+from leaderboard.models import Phase, Team
+from leaderboard.participants import systems
+from leaderboard.preconditions import Seen
 from leaderboard.storage import files
 from leaderboard.times import received_at
 from leaderboard.views.forms import Form
+from leaderboard.views.guard import Guard
 from leaderboard.views.responses import SignedInRequest, refusal_on
 from submissions import intake
+from submissions.intake import pages, repeats
 from submissions.rules import deadlines, quotas
+from submissions.views.system_field import known_systems
 
 
 class UploadForm(Form):
@@ -26,13 +31,13 @@ class UploadForm(Form):
         allow_empty_file=True,
         widget=forms.FileInput(attrs={"accept": ".zip,application/zip"}),
     )
-    track = forms.ChoiceField()
     system = forms.CharField(
         max_length=80,
         required=False,
         help_text="One of your systems, or the name of a new one.",
         widget=forms.TextInput(attrs={"list": "systems", "autocomplete": "off"}),
     )
+    track = forms.ChoiceField()
     note = forms.CharField(
         max_length=200, required=False, help_text="Optional. Your team and the organizers see it."
     )
@@ -56,12 +61,12 @@ class UploadForm(Form):
         super().__init__(data, uploaded, initial=initial | {"key": uuid.uuid4().hex})
         self.team = team
         self.tracks = {track.slug: track for track in team.task.tracks.all()}
-        self.fields["track"] = forms.ChoiceField(
-            choices=[
-                (slug, f"{track.name} ({', '.join(f.label for f in track.accepted_formats)})")
-                for slug, track in self.tracks.items()
-            ]
-        )
+        choices = [
+            (slug, f"{track.name} ({', '.join(f.label for f in track.accepted_formats)})")
+            for slug, track in self.tracks.items()
+        ]
+        undecided = [("", "Choose…")] if len(choices) > 1 else []
+        self.fields["track"] = forms.ChoiceField(choices=undecided + choices)
 
     @property
     def is_check(self) -> bool:
@@ -79,7 +84,7 @@ class UploadForm(Form):
         terms = [self.is_check, *(data[name] for name in ("track", "system", "partial", "move_heads"))]
         blob = files.digest_of(data["file"])
         content = uuid.uuid5(
-            uuid.NAMESPACE_OID, ascii([*terms, blob, intake.times_given_back(self.team, blob)])
+            uuid.NAMESPACE_OID, ascii([*terms, blob, repeats.times_given_back(self.team, blob)])
         )
         return intake.Upload(
             file=data["file"],
@@ -92,26 +97,38 @@ class UploadForm(Form):
         )
 
 
+def _take(request: SignedInRequest, phase: Phase, form: UploadForm, seen: Seen | None) -> str:
+    """Check or submit, and give the address of its page."""
+    upload, at = form.upload(), received_at(request)
+    if not form.is_check:
+        return intake.submit(
+            phase, request.user, upload, at=at, seen=seen, asks_about_twin=True, asks_about_warnings=True
+        ).get_absolute_url()
+    page = intake.check(phase, request.user, upload, at=at, seen=seen).get_absolute_url()
+    # A check belongs to no system, but its page offers to submit it for the one that was typed.
+    if known := systems.find(phase.task, form.team, upload.system):
+        return f"{page}?for={known.pk}"
+    return f"{page}?{urlencode({'system': upload.system})}" if upload.system else page
+
+
 @login_required
 def upload(request: SignedInRequest, task: str, phase: str) -> HttpResponse:
     found = access.get_phase(request.user, task, phase)
     team = access.team_of(request.user, found.task)
     if team is None:
         return redirect("create-team", task)
-    form = UploadForm(request.POST or None, request.FILES or None, team)
+    form, guard = UploadForm(request.POST or None, request.FILES or None, team), Guard(request.POST)
     if form.is_valid():
-        with refusal_on(form):
-            take = intake.check if form.is_check else intake.submit
-            page = take(found, request.user, form.upload(), at=received_at(request)).get_absolute_url()
-            # A check belongs to no system, but its page offers to submit it for the one that was typed.
-            typed = form.cleaned_data["system"] if form.is_check else ""
-            return redirect(f"{page}?{urlencode({'system': typed})}" if typed else page)
+        with refusal_on(form), guard.asking():
+            return redirect(_take(request, found, form, guard.seen))
     sight = access.sight(request.user, found)
     context = {
         "task": found.task,
         "phase": found,
         "team": team,
         "form": form,
+        "guard": guard.shows(pages.shown(team)),
+        "systems": known_systems(team),
         "closed": deadlines.why_closed(found, team),
         "closes": deadlines.deadline(found, team),
         "quotas": quotas.quotas(found, team),

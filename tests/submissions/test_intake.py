@@ -58,7 +58,7 @@ def test_only_a_member_of_an_approved_team_uploads(cast):
     for take in (intake.submit, intake.check):
         with pytest.raises(NotAllowed, match="no team"):
             take(cast.dev, cast.stranger, upload_of(cast.dev, b"zip"))
-        with pytest.raises(NotAllowed, match="approval"):
+        with pytest.raises(NotAllowed, match="suspended"):
             take(cast.dev, cast.alice, upload_of(cast.dev, b"zip"))
 
 
@@ -85,11 +85,11 @@ def test_no_key_but_the_teams_own_earlier_one_passes_the_deadline(cast):
 
 
 def test_uploads_past_a_limit_are_refused_with_the_limit(cast, settings):
-    settings.MAX_UPLOAD_BYTES, settings.UPLOADS_PER_HOUR = 2**20, 1
+    settings.MAX_UPLOAD_BYTES, settings.UPLOADS_PER_HOUR = 2**20, 2
     with pytest.raises(TooLarge, match="limit is 1 MB"):
         submit(cast.dev, cast.alice, bytes(2**20 + 1))
     submit(cast.dev, cast.alice)
-    with pytest.raises(OverLimit, match="1 uploads within an hour"):
+    with pytest.raises(OverLimit, match="2 uploads within an hour"):
         submit(cast.dev, cast.alice)
 
 
