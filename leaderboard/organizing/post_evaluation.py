@@ -43,15 +43,18 @@ def pass_on(source: Phase, *, actor: User | None) -> list[Phase]:
     """
     changed = []
     for later in map(lock_phase, source.post_evaluations.all()):
-        if not later.is_published and differs(later):
+        if not later.is_published and differences(later):
             take_data(later, actor=actor)
             changed += [later, *pass_on(later, actor=actor)]
     return changed
 
 
-def differs(phase: Phase) -> bool:
-    """Whether it is a post-evaluation phase with other data than its source."""
-    return phase.source is not None and _data(phase) != _data(phase.source)
+def differences(phase: Phase) -> list[str]:
+    """The datasets in which a post-evaluation phase differs from its source."""
+    if phase.source is None:
+        return []
+    ours, theirs = _data(phase), _data(phase.source)
+    return sorted(name for name in ours | theirs if ours.get(name) != theirs.get(name))
 
 
 @transaction.atomic
@@ -60,11 +63,9 @@ def take_data(phase: Phase, *, actor: User | None) -> None:
     if phase.source is None:
         raise Conflict(f"{phase.name} is not a post-evaluation phase.")
     source, phase = lock_phase(phase.source), lock_unpublished(phase)
-    before, after = _data(phase), _data(source)
-    if before == after:
+    if not (names := ", ".join(differences(phase))):
         raise Conflict(f"{phase.name} already has the data of {source.name}.")
     _copy_data(source, phase)
-    names = ", ".join(sorted(name for name in before | after if before.get(name) != after.get(name)))
     summary = f"{phase.name} took the data of {source.name}. Changed: {names}."
     audit.record(phase.task, actor, "follow-source", summary, about=phase)
 

@@ -11,7 +11,9 @@ CONTENTS = Contents(
         Task: [overview.Overview, deleting.DeleteTask],
         Phase: [
             *(baselines.RunBaseline, baselines.UploadBaseline),
-            *(allowances.Extend, allowances.Grant, rescoring.Rescore),
+            *(allowances.Extend, allowances.RevokeExtension),
+            *(allowances.Grant, allowances.ChangeGrant, allowances.RevokeGrant),
+            *(publishing.TakeData, rescoring.Rescore),
             *(publishing.Publish, publishing.PostEvaluation, publishing.Unpublish, deleting.DeletePhase),
         ],
         Team: [deleting.DeleteTeam],

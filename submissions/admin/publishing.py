@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.http import HttpResponseBase
 
+from leaderboard import mail
 from leaderboard.access import ORGANIZER
 from leaderboard.admin.fields import reason_field
 from leaderboard.admin.phases import UnpublishedStep
@@ -13,7 +14,6 @@ from leaderboard.models import Phase
 from leaderboard.organizing import post_evaluation
 from leaderboard.results import ranking
 from submissions.edition import publishing
-from submissions.models import Submission
 
 
 class Publish(UnpublishedStep):
@@ -26,21 +26,23 @@ class Publish(UnpublishedStep):
 
     @classmethod
     def advice(cls, subject: Phase) -> str:
-        if subject.state != "closed":
+        if subject.state != "closed" or subject.is_withheld:
             return ""
         return publishing.obstacle(subject) or "The phase has closed. Review its runs, then publish."
 
+    def shown(self) -> dict[str, object]:
+        return publishing.shown(self.subject)
+
     def details(self) -> dict[str, Any]:
-        failed = self.subject.submissions.filter(status=Submission.Status.FAILED, is_check=False)
         return {
             "standings": ranking.standings(self.subject, ORGANIZER),
-            "failed": failed.count(),
+            "failed": publishing.failed(self.subject),
             "obstacle": publishing.obstacle(self.subject),
         }
 
     def perform(self) -> HttpResponseBase:
         publishing.publish(self.subject, actor=self.actor)
-        return self.done("The results are published.")
+        return self.done(f"The results are published. {mail.who_is_told(self.subject.task)}")
 
 
 class _PublishedStep(Step[Phase]):
@@ -49,6 +51,10 @@ class _PublishedStep(Step[Phase]):
     @classmethod
     def offered(cls, subject: Phase) -> bool:
         return subject.is_published
+
+    @classmethod
+    def why_not(cls, subject: Phase) -> str:
+        return f"The results of {subject.name} are not published."
 
 
 class PostEvaluation(_PublishedStep):
@@ -66,14 +72,35 @@ class PostEvaluation(_PublishedStep):
         return self.done("The phase is open.", phase)
 
 
+class TakeData(Step[Phase]):
+    slug, label, group = "take-data", "Take the source's data", Group.RUN
+    intro = "This phase gets the datasets of the phase that it follows, and the downloads made from them."
+
+    @classmethod
+    def offered(cls, subject: Phase) -> bool:
+        return not subject.is_published and bool(post_evaluation.differences(subject))
+
+    def effects(self) -> list[str]:
+        names = ", ".join(post_evaluation.differences(self.subject))
+        return [f"These datasets of {self.subject.name} are replaced, added or removed: {names}."]
+
+    def perform(self) -> HttpResponseBase:
+        post_evaluation.take_data(self.subject, actor=self.actor)
+        return self.done(f"It has the data of {self.subject.source and self.subject.source.name}.")
+
+
 class Unpublish(_PublishedStep):
     slug, label = "unpublish", "Unpublish"
+    page = "submissions/admin/unpublish.html"
     intro = (
         "Do this only to correct an error: people may have cited these results. The phase's own visibility "
         "holds again until you publish anew."
     )
     reason = reason_field()
 
+    def shown(self) -> dict[str, object]:
+        return publishing.shown(self.subject)
+
     def perform(self) -> HttpResponseBase:
         publishing.unpublish(self.subject, **self.cleaned_data, actor=self.actor)
-        return self.done("The results are no longer published.")
+        return self.done(f"The results are no longer published. {mail.who_is_told(self.subject.task)}")

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.template.response import TemplateResponse
 
+from leaderboard import mail
 from leaderboard.admin.links import page_of
 from leaderboard.admin.phases import UnpublishedStep
 from leaderboard.admin.steps import Group
@@ -29,6 +30,9 @@ class Rescore(UnpublishedStep):
         advice = f"Rescore {counted(stale, 'stale result')}: the data or the scorer has changed."
         return advice if stale else ""
 
+    def shown(self) -> dict[str, object]:
+        return rescoring.shown(self.subject)
+
     def details(self) -> dict[str, Any]:
         details: dict[str, Any] = {"stale": recording.stale_runs(self.subject).count(), "waiting": False}
         if current := self._open().first():
@@ -48,7 +52,7 @@ class Rescore(UnpublishedStep):
     def show(self, template: str, **context: Any) -> TemplateResponse:
         response = super().show(template, **context)
         # Not over a refusal, which must stay to be read.
-        if context["waiting"] and not self.errors:
+        if context["waiting"] and not self.is_bound:
             response["Refresh"] = REFRESH_SECONDS
         return response
 
@@ -62,7 +66,9 @@ class Rescore(UnpublishedStep):
             raise Conflict("That rescoring is no longer under way.")
         if "apply" in self.data:
             rescoring.apply(shown, actor=self.actor)
-            return self.done("The leaderboard now shows the new results.")
+            return self.done(
+                f"The leaderboard now shows the new results. {mail.who_is_told(self.subject.task)}"
+            )
         rescoring.discard(shown, actor=self.actor)
         return self.done("The rescoring was discarded. Nothing changed.")
 

@@ -1,19 +1,20 @@
 """Submissions. They are never edited: steps change their standing, or queue them again."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
+from leaderboard import mail
+from leaderboard.access import ORGANIZER
 from leaderboard.admin.base import TaskPartAdmin, actor_of
 from leaderboard.admin.filters import PhaseFilter, TaskFilter, TeamFilter
 from leaderboard.admin.links import Link
 from leaderboard.admin.steps import Group, Step
-from leaderboard.errors import Conflict
-from leaderboard.models import Run
-from leaderboard.results import ranking, runs
+from leaderboard.models import Phase, Run
+from leaderboard.results import caching, ranking
 from leaderboard.templatetags.site import score
 from leaderboard.times import exact
 from leaderboard.views.responses import refusal_as_message
@@ -26,11 +27,11 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
     task_path = "phase__task"
     fields = [
         ("phase", "team", "system"),
-        ("received", "state", "primary_score"),
+        ("received", "state", "primary_score", "counts"),
         ("file_name", "note", "reason"),
     ]
     readonly_fields = [name for row in fields for name in row]
-    list_display = ["__str__", "team", "system", "phase", "state", "primary_score", "received"]
+    list_display = ["__str__", "team", "system", "phase", "state", "primary_score", "counts", "received"]
     list_filter = [TaskFilter, PhaseFilter, "status", "run__standing", TeamFilter]
     list_select_related = ["phase__task", "team", "system", "run__result"]
     search_fields = ["team__name", "system__name", "file_name"]
@@ -50,6 +51,19 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
     def primary_score(self, submission: Submission) -> str:
         result = submission.run.result if submission.run else None
         return score(ranking.conll(result, submission.phase.task.primary) if result else None)
+
+    @admin.display(description="Counts")
+    def counts(self, submission: Submission) -> str:
+        phase, run = submission.phase, submission.run
+        if run is None:
+            return self.get_empty_value_display()
+        counted = caching.remember(
+            phase, ORGANIZER, "counted", lambda: {c.run_id for c in ranking.counted_runs(phase, ORGANIZER)}
+        )
+        chosen = run.chosen and phase.counted == Phase.Counted.CHOSEN
+        if run.pk in counted:
+            return "yes, as chosen" if chosen else "yes"
+        return "no, but chosen" if chosen else "no"
 
     @admin.display(ordering="received_at")
     def received(self, submission: Submission) -> str:
@@ -80,8 +94,21 @@ class Retry(Step[Submission]):
         return self.done("It is queued again.")
 
 
-class Choose(Step[Submission]):
-    slug, label, group = "choose", "Make this run count", Group.RUN
+class _RunStep(Step[Submission]):
+    """It can change which of a system's runs counts."""
+
+    group = Group.RUN
+    page = "submissions/admin/run.html"
+
+    def shown(self) -> dict[str, object]:
+        return counted_run.shown(self.subject)
+
+    def details(self) -> dict[str, Any]:
+        return {"counts": counted_run.in_words(self.subject) if self.subject.run else ""}
+
+
+class Choose(_RunStep):
+    slug, label = "choose", "Make this run count"
     intro = "At the team's request. After its deadline a team cannot choose by itself."
 
     @classmethod
@@ -93,20 +120,28 @@ class Choose(Step[Submission]):
         return self.done(f"It now counts for “{self.subject.system}”.")
 
 
-class _StandingStep(Step[Submission]):
-    group = Group.RUN
+class _StandingStep(_RunStep):
     standing: ClassVar[Run.Standing]
     reason = forms.CharField(max_length=500, help_text="The team sees it, and it is kept in the audit log.")
 
     @classmethod
     def offered(cls, subject: Submission) -> bool:
-        return bool(subject.run and subject.run.standing != cls.standing and not subject.phase.is_published)
+        if subject.run is None or subject.phase.is_published:
+            return False
+        return (subject.run.standing == Run.Standing.VALID) != (cls.standing == Run.Standing.VALID)
+
+    @classmethod
+    def why_not(cls, subject: Submission) -> str:
+        if subject.run and not subject.phase.is_published:
+            return f"The run is {subject.run.standing}."
+        return super().why_not(subject)
 
     def perform(self) -> HttpResponseBase:
-        if self.subject.run is None:
-            raise Conflict("This submission has no score, so it is on no leaderboard.")
-        runs.set_standing(self.subject.run, self.standing, **self.cleaned_data, actor=self.actor)
-        return self.done(f"The run is now {self.standing}.")
+        counted_run.set_standing(
+            self.subject, self.standing, reason=self.cleaned_data["reason"], actor=self.actor
+        )
+        told = mail.who_is_told(self.subject.team) if self.subject.team else ""
+        return self.done(f"The run is now {self.standing}. {counted_run.in_words(self.subject)} {told}")
 
 
 class Withdraw(_StandingStep):
@@ -121,4 +156,6 @@ class Disqualify(_StandingStep):
 
 class Reinstate(_StandingStep):
     slug, label, standing = "reinstate", "Reinstate", Run.Standing.VALID
-    intro = "The run can count again."
+    intro = (
+        "The run can count again. If the team chose it, it counts, unless the team has chosen another since."
+    )

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from leaderboard import audit
+from leaderboard import audit, mail, preconditions
 from leaderboard.access import ORGANIZER
 from leaderboard.errors import Conflict
 from leaderboard.locks import lock_unpublished
 from leaderboard.models import Phase, Result
 from leaderboard.organizing.wording import counted
+from leaderboard.preconditions import Seen
 from leaderboard.results import ranking, recording
+from submissions.edition.publishing import figures, row_name
 from submissions.models import Job, Rescoring, Submission
 from submissions.queue import turns
 
@@ -49,9 +51,8 @@ def start(phase: Phase, *, actor: User | None) -> Rescoring:
     rescoring = phase.rescorings.create(signature=recording.Signature.of(phase.datasets.all()).digest)
     for submission in stale:
         turns.enqueue("rescore", submission=submission, rescoring=rescoring)
-    audit.record(
-        phase.task, actor, "rescore", f"Rescoring of {counted(len(stale), 'run')} in {phase.name} began."
-    )
+    summary = f"Rescoring of {counted(len(stale), 'run')} in {phase.name} began."
+    audit.record(phase.task, actor, "rescore", summary, about=phase)
     return rescoring
 
 
@@ -68,14 +69,26 @@ def preview(rescoring: Rescoring) -> list[Change]:
     return [Change(before[row.system.pk], row) for row in after if row.system.pk in before]
 
 
+def shown(phase: Phase) -> dict[str, object]:
+    """The rescoring under way, and once it is complete the rows that an organizer reviews."""
+    current = phase.rescorings.filter(status=Rescoring.Status.OPEN).first()
+    rows = [change.after for change in preview(current)] if current and progress(current).is_complete else []
+    return {"Under way": current, **{f"{row_name(row)}, rescored": figures(row) for row in rows}}
+
+
 @transaction.atomic
-def apply(rescoring: Rescoring, *, actor: User | None) -> None:
+def apply(rescoring: Rescoring, *, actor: User | None, seen: Seen | None = None) -> None:
     phase = lock_unpublished(rescoring.phase)
     _require_open(rescoring)
+    preconditions.check(seen, shown(phase))
     state = progress(rescoring)
     if not state.is_complete:
         advice = "Start the rescoring again." if state.failed else "Wait for the rest."
         raise Conflict(f"{state.done} of {state.total} runs are rescored and {state.failed} failed. {advice}")
+    changes = [
+        audit.Change(row_name(change.after), figures(change.before), figures(change.after))
+        for change in preview(rescoring)
+    ]
     for job in rescoring.jobs.select_related("result__run__phase"):
         assert job.result
         recording.make_current(job.result)
@@ -84,9 +97,10 @@ def apply(rescoring: Rescoring, *, actor: User | None) -> None:
         raise Conflict("The phase's data or runs changed during the rescoring. Start it again.")
     rescoring.status = Rescoring.Status.APPLIED
     rescoring.save()
-    audit.record(
-        phase.task, actor, "rescored", f"{phase.name} switched to {counted(state.total, 'rescored result')}."
-    )
+    summary = f"{phase.name} switched to {counted(state.total, 'rescored result')}."
+    audit.record(phase.task, actor, "rescored", summary, about=phase, changes=changes)
+    notice = f"Runs in {phase} were scored again, as its data or the scorer had changed. No attempt was used."
+    mail.to_all_teams(phase.task, "Runs were rescored", notice)
 
 
 @transaction.atomic
@@ -96,7 +110,8 @@ def discard(rescoring: Rescoring, *, actor: User | None) -> None:
     rescoring.jobs.filter(status__in=Job.UNFINISHED).delete()
     rescoring.status = Rescoring.Status.DISCARDED
     rescoring.save()
-    audit.record(rescoring.phase.task, actor, "rescore-discarded", f"{rescoring} was discarded.")
+    summary = f"The rescoring of {rescoring.phase.name} was discarded."
+    audit.record(rescoring.phase.task, actor, "rescore-discarded", summary, about=rescoring.phase)
 
 
 def _require_open(rescoring: Rescoring) -> None:

@@ -7,11 +7,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from leaderboard import audit, mail
+from leaderboard import audit, mail, preconditions
 from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.locks import lock_unpublished
 from leaderboard.models import Phase, Team
 from leaderboard.models.validation import save_valid
+from leaderboard.preconditions import Seen
 from leaderboard.times import exact, has_passed, in_both_zones
 from submissions.models import Extension
 
@@ -48,12 +49,25 @@ def why_closed(phase: Phase, team: Team) -> str:
     return ""
 
 
+def shown(phase: Phase) -> dict[str, object]:
+    """The deadlines that an organizer sees before changing one."""
+    own = {f"Extension of “{each.team}”": each.closes for each in extensions(phase)}
+    return preconditions.state_of(phase, ["closes", "published_at"]) | own
+
+
 @transaction.atomic
 def extend(
-    phase: Phase, closes: datetime, *, team: Team | None = None, actor: User | None, reason: str
+    phase: Phase,
+    closes: datetime,
+    *,
+    team: Team | None = None,
+    actor: User | None,
+    reason: str,
+    seen: Seen | None = None,
 ) -> None:
     """Move the deadline later, for one team or for all. A team's new extension replaces its earlier one."""
     phase = lock_unpublished(phase)
+    preconditions.check(seen, shown(phase))
     if phase.task.archived:
         raise Conflict("The task is archived, so it takes no uploads, whatever the deadline.")
     if phase.closes is None:
@@ -69,7 +83,6 @@ def extend(
         raise Conflict(f"“{team}” already has until {exact(closes)}.", field="closes")
     summary = f"{phase.name} closes at {exact(closes)} for {f'“{team}”' if team else 'all teams'}."
     changes = [audit.Change("Deadline", before, closes)]
-    audit.record(phase.task, actor, "extend", summary, reason=reason, about=phase, team=team, changes=changes)
     if team:
         phase.extensions.filter(team=team).delete()
         save_valid(Extension(phase=phase, team=team, closes=closes, reason=reason))
@@ -78,12 +91,14 @@ def extend(
         phase.closes = closes
         phase.save(update_fields=["closes"])
         moved(phase, before, actor=actor)
+    audit.record(phase.task, actor, "extend", summary, reason=reason, about=phase, team=team, changes=changes)
 
 
 @transaction.atomic
-def revoke(phase: Phase, team: Team, *, actor: User | None, reason: str) -> None:
+def revoke(phase: Phase, team: Team, *, actor: User | None, reason: str, seen: Seen | None = None) -> None:
     """End a team's extension. What it has uploaded meanwhile stays."""
     phase = lock_unpublished(phase)
+    preconditions.check(seen, shown(phase))
     extension = extensions(phase).filter(team=team).first()
     if extension is None:
         raise Conflict(f"“{team}” has no extension in {phase.name}.")

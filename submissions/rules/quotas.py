@@ -1,6 +1,5 @@
 """How many attempts a team has left, and granting it more."""
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -9,12 +8,13 @@ from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from leaderboard import audit, mail
+from leaderboard import audit, mail, preconditions
 from leaderboard.errors import Conflict, Invalid, OverLimit
 from leaderboard.locks import lock_team, lock_unpublished
 from leaderboard.models import Phase, System, Team, Track
 from leaderboard.models.validation import save_valid
 from leaderboard.organizing.wording import counted
+from leaderboard.preconditions import Seen
 from leaderboard.times import exact
 from submissions.models import Grant, Submission
 
@@ -49,7 +49,6 @@ def quota(phase: Phase, team: Team, track: Track, system: System | None, *, at: 
     scope = charged.filter(system=system) if system else charged.filter(system__track=track)
     times = sorted(scope.filter(uses_grant=False).values_list("received_at", flat=True))
     recent = [time for time in times if time > at - DAY]
-    granted = phase.grants.filter(team=team).aggregate(n=Sum("attempts", default=0))["n"]
     left_in_total = None if phase.max_total is None else max(0, phase.max_total - len(times))
     frees_up = phase.max_daily and recent and left_in_total != 0
     return Quota(
@@ -57,7 +56,7 @@ def quota(phase: Phase, team: Team, track: Track, system: System | None, *, at: 
         system=system,
         left_today=None if phase.max_daily is None else max(0, phase.max_daily - len(recent)),
         left_in_total=left_in_total,
-        granted_left=max(0, granted - charged.filter(uses_grant=True).count()),
+        granted_left=granted_left(phase, team),
         next_free_at=recent[-(phase.max_daily or 0) :][0] + DAY if frees_up else None,
     )
 
@@ -89,30 +88,29 @@ def reserve(phase: Phase, team: Team, system: System, *, at: datetime) -> bool:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
-    grant: Grant
-    used: int
+def granted_left(phase: Phase, team: Team) -> int:
+    granted: int = phase.grants.filter(team=team).aggregate(n=Sum("attempts", default=0))["n"]
+    used = phase.submissions.filter(team=team, uses_grant=True, status__in=Submission.CHARGED)
+    return max(0, granted - used.count())
 
 
-def uses(phase: Phase, team: Team | None = None) -> list[Use]:
-    """The phase's grants, or one team's, with the attempts used of each. A team's oldest is used first."""
-    charged = phase.submissions.filter(uses_grant=True, status__in=Submission.CHARGED)
-    spent = Counter(charged.values_list("team", flat=True))
-    grants = phase.grants.select_related("team").order_by("pk")
-    found = []
-    for each in grants.filter(team=team) if team else grants:
-        found.append(Use(each, min(each.attempts, spent[each.team_id])))
-        spent[each.team_id] -= found[-1].used
-    return found
+def shown(phase: Phase) -> dict[str, object]:
+    """The limits and grants that an organizer sees before granting."""
+    grants = {
+        f"Grant {each.pk} to “{each.team}”": each.attempts for each in phase.grants.select_related("team")
+    }
+    return preconditions.state_of(phase, ["max_daily", "max_total", "quota_scope", "published_at"]) | grants
 
 
 @transaction.atomic
-def grant(phase: Phase, team: Team, attempts: int, *, actor: User | None, reason: str) -> Grant:
+def grant(
+    phase: Phase, team: Team, attempts: int, *, actor: User | None, reason: str, seen: Seen | None = None
+) -> Grant:
     if team.task_id != phase.task_id:
         raise Invalid("That team is in another task.", field="team")
     lock_team(team)
     phase = lock_unpublished(phase)
+    preconditions.check(seen, shown(phase))
     same = phase.grants.filter(team=team, attempts=attempts, reason=reason)
     if repeated := same.filter(created_at__gt=timezone.now() - _DOUBLE_CLICK).first():
         return repeated
@@ -123,22 +121,25 @@ def grant(phase: Phase, team: Team, attempts: int, *, actor: User | None, reason
 
 
 @transaction.atomic
-def change_grant(granted: Grant, attempts: int | None, *, actor: User | None, reason: str) -> Grant:
+def change_grant(
+    granted: Grant, attempts: int | None, *, actor: User | None, reason: str, seen: Seen | None = None
+) -> Grant:
     """Correct a grant's size. None revokes what is left of it: used attempts stay used."""
     team, phase = lock_team(granted.team), lock_unpublished(granted.phase)
-    use = next(use for use in uses(phase, team) if use.grant == granted)
-    granted, before = use.grant, use.grant.attempts
-    if attempts is None and use.used == before:
+    preconditions.check(seen, shown(phase))
+    granted.refresh_from_db()
+    before, used = granted.attempts, granted.used
+    if attempts is None and used == before:
         raise Conflict(f"No attempt of this grant to “{team}” is left to revoke.")
     if attempts == before:
         raise Conflict(f"This grant is already of {counted(before, 'attempt')}.", field="attempts")
-    if attempts is not None and attempts < use.used:
+    if attempts is not None and attempts < used:
         raise Invalid(
-            f"“{team}” has used {counted(use.used, 'attempt')} of this grant, so it cannot be smaller. "
+            f"“{team}” has used {counted(used, 'attempt')} of this grant, so it cannot be smaller. "
             "To take a run off the leaderboard, withdraw it.",
             field="attempts",
         )
-    granted.attempts = use.used if attempts is None else attempts
+    granted.attempts = used if attempts is None else attempts
     granted.save(update_fields=["attempts"])
     summary = (
         f"A grant to “{team}” in {phase.name} was changed from {before} to "
@@ -152,6 +153,6 @@ def _announce(granted: Grant, before: int, action: str, summary: str, actor: Use
     phase, team = granted.phase, granted.team
     changes = [audit.Change("Granted attempts", before, granted.attempts)]
     audit.record(phase.task, actor, action, summary, reason=why, about=phase, team=team, changes=changes)
-    left = sum(use.grant.attempts - use.used for use in uses(phase, team))
+    left = granted_left(phase, team)
     subject = "More attempts" if granted.attempts > before else "Fewer attempts"
     mail.to_team(team, subject, f"{summary} Your team has {counted(left, 'granted attempt')} left there.")

@@ -78,18 +78,18 @@ def test_a_chosen_run_counts_until_it_is_withdrawn(cast):
     cast.dev.counted = "chosen"
     cast.dev.save()
     first, second, _ = (add_run(cast.dev, cast.ours, "s", score) for score in (50.0, 70.0, 60.0))
-    runs.choose(second, actor=cast.alice)
-    runs.choose(first, actor=cast.alice)
+    runs.choose(second)
+    runs.choose(first)
     assert table(cast.dev) == [(1, "s", 50.0)]
-    runs.set_standing(first, Run.Standing.WITHDRAWN, actor=cast.organizer)
+    runs.set_standing(first, Run.Standing.WITHDRAWN)
     assert table(cast.dev) == [(1, "s", 60.0)]
     with pytest.raises(Conflict, match="withdrawn"):
-        runs.choose(first, actor=cast.alice)
+        runs.choose(first)
 
 
 def test_a_team_cannot_choose_where_the_best_run_counts(cast):
     with pytest.raises(Conflict, match="do not choose"):
-        runs.choose(add_run(cast.dev, cast.ours, "s", 50.0), actor=cast.alice)
+        runs.choose(add_run(cast.dev, cast.ours, "s", 50.0))
 
 
 def test_each_visibility_shows_its_rows_and_only_a_whole_table_has_ranks(cast):

@@ -75,7 +75,7 @@ def test_unchanged_results_answer_304_and_changed_ones_do_not(cast, path):
     run = add_run(cast.dev, cast.ours, "Sys", 0.8)
     known = {"If-None-Match": get(cast.dev, path)["ETag"]}
     assert get(cast.dev, path, headers=known).status_code == 304
-    runs.set_standing(run, Run.Standing.WITHDRAWN, actor=None)
+    runs.set_standing(run, Run.Standing.WITHDRAWN)
     changed = get(cast.dev, path, headers=known)
     assert changed.status_code == 200 and "Sys<" not in changed.text and "Sys," not in changed.text
 

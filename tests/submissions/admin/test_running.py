@@ -72,7 +72,8 @@ def test_rescoring_is_previewed_and_changes_nothing_until_the_switch(cast, desk)
 
 def test_a_run_is_withdrawn_disqualified_and_reinstated(cast, desk):
     submission = scored(cast.blind, cast.alice)
-    for step, standing in (("withdraw", "withdrawn"), ("disqualify", "disqualified"), ("reinstate", "valid")):
+    back = ("reinstate", "valid")
+    for step, standing in (("withdraw", "withdrawn"), back, ("disqualify", "disqualified"), back):
         assert "reason: " in desk.refused(submission, step)
         desk.do(submission, step, reason="Because")
         assert (last_act(cast.task).action, bool(board(cast.blind))) == (standing, standing == "valid")

@@ -35,7 +35,7 @@ def test_an_act_that_publication_overtook_is_refused(cast, act):
     acts = {
         "submit": lambda: intake.submit(phase, cast.alice, upload_of(phase, b"zip")),
         "retry": lambda: intake.retry(failed, actor=cast.organizer),
-        "choose": lambda: runs.choose(run, actor=cast.organizer),
+        "choose": lambda: runs.choose(run),
         "switch": lambda: rescoring.apply(started, actor=cast.organizer),
         "delete figures": lambda: deleting.delete_system(run.system, actor=cast.organizer),
     }

@@ -79,7 +79,7 @@ def test_publication_waits_for_deadlines_the_queue_and_fresh_results(cast, phase
     deadlines.extend(phase, timezone.now() + timedelta(hours=1), team=cast.ours, actor=None, reason="Late")
     with pytest.raises(Conflict, match=r"takes uploads until .* from “Ours”"):
         publishing.publish(phase, actor=None)
-    deadlines.extend(phase, phase.closes + timedelta(seconds=1), team=cast.ours, actor=None, reason="Done")
+    deadlines.revoke(phase, cast.ours, actor=None, reason="Done")
     with pytest.raises(Conflict, match="still being scored"):
         publishing.publish(phase, actor=None)
     worker.drain()
@@ -96,7 +96,7 @@ def test_published_results_are_public_and_frozen_until_unpublished(cast, phase):
     with pytest.raises(NotAllowed, match="final"):
         intake.submit(phase, cast.alice, upload_of(phase), at=phase.opens)
     with pytest.raises(Conflict, match="frozen"):
-        runs.set_standing(phase.runs.first(), Run.Standing.DISQUALIFIED, actor=cast.organizer)
+        runs.set_standing(phase.runs.first(), Run.Standing.DISQUALIFIED)
     with pytest.raises(Conflict, match="frozen"):
         rescoring.start(phase, actor=cast.organizer)
     publishing.unpublish(phase, actor=cast.organizer, reason="A gold error")

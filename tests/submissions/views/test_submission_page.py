@@ -40,7 +40,7 @@ def test_a_team_chooses_its_run_until_its_deadline_and_an_organizer_after_it(cas
 def test_a_withdrawn_run_offers_no_comparison_since_there_is_none(cast, submission):
     client, page = client_of(cast.ann), submission.get_absolute_url()
     assert "compare/" in client.get(page).text
-    runs.set_standing(submission.run, Run.Standing.WITHDRAWN, actor=cast.organizer)
+    runs.set_standing(submission.run, Run.Standing.WITHDRAWN)
     assert "compare/" not in client.get(page).text
 
 
