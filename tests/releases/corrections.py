@@ -16,6 +16,9 @@ CORRECTED = {
     "averages over a tag that a dataset lacks": rf"/upos-(entities|mentions){_ROW}/(DET|ADJ|VERB|ADV|NUM)",
     "intervals and p-values": rf"/intervals{_ROW}/(low|high|p)|/pairwise{_ROW}/[A-Z]",
     "the archive's differences": rf"/crac-2025/test/tables/main{_ROW}/\S+ difference",
+    "a post-evaluation phase whose source is unpublished": (
+        r"/thawed/phases/(post//json|/json/results/2)/(state|visibility|datasets|downloads)"
+    ),
     "what the archive says of itself": r"/tasks/(crac-2025//json|/json/results/2)/description",
 }
 _MAY_DIFFER = re.compile(f"({'|'.join([*WORDING.values(), *CORRECTED.values()])})$")

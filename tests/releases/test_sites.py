@@ -51,6 +51,15 @@ def test_the_api_the_tables_and_the_client_answer_as_they_did(site, part):
     assert_kept(ANSWERS[part], site.seen[part], part)
 
 
+def test_post_evaluation_is_known_and_hidden_where_its_source_was_unpublished(site):
+    for task, state in (("pinned", "open"), ("thawed", "closed")):
+        phases = site.http.get(f"/api/v1/tasks/{task}/phases/").json()["results"]
+        followers = [
+            (p["slug"], p["post_evaluation_of"], p["state"]) for p in phases if p["post_evaluation_of"]
+        ]
+        assert followers == [("post", "eval", state)]
+
+
 def test_the_waiting_job_is_scored(site):
     outcome = site.outcome(LOGINS["waiting"], LOGINS["tokens"]["birch"])
     then = ANSWERS["get"][f"organizer /api/v1/submissions/{LOGINS['waiting']}/"]["json"]
