@@ -25,8 +25,8 @@ _NEVER_SHOWN = ("id", "password", "last_login", "revision")
 class Changed(Conflict):
     code = "changed"
 
-    def __init__(self, changes: Iterable[Change]) -> None:
-        self.changes = [in_words(change) for change in changes]
+    def __init__(self, changes: Iterable[Change | str]) -> None:
+        self.changes = [each if isinstance(each, str) else in_words(each) for each in changes]
         super().__init__(
             "\n".join(["This has changed since you saw it, so nothing was done.", *self.changes])
         )

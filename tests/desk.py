@@ -51,14 +51,42 @@ class Desk:
         assert all(message in text_of(response) for messages in errors.values() for message in messages)
         return "\n".join(f"{field}: {message}" for field, messages in errors.items() for message in messages)
 
+    def open(self, row, step="change"):
+        return Tab(self.client, page_of(row, step))
+
     def edit(self, row, /, **changes):
-        """Save the row's page with these changes; None unticks a box."""
-        parser = _Fields()
-        parser.feed(self.client.get(page_of(row)).content.decode())
-        data = parser.values | {name.replace("__", "-"): value for name, value in changes.items()}
-        response = self.client.post(page_of(row), {k: v for k, v in data.items() if v is not None})
+        """Save the row's page with these changes, and go ahead if it asks."""
+        tab = self.open(row)
+        response = tab.send(**changes)
+        if response.status_code == 200 and response.context["guard"].effects:
+            response = tab.go_ahead()
         row.refresh_from_db()
         return response
+
+
+class Tab:
+    """A page as it was when it was opened. A form that comes back takes its place."""
+
+    def __init__(self, client, url):
+        self.client, self.url = client, url
+        self._show(client.get(url))
+
+    def _show(self, response):
+        if response.status_code == 200:
+            parser = _Fields()
+            parser.feed(response.content.decode())
+            self.values, self.text = parser.values, text_of(response)
+            self.guard = response.context.get("guard") if response.context else None
+        return response
+
+    def send(self, /, **changes):
+        """None unticks a box. Two underscores in a name stand for a hyphen."""
+        data = self.values | {name.replace("__", "-"): value for name, value in changes.items()}
+        return self._show(self.client.post(self.url, {k: v for k, v in data.items() if v is not None}))
+
+    def go_ahead(self, /, **changes):
+        assert self.guard.effects
+        return self.send(confirmed=self.guard.consent, **changes)
 
 
 class _Fields(HTMLParser):
@@ -68,7 +96,9 @@ class _Fields(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         attrs = dict(attrs)
-        if tag == "input" and (attrs["type"] != "checkbox" or "checked" in attrs):
+        if "disabled" in attrs and tag == "input":
+            return
+        if tag == "input" and (attrs["type"] not in ("checkbox", "radio", "file") or "checked" in attrs):
             default = "on" if attrs["type"] == "checkbox" else ""
             self.values.setdefault(attrs["name"], []).append(attrs.get("value", default))
         elif tag in ("select", "textarea"):

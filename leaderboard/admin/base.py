@@ -7,21 +7,21 @@ from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.auth.models import User
 from django.db import models
-from django.forms import BaseForm
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
 from leaderboard import access, audit
 from leaderboard.admin import edits
+from leaderboard.admin.changing import ChangingAdmin
 from leaderboard.admin.fields import FORM_FIELDS, RowForm
 from leaderboard.admin.filters import is_id
-from leaderboard.admin.links import Link, list_of, page_of
+from leaderboard.admin.links import Link, page_of
 from leaderboard.admin.site import OrganizerSite
 from leaderboard.admin.steps import Step
 from leaderboard.errors import Invalid
-from leaderboard.models import AuditEntry, Task
+from leaderboard.models import Task, Team
 from leaderboard.views.responses import SignedInRequest
 
 M = TypeVar("M", bound=models.Model)
@@ -31,7 +31,7 @@ def actor_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-class SteppedAdmin(admin.ModelAdmin[M]):
+class SteppedAdmin(ChangingAdmin[M]):
     """Rows are added and deleted by steps, which call the one function for that change."""
 
     admin_site: OrganizerSite
@@ -57,19 +57,13 @@ class SteppedAdmin(admin.ModelAdmin[M]):
         return self.has_module_permission(request) and (obj is None or self.is_editable(obj))
 
     def is_editable(self, row: M) -> bool:
-        return self.editable
+        return self.editable and not self.frozen(row)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
     def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return False
-
-    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> M:
-        found = super().get_object(request, object_id, from_field)
-        if found is None:
-            raise Http404
-        return found
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Only the filters on the page: any other lookup could probe a related row."""
@@ -117,6 +111,9 @@ class SteppedAdmin(admin.ModelAdmin[M]):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         if row := context["original"]:
+            if request.method == "POST":
+                # The form has put unsaved values on it.
+                context["original"] = row = self.get_object(request, str(row.pk))
             *above, own = self.crumbs(row)
             context |= {
                 "title": own.label,
@@ -137,14 +134,6 @@ class SteppedAdmin(admin.ModelAdmin[M]):
         context = {"title": capfirst(self.opts.verbose_name_plural), "when_empty": self.when_empty}
         return super().changelist_view(request, context | (extra_context or {}))
 
-    def response_change(self, request: HttpRequest, obj: M) -> HttpResponse:
-        self.message_user(request, "Saved.", "success")
-        return redirect(page_of(obj))
-
-    def save_model(self, request: HttpRequest, obj: M, form: BaseForm, change: bool) -> None:
-        # Writing every column back could undo a publication or an approval made a moment ago.
-        obj.save(update_fields=form.changed_data)
-
 
 class TaskPartAdmin(SteppedAdmin[M]):
     """For rows that belong to a task. Any staff user may look; the queryset decides at what."""
@@ -161,7 +150,12 @@ class TaskPartAdmin(SteppedAdmin[M]):
 
     def links(self, row: M) -> list[Link]:
         filters = {"task": self.task_of(row).pk, str(self.opts.model_name): row.pk}
-        return self.admin_site.lists(self.model, **filters)
+        return [*self.admin_site.lists(self.model, **filters), Link("Audit log", self.log_of(row))]
+
+    def log_of(self, row: M) -> str:
+        own = isinstance(row, Task | Team)
+        query = {str(self.opts.model_name): row.pk} if own else {"object": audit.key_of(row)}
+        return reverse("admin:leaderboard_auditentry_changelist", query=query)
 
     def crumbs(self, row: M) -> list[Link]:
         task = self.task_of(row)
@@ -175,16 +169,13 @@ class TaskPartAdmin(SteppedAdmin[M]):
         return super().changelist_view(request, {"crumbs": crumbs} | (extra_context or {}))
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        task = self.task_of(self.get_object(request, object_id))
-        return redirect(list_of(AuditEntry, task=task.pk))
+        return redirect(self.log_of(self.get_object(request, object_id)))
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         # Before saving, while the deleted rows still have their names.
-        changes = [*edits.changes(form), *edits.inline_changes(formsets)] if change else []
+        changes = edits.of(form, formsets) if change else []
         super().save_related(request, form, formsets, change)
-        if changes:
-            summary = f"{capfirst(self.opts.verbose_name)} “{self.crumbs(form.instance)[-1].label}”: "
-            audit.record(self.task_of(form.instance), actor_of(request), "edit", summary + "; ".join(changes))
+        edits.record(self.task_of(form.instance), actor_of(request), form.instance, changes)
 
 
 class PartInline(admin.options.InlineModelAdmin[Any, Any]):

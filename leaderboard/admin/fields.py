@@ -10,6 +10,7 @@ from django.db import models
 
 from leaderboard.models.validation import refusal_of
 from leaderboard.times import AOE
+from leaderboard.views.forms import forget_on_back
 
 ZONES = {"UTC": UTC, "AoE": AOE}
 INSTANT_HELP = "Choose the zone too. “Anywhere on Earth” (AoE) is twelve hours behind UTC."
@@ -62,6 +63,10 @@ class LinesField(forms.CharField):
         # Browsers send CRLF, which would make every saved text an edit.
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        # An imported text ends in a line break, which the form strips.
+        return super().has_changed(self.to_python(initial), data)
+
 
 FORM_FIELDS: Any = {
     models.TextField: {"form_class": LinesField, "widget": forms.Textarea({"rows": 5})},
@@ -70,6 +75,10 @@ FORM_FIELDS: Any = {
 
 
 class RowForm(forms.ModelForm[Any]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        forget_on_back(self)
+
     def validate_unique(self) -> None:
         """Django skips a constraint that names a field outside the form, such as the row's task."""
         if not self.errors:

@@ -1,5 +1,6 @@
 """A phase's page: its rules and its datasets, and what its steps share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -7,14 +8,14 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponseBase
 
 from leaderboard import published
-from leaderboard.admin.base import PartInline, TaskPartAdmin
+from leaderboard.admin.base import PartInline, TaskPartAdmin, actor_of
+from leaderboard.admin.changing import saving_of
 from leaderboard.admin.fields import INSTANT_HELP, InstantField, RowForm, file_field
 from leaderboard.admin.filters import TaskFilter
 from leaderboard.admin.links import Link
 from leaderboard.admin.steps import Group, Step
-from leaderboard.locks import lock_unpublished
 from leaderboard.models import Dataset, Phase, Task
-from leaderboard.organizing import tasks
+from leaderboard.organizing import effects, phase_rules, tasks
 
 _ROWS: tuple[tuple[str, ...], ...] = (
     ("name", "slug"),
@@ -58,8 +59,14 @@ class PhaseAdmin(TaskPartAdmin[Phase]):
     list_select_related = ["task"]
     when_empty = "No phase yet. Add one on a task's page."
 
-    def is_editable(self, row: Phase) -> bool:
-        return not row.is_published
+    def frozen(self, row: Phase) -> str:
+        reason = (
+            f"The results of {row.name} are published and frozen. To change its rules, unpublish it first."
+        )
+        return reason if row.is_published else ""
+
+    def effects(self, stored: Phase, edited: Phase) -> Iterable[str]:
+        return effects.of_phase(stored, edited)
 
     def get_fieldsets(self, request: HttpRequest, obj: Phase | None = None) -> Any:
         # Frozen rules are no form: the summary states them.
@@ -72,8 +79,8 @@ class PhaseAdmin(TaskPartAdmin[Phase]):
         return [Link("Leaderboard", board), *super().links(row), *(zips if row.runs.exists() else [])]
 
     def save_model(self, request: HttpRequest, obj: Phase, form: Any, change: bool) -> None:
-        lock_unpublished(obj)
-        super().save_model(request, obj, form, change)
+        changes = {name: getattr(obj, name) for name in form.changed_data}
+        saving_of(request).notes += phase_rules.change(obj, changes, actor=actor_of(request))
 
 
 class AddPhase(Step[Task]):

@@ -2,10 +2,8 @@
 
 from django.contrib import admin
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 
-from leaderboard import audit
 from leaderboard.admin.base import TaskPartAdmin
 from leaderboard.admin.fields import RowForm, one_of, reason_field
 from leaderboard.admin.filters import TaskFilter, TrackFilter
@@ -14,7 +12,7 @@ from leaderboard.errors import Invalid
 from leaderboard.models import System
 from leaderboard.organizing import entrants
 from leaderboard.participants import systems
-from leaderboard.views.forms import fact_field
+from leaderboard.views.forms import FactSheet
 
 
 class SystemRowForm(RowForm):
@@ -48,19 +46,16 @@ class SystemAdmin(TaskPartAdmin[System]):
         return "missing" if system.team_id else None
 
 
-class EditFacts(Step[System]):
+class EditFacts(FactSheet, Step[System]):
     slug, label, group = "facts", "Edit the fact sheet", Group.RUN
     button = "Save"
 
     def set_up(self) -> None:
-        for question in self.subject.task.fact_fields.all():
-            self.fields[question.slug] = fact_field(question, self.subject)
+        self.ask_about(self.subject)
 
     def perform(self) -> HttpResponseBase:
-        with transaction.atomic():
-            system = systems.describe(self.subject, facts=self.cleaned_data)
-            audit.record(system.task, self.actor, "edit", f"The fact sheet of “{system.name}” was edited.")
-        return self.done("Saved.")
+        self.save(organizer=self.actor)
+        return self.done(f"Saved. {self.guard.meanwhile}".strip())
 
 
 class MoveSystem(Step[System]):

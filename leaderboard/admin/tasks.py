@@ -1,5 +1,6 @@
 """A task's page: its settings, tracks, pages, fact sheet and organizers, and its copies."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -9,10 +10,10 @@ from django.shortcuts import redirect
 
 from leaderboard.admin.base import PartInline, TaskPartAdmin, actor_of
 from leaderboard.admin.fields import RowForm, one_of
-from leaderboard.admin.links import Link, list_of, page_of
+from leaderboard.admin.links import Link, page_of
 from leaderboard.admin.steps import AdmittingStep, Group, Step
-from leaderboard.models import AuditEntry, FactField, Page, Task, Track
-from leaderboard.organizing import exporting, tasks
+from leaderboard.models import FactField, Page, Task, Track
+from leaderboard.organizing import effects, exporting, tasks
 from leaderboard.views.responses import attachment
 from scoring.formats import Format
 
@@ -28,20 +29,54 @@ class TrackForm(RowForm):
         initial=[Format.CONLLU.value],
         help_text="The answer formats that the track takes.",
     )
+    effects = staticmethod(effects.of_track)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        track = self.instance
+        if track.pk and track.systems.filter(runs__phase__published_at__isnull=False).exists():
+            for name in ("name", "slug", "dashed"):
+                self.fields[name].disabled = True
+                self.fields[name].help_text = "Frozen: published results show it."
+
+
+class TrackRows(forms.BaseInlineFormSet):  # type: ignore[type-arg]
+    def is_valid(self) -> bool:
+        # Django's own refusal speaks of “protected related objects”.
+        for form in self.initial_forms:
+            if form["DELETE"].data and (systems := form.instance.systems.all()):
+                names = ", ".join(f"“{system.name}”" for system in systems)
+                refusal = f"The track “{form.instance}” cannot be deleted while it has systems: {names}."
+                self.non_form_errors()[:] = [refusal]
+        return super().is_valid()
+
+    def clean(self) -> None:
+        super().clean()
+        deleted = [form for form in self.forms if getattr(form, "cleaned_data", {}).get("DELETE")]
+        if deleted and len(deleted) == len(self.forms):
+            raise forms.ValidationError("A task needs at least one track.")
+
+
+class PageForm(RowForm):
+    effects = staticmethod(effects.of_page)
+
+
+class QuestionForm(RowForm):
+    row_name = "question"
+    effects = staticmethod(effects.of_question)
 
 
 class Tracks(PartInline, admin.StackedInline[Track, Task]):
     model = Track
     form = TrackForm
+    formset = TrackRows
     fields = [("name", "slug", "position"), "description", "formats", "dashed"]
     classes = ["collapse"]
-
-    def has_change_permission(self, request: HttpRequest, obj: Task | None = None) -> bool:
-        return obj is None or not has_published(obj)
 
 
 class Pages(PartInline, admin.StackedInline[Page, Task]):
     model = Page
+    form = PageForm
     fields = [("title", "slug", "position"), "body"]
     prepopulated_fields = {"slug": ["title"]}
     classes = ["collapse"]
@@ -49,6 +84,7 @@ class Pages(PartInline, admin.StackedInline[Page, Task]):
 
 class FactFields(PartInline, admin.StackedInline[FactField, Task]):
     model = FactField
+    form = QuestionForm
     fields = [("label", "slug", "table", "position"), "hint"]
     verbose_name, verbose_name_plural = "question", "fact sheet questions"
     classes = ["collapse"]
@@ -65,12 +101,14 @@ class TaskAdmin(TaskPartAdmin[Task]):
     def task_of(self, row: Task) -> Task:
         return row
 
+    def effects(self, stored: Task, edited: Task) -> Iterable[str]:
+        return effects.of_task(stored, edited)
+
     def crumbs(self, row: Task) -> list[Link]:
         return [Link(row.title, page_of(row))]
 
     def links(self, row: Task) -> list[Link]:
-        log = Link("Audit log", list_of(AuditEntry, task=row.pk))
-        return [Link("Public page", row.get_absolute_url()), *super().links(row), log]
+        return [Link("Public page", row.get_absolute_url()), *super().links(row)]
 
     def next_step(self, row: Task) -> Link | None:
         if own := self.admin_site.advised(row):

@@ -23,6 +23,8 @@ class Guard:
         self.stamp = ""
         self.changes: list[str] = []
         self.effects: list[str] = []
+        # Others' changes to fields that this person left alone.
+        self.kept: list[str] = []
 
     def shows(self, shown: Mapping[str, object]) -> "Guard":
         """Put this in the next page. Its reader can decode it."""
@@ -34,6 +36,10 @@ class Guard:
         effects = list(effects)
         if effects and self.seen is not None and self.data.get("confirmed") != _digest(effects):
             raise Unconfirmed(effects)
+
+    @property
+    def meanwhile(self) -> str:
+        return " ".join(["Changed since you opened the page, and kept:", *self.kept]) if self.kept else ""
 
     @property
     def consent(self) -> str:

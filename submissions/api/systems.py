@@ -7,7 +7,7 @@ from leaderboard import access
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
 from leaderboard.models import System
-from leaderboard.participants import systems
+from leaderboard.participants import fact_sheets, systems
 from submissions.api.teams import own_team
 from submissions.edition import deleting
 
@@ -35,6 +35,12 @@ class DescriptionSerializer(serializers.Serializer[object]):
     )
 
 
+class EditSerializer(DescriptionSerializer):
+    seen = DescriptionSerializer(
+        required=False, help_text="Values that must still hold. If one does not, the answer is 409 `changed`."
+    )
+
+
 class Systems(View):
     @operation("systems_list", "Your team's systems", SystemSerializer(many=True))
     def get(self, request: SignedInRequest, task: str) -> Response:
@@ -55,12 +61,12 @@ class OneSystem(View):
     def get(self, request: SignedInRequest, task: str, id: int) -> Response:
         return Response(SystemSerializer(access.get_own_system(request.user, task, id)).data)
 
-    @operation(
-        "systems_describe", "Rename or describe a system", SystemSerializer, body=DescriptionSerializer
-    )
+    @operation("systems_describe", "Rename or describe a system", SystemSerializer, body=EditSerializer)
     def patch(self, request: SignedInRequest, task: str, id: int) -> Response:
         system = access.get_own_system(request.user, task, id)
-        systems.describe(system, **parsed(DescriptionSerializer, request.data))
+        changes = parsed(EditSerializer, request.data)
+        seen = fact_sheets.flat(**changes.pop("seen", {}))
+        fact_sheets.edit(system, **changes, seen=seen)
         return Response(SystemSerializer(system).data)
 
     @operation("systems_delete", "Delete a system that has no runs", None, status=204)

@@ -12,7 +12,8 @@ from django.views.decorators.http import require_POST
 from leaderboard import access
 from leaderboard.models import System, Task
 from leaderboard.participants import systems, teams
-from leaderboard.views.forms import Form, fact_field
+from leaderboard.views.forms import FactSheet, Form
+from leaderboard.views.guard import Guard
 from leaderboard.views.responses import SignedInRequest, refusal_as_message, refusal_on
 from submissions.edition import deleting
 
@@ -26,18 +27,16 @@ class NewSystemForm(Form):
         self.fields["track"] = forms.ChoiceField(choices=list(task.tracks.values_list("slug", "name")))
 
 
-class SystemForm(Form):
+class SystemForm(FactSheet):
     name = forms.CharField(label="System name", max_length=80)
     url = forms.URLField(label="Paper or code", max_length=500, required=False, assume_scheme="https")
 
+    fact_prefix = "fact-"
+
     def __init__(self, data: Any, system: System) -> None:
         super().__init__(data, initial={"name": system.name, "url": system.url})
-        for fact in system.task.fact_fields.all():
-            self.fields[f"fact-{fact.slug}"] = fact_field(fact, system)
-
-    @property
-    def facts(self) -> dict[str, str]:
-        return {k.removeprefix("fact-"): v for k, v in self.cleaned_data.items() if k.startswith("fact-")}
+        self.guard = Guard(data)
+        self.ask_about(system)
 
 
 @login_required
@@ -57,14 +56,15 @@ def add(request: SignedInRequest, task: str) -> HttpResponse:
 def edit(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
     system = access.get_own_system(request.user, task, pk)
     form = SystemForm(request.POST or None, system)
-    if form.is_valid():
-        with refusal_on(form):
-            systems.describe(
-                system, name=form.cleaned_data["name"], url=form.cleaned_data["url"], facts=form.facts
-            )
+    with refusal_on(form), form.guard.asking():
+        form.check_page()
+        if form.is_valid():
+            form.save()
             messages.success(request, f"The fact sheet of “{system.name}” is saved.")
+            if form.guard.kept:
+                messages.warning(request, form.guard.meanwhile)
             return redirect("team", task)
-    context = {"task": system.task, "system": system, "form": form}
+    context = {"task": system.task, "system": system, "form": form, "guard": form.guard.shows(form.shown())}
     return render(request, "submissions/teams/system.html", context)
 
 

@@ -1,0 +1,144 @@
+"""What an edit would do that is hard to take back, in sentences for the organizer who is about to save it.
+
+Each function takes a row as it is stored and as it would be. None stands for a row that would be deleted.
+"""
+
+from collections.abc import Iterator
+from copy import copy
+
+from django.utils import timezone
+
+from leaderboard.access import ORGANIZER, team_sight
+from leaderboard.models import FactField, Page, Phase, Task, Track
+from leaderboard.organizing import phase_rules
+from leaderboard.organizing.wording import counted
+from leaderboard.results import ranking
+from leaderboard.times import exact
+
+
+def of_phase(stored: Phase, edited: Phase) -> Iterator[str]:
+    yield from _disclosures(stored, edited)
+    if edited.counted != stored.counted and stored.runs.exists():
+        rule = edited.get_counted_display()
+        yield f"Which run counts changes to “{rule}”, for the runs made so far too."
+        yield from _moves(stored, edited) or ["No score or rank changes."]
+    yield from _dates(stored, edited)
+    yield from phase_rules.effects(stored, {"closes": edited.closes})
+    if not stored.has_opened:
+        return
+    if edited.slug != stored.slug:
+        yield _new_slug("phase", stored.slug, edited.slug)
+    if stored.state != "open":
+        return
+    for name, words in (("max_daily", "a day"), ("max_total", "in total")):
+        old, new = getattr(stored, name), getattr(edited, name)
+        if new is not None and (old is None or new < old) and (new == 0 or stored.runs.exists()):
+            yield (
+                f"Attempts {words} fall from {'no limit' if old is None else old} to {new}. "
+                "Attempts already used count against that, so a team may have none left."
+            )
+    if edited.quota_scope != stored.quota_scope and stored.runs.exists() and _is_limited(edited):
+        scope = edited.get_quota_scope_display().lower()
+        yield f"Attempts are counted {scope}, also those already used. That changes what teams have left."
+
+
+def _is_limited(phase: Phase) -> bool:
+    return phase.max_daily is not None or phase.max_total is not None
+
+
+def _disclosures(stored: Phase, edited: Phase) -> Iterator[str]:
+    before, after = team_sight(None, stored), team_sight(None, edited)
+    blind = edited.visibility != Phase.Visibility.PUBLIC
+    if stored.datasets.exclude(gold="").exists():
+        if after.gold and not before.gold:
+            taking = ", while the phase still takes uploads" if edited.state == "open" else ""
+            yield f"Anyone can download the gold of {stored.name} at once{taking}. That cannot be undone."
+        elif edited.gold_public and edited.state == "upcoming" and blind and not stored.gold_public:
+            yield f"Anyone can download the gold of {stored.name} when it opens, at {exact(edited.opens)}."
+        elif after.gold and blind and edited.state == "open" and stored.state != "open":
+            yield f"{stored.name} takes uploads again, although anyone can download its gold."
+        if after.data and not before.data:
+            yield f"{stored.name} opens at once: anyone can download its input."
+    if edited.visibility != stored.visibility and (stored.has_opened or stored.runs.exists()):
+        if after.all_scores:
+            yield f"Everyone sees every score and rank of {stored.name} at once, before publication."
+        elif stored.visibility == Phase.Visibility.BLIND and edited.visibility == Phase.Visibility.OWN:
+            yield f"Each team sees its own scores in {stored.name} at once, and can tune on them."
+    elif after.all_scores and edited.state == "open" and stored.state == "closed" and _is_limited(edited):
+        yield f"{stored.name} takes uploads again, although everyone can see its scores."
+
+
+def _dates(stored: Phase, edited: Phase) -> Iterator[str]:
+    if stored.has_opened and not edited.has_opened:
+        yield f"{stored.name} takes no uploads and hides its downloads until {exact(edited.opens)}."
+    elif stored.state == "open" and edited.closes and edited.closes < timezone.now():
+        yield f"{stored.name} closes at once, and takes no more uploads."
+    elif stored.state == "open" and edited.closes and (not stored.closes or edited.closes < stored.closes):
+        yield f"Teams have less time: {stored.name} closes at {exact(edited.closes)}."
+
+
+def _moves(stored: Phase, edited: Phase) -> list[str]:
+    """The systems whose score or rank would differ."""
+    before = {row.system.pk: row for row in ranking.standings(stored, ORGANIZER)}
+    return [
+        f"{stored.name}: “{new.system.name}”{f' of {new.system.team}' if new.system.team else ''} "
+        f"goes from {_place(old)} to {_place(new)}."
+        for new in ranking.standings(edited, ORGANIZER)
+        if (old := before.get(new.system.pk)) and (old.rank, old.score) != (new.rank, new.score)
+    ]
+
+
+def _place(row: ranking.Standing) -> str:
+    score = "no score" if row.score is None else f"{row.score:.2f}"
+    return f"rank {row.rank} ({score})" if row.rank else score
+
+
+def _new_slug(kind: str, old: str, new: str) -> str:
+    return (
+        f"The {kind}'s slug changes from “{old}” to “{new}”. Links, scripts and commands with “{old}” fail."
+    )
+
+
+def of_task(stored: Task, edited: Task) -> Iterator[str]:
+    has_teams = stored.teams.exists()
+    if edited.slug != stored.slug and (stored.listed or has_teams):
+        yield _new_slug("task", stored.slug, edited.slug)
+    if edited.primary != stored.primary and (phases := stored.phases.exclude(runs=None)):
+        yield f"Systems are ranked by the setting “{edited.primary}” instead of “{stored.primary}”."
+        for phase in phases:
+            rescored = copy(phase)
+            rescored.task = edited
+            yield from _moves(phase, rescored)
+    if edited.archived and not stored.archived:
+        for phase in stored.phases.all():
+            if phase.state == "open" and has_teams:
+                yield f"{phase.name} is open, and takes no more uploads once the task is archived."
+    if edited.terms.strip() != stored.terms.strip() and stored.memberships.exclude(accepted_terms_at=None):
+        yield "Those who have joined accepted the earlier terms, and are not asked again."
+
+
+def of_track(stored: Track, edited: Track | None) -> Iterator[str]:
+    if edited is None:
+        yield f"The track “{stored.name}” is deleted, with its description."
+    elif stored.systems.exclude(team=None).exists():
+        if edited.slug != stored.slug:
+            yield _new_slug("track", stored.slug, edited.slug)
+        if lost := [each.label for each in stored.accepted_formats if each not in edited.accepted_formats]:
+            yield f"The track “{stored.name}” rejects uploads in {' and '.join(lost)} from here on."
+
+
+def of_page(stored: Page, edited: Page | None) -> Iterator[str]:
+    if edited is None:
+        yield f"The page “{stored.title}” is deleted, with its text."
+    elif edited.slug != stored.slug and stored.task.listed:
+        yield f"The page “{stored.title}” gets a new address. Links to the old one fail."
+
+
+def of_question(stored: FactField, edited: FactField | None) -> Iterator[str]:
+    answers = sum(stored.slug in facts for facts in stored.task.systems.values_list("facts", flat=True))
+    if answers and (edited is None or edited.slug != stored.slug):
+        act = "Changing the slug of" if edited else "Deleting"
+        yield (
+            f"{act} the question “{stored.label}” hides {counted(answers, 'answer')}, "
+            f"until a question has the slug “{stored.slug}” again."
+        )
