@@ -87,6 +87,9 @@ class SteppedAdmin(ChangingAdmin[M]):
         form = step(cast(SignedInRequest, request), subject, self.admin_site.each_context(request) | frame)
         if form.is_bound:
             if response := form.attempt():
+                # admin.js cannot read where a redirect leads, and following it would use up the messages.
+                if response.status_code == 302 and "X-Keeps-Files" in request.headers:
+                    response.status_code = 204
                 return response
             # A refused step may have left its changes on the row in memory.
             form.subject = subject = self.get_object(request, str(pk))
