@@ -118,7 +118,11 @@ class ChangingAdmin(admin.ModelAdmin[M]):
     def save_form(self, request: HttpRequest, form: Any, change: bool) -> M:
         edited: M = super().save_form(request, form, change)
         if change:
-            saving_of(request).effects += self.effects(self.get_object(request, str(edited.pk)), edited)
+            stored = self.get_object(request, str(edited.pk))
+            # A form drops a time's microseconds, which is no edit.
+            for name in form.fields.keys() - form.changed_data:
+                setattr(edited, name, getattr(stored, name))
+            saving_of(request).effects += self.effects(stored, edited)
         return edited
 
     def save_model(self, request: HttpRequest, obj: M, form: BaseForm, change: bool) -> None:

@@ -47,7 +47,11 @@ def asks(desk, task, row, **changes):
         ({"opens": DAY, "gold_public": True}, {"opens_0": PAST}, "download the gold of Eval at once"),
         ({"opens": DAY}, {"opens_0": PAST}, "anyone can download its input"),
         ({"opens": DAY}, {"gold_public": "on"}, "the gold of Eval when it opens"),
-        ({"closes": -DAY, "gold_public": True}, {"closes_0": FUTURE}, "although anyone can download its gold"),
+        (
+            {"closes": -DAY, "gold_public": True},
+            {"closes_0": FUTURE},
+            "although anyone can download its gold",
+        ),
     ],
 )
 def test_a_phase_asks_first(cast, desk, state, changes, effect):
