@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.conf import settings
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Model, QuerySet
@@ -117,5 +118,6 @@ def _forget(instance: User, **_: Any) -> None:
         if "@" in address:
             erasing.replace(AuditEntry.objects.all(), ["summary", "reason", "object_name"], address, alias)
             erasing.replace(AuditChange.objects.all(), ["label", "old", "new"], address, alias)
+            erasing.replace(LogEntry.objects.all(), ["object_repr"], address, alias)
     if not instance.is_staff:
         acted.update(actor_name=alias)
