@@ -1,30 +1,65 @@
-"""How a participant comes into a team and goes: creating, inviting, joining and leaving."""
+"""How a participant comes into a team and goes: founding, joining, leaving and being removed."""
 
 from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from leaderboard import mail
+from leaderboard import audit, mail, preconditions
 from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.locks import lock_team
 from leaderboard.models import Invitation, Task, Team
-from leaderboard.participants.teams import add_member, found, revoke_invitation
-from submissions.edition.deleting import delete_with_parts, has_submitted
+from leaderboard.participants import former, teams
+from leaderboard.preconditions import Seen
+from leaderboard.times import exact
+from submissions import invitations
+from submissions.edition import members
+from submissions.rules import binding
 
 INVITATION_LIFETIME = timedelta(days=7)
 
 
+def shown_on_entering(task: Task, team: Team | None = None) -> dict[str, object]:
+    """What a person agrees to by joining `team`, or by founding one."""
+    return {"Terms": task.terms} | (shown_on_removing(team) if team else {})
+
+
+def shown_on_inviting(team: Team) -> dict[str, object]:
+    link = invitations.current(team)
+    return _named(team) | {"Invitation": link and f"number {link.pk}, until {exact(link.expires_at)}"}
+
+
+def shown_on_removing(team: Team) -> dict[str, object]:
+    return _named(team) | {"Members can leave": not binding.why_bound(team)}
+
+
+def shown_on_leaving(team: Team) -> dict[str, object]:
+    return _named(team) | {"What is deleted": members.lost_with_a_member(team) or "nothing"}
+
+
+def _named(team: Team) -> dict[str, object]:
+    # A name is free again once its team is deleted.
+    return {"Team": f"{team.name} (number {team.pk})"}
+
+
 @transaction.atomic
 def create_team(
-    task: Task, user: User, *, name: str, affiliation: str = "", accepts_terms: bool = False
+    task: Task,
+    user: User,
+    *,
+    name: str,
+    affiliation: str = "",
+    accepts_terms: bool = False,
+    seen: Seen | None = None,
 ) -> Team:
-    _check_can_enter(task, accepts_terms=accepts_terms)
-    approved = task.approval == Task.Approval.AUTOMATIC
-    team = found(task, name, affiliation=affiliation, approved=approved)
-    add_member(team, user, accepted_terms=True)
+    preconditions.check(seen, shown_on_entering(task))
+    _check_terms(task, accepts_terms=accepts_terms)
+    was_suspended = any(trace.team.suspended for trace in former.traces_of(user, task))
+    approved = task.approval == Task.Approval.AUTOMATIC and not was_suspended
+    team = teams.found(task, name, affiliation=affiliation, approved=approved)
+    audit.record(task, user, "found-team", f"{user.email} founded the team “{team.name}”.", about=team)
+    _enter(team, user)
     if not approved:
         mail.to_organizers(
             task, "A team awaits approval", f"“{team.name}” asks to take part in {task.title}."
@@ -33,48 +68,73 @@ def create_team(
 
 
 @transaction.atomic
-def invite(team: Team) -> Invitation:
+def invite(team: Team, *, by: User | None = None, seen: Seen | None = None) -> Invitation:
     """A new link for joining the team. The previous one stops working."""
-    revoke_invitation(lock_team(team))
+    team = teams.lock_as_member(team, by) if by else lock_team(team)
+    preconditions.check(seen, shown_on_inviting(team))
+    teams.revoke_invitation(team)
     return Invitation.objects.create(team=team, expires_at=timezone.now() + INVITATION_LIFETIME)
 
 
-def current_invitation(team: Team) -> Invitation | None:
-    return _unexpired().filter(team=team).first()
-
-
-def find_invitation(code: str) -> Invitation:
-    if invitation := _unexpired().filter(code=code).first():
-        return invitation
-    raise Invalid("This invitation has expired or was replaced. Ask the team for a new link.", code="expired")
-
-
 @transaction.atomic
-def join(code: str, user: User, *, accepts_terms: bool = False) -> Team:
-    team = find_invitation(code).team
-    _check_can_enter(team.task, accepts_terms=accepts_terms)
-    add_member(team, user, accepted_terms=True)
+def join(code: str, user: User, *, accepts_terms: bool = False, seen: Seen | None = None) -> Team:
+    team = lock_team(invitations.find(code).team)
+    # A member may have gone, and the link with them, while this waited for the lock.
+    invitations.find(code)
+    preconditions.check(seen, shown_on_entering(team.task, team))
+    _check_terms(team.task, accepts_terms=accepts_terms)
+    _enter(team, user)
+    audit.record(team.task, user, "join-team", f"{user.email} joined “{team.name}”.", about=team)
     return team
 
 
-@transaction.atomic
-def leave_team(team: Team, user: User) -> None:
-    """The team goes with its last member."""
-    team = lock_team(team)
-    if has_submitted(team):
-        # Leaving and founding another team would be a fresh quota.
-        raise Conflict("Your team has already submitted. Ask the organizers to move you.")
-    team.memberships.filter(user=user).delete()
-    if not team.memberships.exists():
-        delete_with_parts(team)
-
-
-def _unexpired() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now())
-
-
-def _check_can_enter(task: Task, *, accepts_terms: bool) -> None:
+def check_can_enter(task: Task, user: User | None, team: Team | None = None) -> None:
+    """Refuse if the person can neither join `team` nor, without one, found a team."""
     if task.archived:
         raise NotAllowed("This task is archived and takes no new participants.", code="archived")
+    if user and (tie := binding.tied_to(user, task)) and tie != team:
+        raise Conflict(
+            f"You were a member of “{tie.name}”, which {binding.why_bound(tie)}. That team can invite you "
+            "back. To take part in another, ask the organizers.",
+            code="one-team",
+        )
+
+
+@transaction.atomic
+def leave_team(team: Team, user: User, *, seen: Seen | None = None) -> bool:
+    """True if the team went too, as it does with its last member."""
+    team = teams.lock_as_member(team, user)
+    if why := binding.why_bound(team):
+        raise Conflict(f"Your team {why}, so you cannot leave it. Ask the organizers to move you.")
+    preconditions.check(seen, shown_on_leaving(team))
+    audit.record(team.task, user, "leave-team", f"{user.email} left “{team.name}”.", about=team)
+    return members.drop(team, user, actor=user)
+
+
+@transaction.atomic
+def remove_member(team: Team, member: User, *, by: User, seen: Seen | None = None) -> None:
+    """One member removes another. If the team binds its members, the removed one stays tied to it."""
+    team = teams.lock_as_member(team, by)
+    if member == by:
+        raise Invalid("You cannot remove yourself. Leave the team instead.", field="email")
+    teams.check_is_member(team, member)
+    preconditions.check(seen, shown_on_removing(team))
+    summary = f"{member.email} was removed from “{team.name}” by a teammate."
+    audit.record(team.task, by, "remove-member", summary, about=team)
+    mail.to_team(team, "A member was removed from your team", summary)
+    if binding.why_bound(team):
+        team.former_members.create(user=member)
+    members.drop(team, member, actor=by)
+
+
+def _enter(team: Team, user: User) -> None:
+    teams.add_member(team, user, accepted_terms=True)
+    # After adding: until then, the person may still be in a team that is just removing them.
+    check_can_enter(team.task, user, team)
+    former.of(user, team.task).delete()
+
+
+def _check_terms(task: Task, *, accepts_terms: bool) -> None:
+    check_can_enter(task, None)
     if task.terms and not accepts_terms:
         raise Invalid("Accept the task's terms to take part.", field="accepts_terms")

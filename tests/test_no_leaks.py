@@ -36,7 +36,7 @@ ROUTES = """
     findings findings-zip outputs-zip static-zip api-phases api-phase api-quotas api-submit api-checks
     api-submissions api-submission api-upload api-restored api-choose api-schema api-docs api-me api-tokens
     api-token api-join api-tasks api-task api-team api-invite api-leave api-systems api-system api-download
-    api-leaderboard
+    api-leaderboard remove-member api-remove-member
 """
 GOLD_MARK, FOREIGN_MARK, OWN_MARK = "goldmark", "foreignmark", "ownmark"
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>|\(\?P<(\w+)>[^)]*\)")
@@ -105,6 +105,7 @@ def ids_for(route, cast):
 
 
 MODELS = {
+    "members/": "leaderboard.Membership",
     "tokens/": "leaderboard.ApiToken",
     "systems/": "leaderboard.System",
     "submissions/": "submissions.Submission",

@@ -5,7 +5,6 @@ from typing import Any
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
@@ -14,7 +13,6 @@ from leaderboard.admin import edits
 from leaderboard.admin.base import M, SteppedAdmin, actor_of
 from leaderboard.admin.links import Link, page_of
 from leaderboard.admin.steps import Group, Step
-from leaderboard.errors import Conflict
 from leaderboard.participants import accounts
 
 
@@ -68,17 +66,3 @@ class PasswordLink(Step[User]):
         summary = f"A password link was made for {audit.name_of(self.subject)}."
         audit.record(None, self.actor, "password-link", summary, about=self.subject)
         return self.show_password_link(self.subject, accounts.password_path(self.subject))
-
-
-class DeleteAccount(Step[User]):
-    slug, label = "discard", "Delete the account"
-    intro = "The person's tokens and memberships go too. Teams, uploads and results stay."
-
-    def perform(self) -> HttpResponseBase:
-        if self.subject == self.actor:
-            raise Conflict("Delete your own account on your account page.")
-        with transaction.atomic():
-            summary = f"The operator deleted {audit.name_of(self.subject)}."
-            audit.record(None, self.actor, "delete-account", summary, about=self.subject)
-            accounts.delete_account(self.subject)
-        return self.done("The account was deleted.", "admin:auth_user_changelist")

@@ -43,11 +43,11 @@ CONTENTS = Contents(
         ],
         Team: [
             *(teams.Approve, teams.Suspend),
-            *(teams.AddMember, teams.MoveMember, teams.RemoveMember, teams.MemberPasswordLink),
+            *(teams.AddMember, teams.MemberPasswordLink),
         ],
         System: [systems.EditFacts, systems.MoveSystem],
         Mail: [outbox.Retry],
-        User: [accounts.PasswordLink, accounts.DeleteAccount],
+        User: [accounts.PasswordLink],
     },
     lists={Task: [Team, System, Mail]},
 )

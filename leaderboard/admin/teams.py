@@ -5,6 +5,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
+from leaderboard import mail
 from leaderboard.admin.base import TaskPartAdmin, actor_of
 from leaderboard.admin.fields import RowForm, one_of, reason_field
 from leaderboard.admin.filters import TaskFilter
@@ -28,12 +29,26 @@ class TeamRowForm(RowForm):
         return name
 
 
+class StatusFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
+        return [(status.value, status.label) for status in Team.Status]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Team]) -> QuerySet[Team]:
+        if (status := self.value()) is None:
+            return queryset
+        return queryset.filter(
+            approved=status == Team.Status.APPROVED, suspended=status == Team.Status.SUSPENDED
+        )
+
+
 class TeamAdmin(TaskPartAdmin[Team]):
     form = TeamRowForm
     summary_template = "admin/parts/team.html"
     fieldsets = [("Details", {"fields": [("name", "affiliation")]})]
-    list_display = ["name", "affiliation", "members", "approved", "task"]
-    list_filter = [TaskFilter, "approved"]
+    list_display = ["name", "affiliation", "members", "status", "task"]
+    list_filter = [TaskFilter, StatusFilter]
     search_fields = ["name", "affiliation", "memberships__user__email"]
     actions = ["approve"]
     when_empty = "No team here. Participants create theirs on the task's public page."
@@ -47,43 +62,66 @@ class TeamAdmin(TaskPartAdmin[Team]):
     def members(self, team: Team) -> str:
         return ", ".join(membership.user.email for membership in team.memberships.all())
 
+    def status(self, team: Team) -> str:
+        return team.status.label
+
     @admin.action(description="Approve the selected teams")
     def approve(self, request: HttpRequest, queryset: QuerySet[Team]) -> None:
-        waiting = list(queryset.filter(approved=False))
-        for team in waiting:
-            teams.set_approved(team, True, actor=actor_of(request))
-        self.message_user(request, f"{counted(len(waiting), 'team')} approved.", "success")
+        selected = list(queryset.filter(approved=False))
+        held = [team for team in selected if not teams.approve_if_waiting(team, actor=actor_of(request))]
+        self.message_user(request, f"{counted(len(selected) - len(held), 'team')} approved.", "success")
+        if held:
+            names = ", ".join(f"“{team.name}”" for team in held)
+            message = f"Left as they were: {names}. A suspension is lifted only on the team's own page."
+            self.message_user(request, message, "warning")
 
 
-class Approve(Step[Team]):
+class TeamStep(Step[Team]):
+    def shown(self) -> dict[str, object]:
+        return teams.shown_to_organizers(self.subject)
+
+
+class Approve(TeamStep):
     slug, label, group = "approve", "Approve the team", Group.RUN
     intro = "Its members can then upload."
+    page = "admin/steps/approve.html"
 
     @classmethod
     def offered(cls, subject: Team) -> bool:
         return not subject.approved
 
     @classmethod
+    def why_not(cls, subject: Team) -> str:
+        return "The team is approved already."
+
+    @classmethod
     def advice(cls, subject: Team) -> str:
-        return "This team cannot upload until you approve it."
+        return "" if subject.suspended else "This team cannot upload until you approve it."
 
     def perform(self) -> HttpResponseBase:
         teams.set_approved(self.subject, True, actor=self.actor)
-        return self.done("The team is approved.")
+        return self.done(f"The team is approved. {mail.who_is_told(self.subject)}")
 
 
-class Suspend(Step[Team]):
+class Suspend(TeamStep):
     slug, label, group = "suspend", "Suspend the team", Group.RUN
-    intro = "It cannot upload until you approve it again. Its runs keep counting unless you disqualify them."
+    intro = (
+        "It cannot upload until you approve it again, and its members cannot leave it for another team. "
+        "Its runs keep counting unless you disqualify them."
+    )
     reason = reason_field()
 
     @classmethod
     def offered(cls, subject: Team) -> bool:
         return subject.approved
 
+    @classmethod
+    def why_not(cls, subject: Team) -> str:
+        return f"The team is {subject.status.label}, so it cannot upload anyway."
+
     def perform(self) -> HttpResponseBase:
         teams.set_approved(self.subject, False, actor=self.actor, **self.cleaned_data)
-        return self.done("The team is suspended.")
+        return self.done(f"The team is suspended. {mail.who_is_told(self.subject)}")
 
 
 class AddMember(AdmittingStep[Team]):
@@ -95,7 +133,7 @@ class AddMember(AdmittingStep[Team]):
         return self.welcome(member, f"{member.user.email} is now a member.")
 
 
-class _MemberStep(Step[Team]):
+class MemberStep(TeamStep):
     group = Group.PEOPLE
 
     @classmethod
@@ -108,32 +146,7 @@ class _MemberStep(Step[Team]):
         self.order_fields(["membership"])
 
 
-class MoveMember(_MemberStep):
-    slug, label = "move-member", "Move a member"
-    intro = "Their uploads stay with this team, and its invitation link stops working."
-    reason = reason_field()
-
-    def set_up(self) -> None:
-        super().set_up()
-        self.fields["team"] = one_of(self.subject.task.teams.exclude(pk=self.subject.pk), "To the team")
-        self.order_fields(["membership", "team"])
-
-    def perform(self) -> HttpResponseBase:
-        entrants.move_member(**self.cleaned_data, actor=self.actor)
-        return self.done("The member was moved.")
-
-
-class RemoveMember(_MemberStep):
-    slug, label = "remove-member", "Remove a member"
-    intro = "Their account stays, and so do their uploads. The team's invitation link stops working."
-    reason = reason_field()
-
-    def perform(self) -> HttpResponseBase:
-        entrants.remove_member(**self.cleaned_data, actor=self.actor)
-        return self.done("The member was removed.")
-
-
-class MemberPasswordLink(_MemberStep):
+class MemberPasswordLink(MemberStep):
     slug, label = "password-link", "Make a password link"
     intro = "For a member who has lost their password, on a site that sends no mail."
 

@@ -15,6 +15,7 @@ class MembershipSerializer(serializers.Serializer[Membership]):
     task = serializers.SlugField(source="task.slug")
     name = serializers.CharField(source="team.name")
     approved = serializers.BooleanField(source="team.approved")
+    suspended = serializers.BooleanField(source="team.suspended")
 
 
 class MeSerializer(serializers.Serializer[object]):

@@ -3,10 +3,10 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from leaderboard import audit
-from leaderboard.errors import Invalid
-from leaderboard.models import Membership, System, Task, Team, Track
-from leaderboard.participants import accounts, systems, teams
+from leaderboard import audit, mail
+from leaderboard.errors import Conflict, Invalid
+from leaderboard.models import System, Task, Team, Track
+from leaderboard.participants import accounts, former, systems, teams
 
 
 @transaction.atomic
@@ -15,7 +15,7 @@ def add_team(
 ) -> tuple[Team, accounts.Admitted]:
     """An approved team and its first member."""
     team = teams.found(task, name, approved=True)
-    audit.record(task, actor, "add-team", f"The team “{team.name}” was added.")
+    audit.record(task, actor, "add-team", f"The team “{team.name}” was added.", about=team)
     return team, add_member(team, email, recognized=recognized, actor=actor)
 
 
@@ -23,28 +23,10 @@ def add_team(
 def add_member(team: Team, email: str, *, recognized: bool, actor: User | None) -> accounts.Admitted:
     member = accounts.admit(email, recognized=recognized)
     teams.add_member(team, member.user)
-    audit.record(team.task, actor, "add-member", f"{member.user.email} was added to “{team.name}”.")
+    former.of(member.user, team.task).delete()
+    summary = f"{member.user.email} was added to “{team.name}”."
+    audit.record(team.task, actor, "add-member", summary, about=team)
     return member
-
-
-@transaction.atomic
-def move_member(membership: Membership, team: Team, *, actor: User | None, reason: str) -> None:
-    if team.task_id != membership.task_id:
-        raise Invalid("That team is in another task.", field="team")
-    summary = f"{membership.user.email} was moved from “{membership.team.name}” to “{team.name}”."
-    teams.revoke_invitation(membership.team)
-    membership.team = team
-    membership.save(update_fields=["team"])
-    audit.record(team.task, actor, "move-member", summary, reason=reason)
-
-
-@transaction.atomic
-def remove_member(membership: Membership, *, actor: User | None, reason: str) -> None:
-    team = membership.team
-    membership.delete()
-    teams.revoke_invitation(team)
-    summary = f"{membership.user.email} was removed from “{team.name}”."
-    audit.record(team.task, actor, "remove-member", summary, reason=reason)
 
 
 @transaction.atomic
@@ -53,8 +35,14 @@ def move_system(system: System, track: Track, *, actor: User | None, reason: str
     if track.task_id != system.task_id:
         raise Invalid("That track is in another task.", field="track")
     systems.lock(system)
+    if system.track == track:
+        raise Conflict(f"“{system.name}” is in the {track} track already.", field="track")
     systems.lock_unfrozen(system)
     summary = f"The system “{system.name}” was moved from {system.track} to {track}."
+    change = audit.Change("Track", system.track, track)
     system.track = track
     system.save(update_fields=["track"])
-    audit.record(system.task, actor, "move-system", summary, reason=reason)
+    audit.record(system.task, actor, "move-system", summary, reason=reason, about=system, changes=[change])
+    if system.team:
+        body = f"{summary} Its runs and the attempts that it has used moved with it."
+        mail.to_team(system.team, "Your system was moved to another track", body)

@@ -1,4 +1,4 @@
-"""Accounts made, recovered and deleted without a mail server.
+"""Accounts made and recovered without a mail server.
 
 Without mail, anyone can sign up under any address. An address is *verified* only by mail or by the operator,
 and an account gains nothing on the strength of one that is not.
@@ -25,8 +25,6 @@ from leaderboard.models import Membership, Task
 from leaderboard.times import exact
 
 MAX_EMAIL_LENGTH = 254
-# The key in the session of a visitor who has opened an invitation, and so may sign up.
-INVITED = "invited"
 # An account and a membership this close in time were made by one step.
 _ONE_STEP = timedelta(seconds=10)
 
@@ -76,6 +74,11 @@ def appoint_organizer(email: str, task: Task | None = None) -> User:
         SocialAccount.objects.filter(user=user).delete()
         EmailAddress.objects.filter(user=user).delete()
         EmailAddress.objects.create(user=user, email=_address(email), primary=True, verified=True)
+        summary = f"The unconfirmed account {user.email} lost its password, tokens and other addresses."
+        audit.record(None, None, "take-over", summary, about=user)
+    if not (task.organizers.contains(user) if task else user.is_staff):
+        summary = f"{user.email} became an organizer, by a command."
+        audit.record(task, None, "add-organizer", summary, about=user)
     make_organizer(user, task)
     return user
 
@@ -107,17 +110,17 @@ def password_path_for_member(membership: Membership, *, actor: User) -> str:
         joined_freely = membership.accepted_terms_at is not None
         if not joined_freely and membership.joined_at - user.date_joined >= _ONE_STEP:
             raise NotAllowed(f"{user.email} had an account before being added. Ask the site's operator.")
-    audit.record(membership.task, actor, "password-link", f"A password link was made for {user.email}.")
+    summary = f"A password link was made for {user.email}."
+    audit.record(membership.task, actor, "password-link", summary, about=membership.team)
     return password_path(user)
 
 
-@transaction.atomic
-def delete_account(user: User) -> None:
-    """Remove the person, their tokens and memberships. Teams, uploads and results stay."""
+def why_indispensable(user: User) -> str:
+    """Why the account cannot be deleted. Empty if it can."""
     for task in user.organized_tasks.filter(archived=False):
         if task.organizers.count() == 1:
-            raise Conflict(f"You are the only organizer of {task.title}. Add another, or archive it, first.")
-    user.delete()
+            return f"{user.email} is the only organizer of {task.title}. Add another, or archive it, first."
+    return ""
 
 
 def _address(text: str) -> str:

@@ -5,9 +5,10 @@ import secrets
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.utils import timezone
 
-from leaderboard.errors import Invalid
+from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import ApiToken
 from leaderboard.models.validation import save_valid
 
@@ -22,6 +23,19 @@ def issue(user: User, label: str) -> tuple[ApiToken, str]:
         raise Invalid(f"You have {MAX_TOKENS} tokens. Revoke one first.")
     secret = PREFIX + secrets.token_urlsafe(32)
     return save_valid(ApiToken(user=user, label=label.strip(), digest=_digest(secret))), secret
+
+
+@transaction.atomic
+def issue_once(user: User, label: str) -> tuple[ApiToken, str]:
+    """As `issue`, but a label in use is refused, so that a form sent twice makes one token."""
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    if user.api_tokens.filter(label=label.strip()).exists():
+        raise Conflict(
+            f"You already have the token “{label.strip()}”, and no second one was made. A token is shown "
+            "only once: if you did not copy it, revoke it and make another.",
+            field="label",
+        )
+    return issue(user, label)
 
 
 def owner(secret: str) -> User | None:

@@ -1,15 +1,14 @@
-"""A person's own account: API tokens, and deleting it."""
+"""A person's own account: their teams and API tokens."""
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from leaderboard.participants import accounts, tokens
+from leaderboard.participants import tokens
 from leaderboard.views.forms import Form
 from leaderboard.views.responses import SignedInRequest, refusal_on
 
@@ -18,17 +17,13 @@ class TokenForm(Form):
     label = forms.CharField(max_length=80, help_text="Where you will use it, such as “lab cluster”.")
 
 
-class DeleteAccountForm(Form):
-    email = forms.CharField(label="Type your email address to confirm")
-
-
 @login_required
 @never_cache
 def account(request: SignedInRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST or None), ""
     if form.is_valid():
         with refusal_on(form):
-            _, secret = tokens.issue(request.user, form.cleaned_data["label"])
+            _, secret = tokens.issue_once(request.user, form.cleaned_data["label"])
             form = TokenForm()
     context = {"form": form, "secret": secret, "address": request.build_absolute_uri("/").rstrip("/")}
     return render(request, "account/overview.html", context)
@@ -41,17 +36,3 @@ def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
     tokens.revoke(token)
     messages.success(request, f"The token “{token.label}” no longer works.")
     return redirect("account")
-
-
-@login_required
-def delete_account(request: SignedInRequest) -> HttpResponse:
-    form = DeleteAccountForm(request.POST or None)
-    if form.is_valid() and form.cleaned_data["email"].lower() != request.user.email.lower():
-        form.add_error("email", "That is not this account's address.")
-    if form.is_valid():
-        with refusal_on(form):
-            accounts.delete_account(request.user)
-            logout(request)
-            messages.success(request, "Your account is deleted.")
-            return redirect("home")
-    return render(request, "account/delete.html", {"form": form})

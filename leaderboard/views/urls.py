@@ -6,7 +6,6 @@ urlpatterns = [
     path("", tasks.home, name="home"),
     path("account/", accounts.account, name="account"),
     path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
-    path("account/delete/", accounts.delete_account, name="delete-account"),
     path("tasks/<slug:task>/", tasks.task_home, name="task"),
     path("tasks/<slug:task>/pages/<slug:slug>/", tasks.page, name="page"),
     path("tasks/<slug:task>/<slug:phase>/downloads/<slug:slug>/", tasks.download, name="download"),

@@ -1,8 +1,19 @@
 """All that this package adds to the admin: its own pages, and steps and links on `leaderboard`'s."""
 
+from django.contrib.auth.models import User
+
 from leaderboard.admin.site import Contents
 from leaderboard.models import Phase, System, Task, Team
-from submissions.admin import allowances, baselines, deleting, overview, publishing, rescoring, submissions
+from submissions.admin import (
+    allowances,
+    baselines,
+    deleting,
+    members,
+    overview,
+    publishing,
+    rescoring,
+    submissions,
+)
 from submissions.models import Submission
 
 CONTENTS = Contents(
@@ -16,7 +27,8 @@ CONTENTS = Contents(
             *(publishing.TakeData, rescoring.Rescore),
             *(publishing.Publish, publishing.PostEvaluation, publishing.Unpublish, deleting.DeletePhase),
         ],
-        Team: [deleting.DeleteTeam],
+        Team: [members.MoveMember, members.RemoveMember, deleting.DeleteTeam],
+        User: [members.DeleteAccount],
         System: [deleting.DeleteSystem],
         Submission: [
             *(submissions.Retry, submissions.Choose),

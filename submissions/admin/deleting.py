@@ -6,10 +6,12 @@ from django.http import HttpResponseBase
 from leaderboard.admin.fields import reason_field
 from leaderboard.admin.links import list_of
 from leaderboard.admin.steps import Step
+from leaderboard.admin.teams import TeamStep
 from leaderboard.errors import Invalid
 from leaderboard.models import Phase, System, Task, Team
 from leaderboard.participants import systems
 from submissions.edition import deleting
+from submissions.rules import binding
 
 
 class DeletePhase(Step[Phase]):
@@ -25,14 +27,26 @@ class DeletePhase(Step[Phase]):
         return self.done("The phase was deleted.", self.subject.task)
 
 
-class DeleteTeam(Step[Team]):
+class DeleteTeam(TeamStep):
     slug, label = "discard", "Delete the team"
     intro = "Its members keep their accounts, and can create or join another team."
+    page = "submissions/admin/parting.html"
     reason = reason_field()
 
     @classmethod
     def offered(cls, subject: Team) -> bool:
-        return not deleting.has_submitted(subject)
+        return not binding.has_used_an_attempt(subject)
+
+    @classmethod
+    def why_not(cls, subject: Team) -> str:
+        return "This team has used an attempt, so it stays. You can suspend it and disqualify its runs."
+
+    def shown(self) -> dict[str, object]:
+        return super().shown() | {"What is deleted": deleting.lost_with(self.subject)}
+
+    def details(self) -> dict[str, object]:
+        lifted = "This also ends its members' suspension. " if self.subject.suspended else ""
+        return {"losses": [lifted + deleting.lost_with(self.subject)]}
 
     def perform(self) -> HttpResponseBase:
         deleting.delete_team(self.subject, **self.cleaned_data, actor=self.actor)
@@ -45,7 +59,9 @@ class DeleteSystem(Step[System]):
 
     @classmethod
     def offered(cls, subject: System) -> bool:
-        return not systems.is_frozen(subject) if deleting.is_imported(subject) else not subject.runs.exists()
+        return (
+            not systems.is_frozen(subject) if deleting.is_imported(subject) else deleting.is_unused(subject)
+        )
 
     def perform(self) -> HttpResponseBase:
         deleting.delete_system(self.subject, actor=self.actor)

@@ -14,7 +14,7 @@ class Overview(Step[Task]):
 
     @classmethod
     def advice(cls, subject: Task) -> str:
-        waiting = subject.teams.filter(approved=False).count()
+        waiting = subject.teams.filter(approved=False, suspended=False).count()
         advice = f"{counted(waiting, 'team')} cannot upload until approved. See the overview."
         return advice if waiting else ""
 

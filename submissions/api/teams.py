@@ -1,4 +1,4 @@
-"""Creating, joining and leaving a team."""
+"""Creating, joining and leaving a team, and removing a member."""
 
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
@@ -8,9 +8,11 @@ from rest_framework.response import Response
 from leaderboard import access
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
+from leaderboard.errors import Invalid
 from leaderboard.models import Invitation, Team
 from leaderboard.participants import teams
-from submissions import joining
+from submissions import invitations, joining
+from submissions.rules import binding
 
 
 class InvitationSerializer(serializers.Serializer[Invitation]):
@@ -29,13 +31,18 @@ class TeamSerializer(serializers.Serializer[Team]):
     approved = serializers.BooleanField(help_text="Only an approved team can upload.")
     members = serializers.SerializerMethodField(help_text="Their email addresses.")
     invitation = serializers.SerializerMethodField()
+    suspended = serializers.BooleanField(help_text="The organizers stopped it. It is then not approved.")
+    can_leave = serializers.SerializerMethodField(help_text="No attempt is used, and it is not suspended.")
 
     def get_members(self, team: Team) -> list[str]:
         return list(team.memberships.values_list("user__email", flat=True))
 
+    def get_can_leave(self, team: Team) -> bool:
+        return not binding.why_bound(team)
+
     @extend_schema_field(InvitationSerializer(allow_null=True))
     def get_invitation(self, team: Team) -> object:
-        current = joining.current_invitation(team)
+        current = invitations.current(team)
         return InvitationSerializer(current, context=self.context).data if current else None
 
 
@@ -48,6 +55,10 @@ class NewTeamSerializer(serializers.Serializer[object]):
 class JoinSerializer(serializers.Serializer[object]):
     code = serializers.CharField(max_length=500, help_text="An invitation's code, or its whole link.")
     accepts_terms = serializers.BooleanField(default=False, help_text="Required if the task has terms.")
+
+
+class MemberSerializer(serializers.Serializer[object]):
+    email = serializers.CharField(max_length=254, help_text="As in the team's `members`.")
 
 
 def own_team(request: SignedInRequest, task: str) -> Team:
@@ -70,7 +81,7 @@ class Invite(View):
     @operation("team_invite", "Make an invitation to your team", InvitationSerializer, status=201)
     def post(self, request: SignedInRequest, task: str) -> Response:
         """The previous invitation stops working."""
-        invitation = joining.invite(own_team(request, task))
+        invitation = joining.invite(own_team(request, task), by=request.user)
         return Response(InvitationSerializer(invitation, context={"request": request}).data, status=201)
 
 
@@ -86,6 +97,18 @@ class Join(View):
 class Leave(View):
     @operation("team_leave", "Leave your team", None, status=204)
     def post(self, request: SignedInRequest, task: str) -> Response:
-        """Possible until the team has submitted. The team goes with its last member."""
+        """Possible until the team uses an attempt or is suspended. The team goes with its last member."""
         joining.leave_team(own_team(request, task), request.user)
         return Response(status=204)
+
+
+class Remove(View):
+    @operation("team_remove_member", "Remove a teammate", TeamSerializer, body=MemberSerializer)
+    def post(self, request: SignedInRequest, task: str) -> Response:
+        """This ends the invitation. Where they could not have left, they can enter no other team."""
+        team, email = own_team(request, task), parsed(MemberSerializer, request.data)["email"]
+        membership = team.memberships.filter(user__email__iexact=email).first()
+        if membership is None:
+            raise Invalid(f"{email} is not a member of “{team.name}”.", field="email")
+        joining.remove_member(team, membership.user, by=request.user)
+        return Response(TeamSerializer(team, context={"request": request}).data)

@@ -10,6 +10,7 @@ urlpatterns = [
     path(TASK + "team/", teams.OwnTeam.as_view(), name="api-team"),
     path(TASK + "team/invitation/", teams.Invite.as_view(), name="api-invite"),
     path(TASK + "team/leave/", teams.Leave.as_view(), name="api-leave"),
+    path(TASK + "team/remove/", teams.Remove.as_view(), name="api-remove-member"),
     path(TASK + "systems/", systems.Systems.as_view(), name="api-systems"),
     path(TASK + "systems/<int:id>/", systems.OneSystem.as_view(), name="api-system"),
     path(TASK + "phases/", phases.Phases.as_view(), name="api-phases"),

@@ -5,12 +5,14 @@ import logging
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from leaderboard import audit
+from leaderboard import audit, mail
 from leaderboard.errors import Conflict, NotAllowed
 from leaderboard.locks import lock_team, lock_unpublished
 from leaderboard.models import Phase, Run, System, Task, Team
+from leaderboard.organizing.wording import counted
 from leaderboard.participants import systems
 from submissions.models import Submission
+from submissions.rules import binding
 
 logger = logging.getLogger(__name__)
 
@@ -38,31 +40,53 @@ def has_entries(phase: Phase) -> bool:
 @transaction.atomic
 def delete_phase(phase: Phase, *, actor: User | None) -> None:
     lock_unpublished(phase)
+    if later := phase.post_evaluations.first():
+        raise Conflict(f"{later.name} is the post-evaluation of {phase.name}. Delete that phase first.")
     if has_entries(phase):
         raise Conflict(f"Teams have submitted to {phase.name}, so it stays. You can close it instead.")
-    audit.record(phase.task, actor, "delete-phase", f"The phase {phase.name} was deleted.")
+    audit.record(phase.task, actor, "delete-phase", f"The phase {phase.name} was deleted.", about=phase)
     phase.submissions.all().delete()
     phase.runs.all().delete()
     phase.delete()
 
 
-def has_submitted(team: Team) -> bool:
-    return team.submissions.filter(is_check=False).exists()
-
-
 @transaction.atomic
 def delete_team(team: Team, *, actor: User | None, reason: str) -> None:
-    lock_team(team)
-    if has_submitted(team):
+    team = lock_team(team)
+    if binding.has_used_an_attempt(team):
         raise Conflict("This team has submitted, so it stays. You can suspend it and disqualify its runs.")
-    audit.record(team.task, actor, "delete-team", f"The team “{team.name}” was deleted.", reason=reason)
+    summary = f"The team “{team.name}” was deleted."
+    audit.record(team.task, actor, "delete-team", summary, reason=reason, about=team)
+    mail.to_team(team, "Your team was deleted", f"The organizers of {team.task.title} deleted “{team.name}”.")
     delete_with_parts(team)
+
+
+def lost_with(team: Team) -> str:
+    """What `delete_with_parts` takes besides the team, in a sentence or two."""
+    parts = [
+        f"the system “{system.name}”{' and its fact sheet' if system.facts else ''}"
+        for system in team.systems.all()
+    ]
+    counts = {
+        "check": team.submissions.filter(is_check=True).count(),
+        "unscored upload": team.submissions.filter(is_check=False).count(),
+        "grant": team.grants.count(),
+        "extension": team.extensions.count(),
+    }
+    parts += [counted(count, noun) for noun, count in counts.items() if count]
+    return (f"These go with it: {'; '.join(parts)}. " if parts else "") + "This cannot be undone."
 
 
 def delete_with_parts(team: Team) -> None:
     team.submissions.all().delete()
     team.systems.all().delete()
     team.delete()
+
+
+def is_unused(system: System) -> bool:
+    return not (
+        system.runs.exists() or system.submissions.exclude(status=Submission.Status.REJECTED).exists()
+    )
 
 
 def is_imported(system: System) -> bool:
@@ -77,8 +101,10 @@ def delete_system(system: System, *, actor: User | None) -> None:
     if is_imported(system):
         systems.lock_unfrozen(system)
         system.runs.all().delete()
-    if system.runs.exists() or system.submissions.exclude(status=Submission.Status.REJECTED).exists():
+    if not is_unused(system):
         raise Conflict("This system has submissions, so it stays.")
-    audit.record(system.task, actor, "delete-system", f"The system “{system.name}” was deleted.")
+    audit.record(
+        system.task, actor, "delete-system", f"The system “{system.name}” was deleted.", about=system
+    )
     system.submissions.filter(status=Submission.Status.REJECTED).update(system=None)
     system.delete()

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F
 
-from leaderboard.models import DatasetResult, Phase, Run, System, Task, Team
+from leaderboard.models import DatasetResult, FormerMember, Phase, Run, System, Task, Team
 from leaderboard.organizing import downloads
+from leaderboard.participants import former
 from scoring.problems import Severity
 from submissions.models import Job, Rescoring, Submission
 
@@ -41,6 +42,8 @@ class Overview:
     refusals: list[Refusal]
     failed_jobs: list[Job]
     awaiting_approval: list[Team]
+    suspended: list[Team]
+    returned: list[FormerMember]
     without_run: list[Team]
     without_facts: list[System]
     twins: list[Twins]
@@ -54,7 +57,9 @@ def overview(task: Task) -> Overview:
         submissions=[(phase, _states(phase)) for phase in phases],
         refusals=_refusals(task),
         failed_jobs=_failed_jobs(task),
-        awaiting_approval=list(task.teams.filter(approved=False)),
+        awaiting_approval=list(task.teams.filter(approved=False, suspended=False)),
+        suspended=list(task.teams.filter(suspended=True)),
+        returned=list(former.returned(task)),
         without_run=list(task.teams.filter(approved=True).exclude(pk__in=with_run.values("system__team"))),
         without_facts=[system for system in entries if not system.facts] if task.fact_fields.exists() else [],
         twins=[twins for phase in phases for twins in _twins(phase)],

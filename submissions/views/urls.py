@@ -1,12 +1,14 @@
 from django.urls import path
 
-from submissions.views import health, submissions, systems, teams, upload
+from submissions.views import health, leaving, submissions, systems, teams, upload
 
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
     path("healthz/queue", health.queue, name="queue-health"),
     path("tasks/<slug:task>/team/", teams.team_page, name="team"),
-    path("tasks/<slug:task>/team/leave/", teams.leave, name="leave-team"),
+    path("tasks/<slug:task>/team/leave/", leaving.leave, name="leave-team"),
+    path("tasks/<slug:task>/team/members/<int:pk>/remove/", leaving.remove_member, name="remove-member"),
+    path("account/delete/", leaving.delete_account, name="delete-account"),
     path("join/<slug:code>/", teams.join, name="join"),
     path("tasks/<slug:task>/team/create/", teams.create, name="create-team"),
     path("tasks/<slug:task>/team/invite/", teams.invite, name="invite"),

@@ -40,8 +40,9 @@ def _login(address: str) -> int:
     path = credentials.store(login)
     terminal.say(f"Logged in to {address} as {me['email']}. The token is in {path}.")
     for team in me["teams"]:
-        waiting = "" if team["approved"] else " (waiting for approval)"
-        terminal.say(f"Your team in {team['task']}: {team['name']}{waiting}")
+        why = "suspended by the organizers" if team.get("suspended") else "waiting for approval"
+        standing = "" if team["approved"] else f" ({why})"
+        terminal.say(f"Your team in {team['task']}: {team['name']}{standing}")
     if not me["teams"]:
         terminal.say(f"You have no team yet. Create or join one at {address}/")
     return 0

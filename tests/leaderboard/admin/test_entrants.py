@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from leaderboard.admin.links import page_of
 from leaderboard.models import System, Team
-from submissions import joining
+from submissions import invitations, joining
 from tests.cast import PASSWORD, client_of, make_team
 from tests.desk import Desk, last_act, text_of
 
@@ -21,10 +21,11 @@ def desk(cast):
 
 def test_teams_are_suspended_and_approved_singly_or_together(cast, desk):
     for team in (cast.ours, cast.theirs):
-        assert "cannot upload until you approve it" in desk.do(team, "suspend", reason="Terms")
+        assert "This team is suspended" in desk.do(team, "suspend", reason="Terms")
     assert (last_act(cast.task).reason, Team.objects.filter(approved=True).count()) == ("Terms", 0)
     desk.do(cast.ours, "approve")
     assert Team.objects.get(approved=True) == cast.ours
+    Team.objects.update(suspended=False)
     selection = {"action": "approve", "_selected_action": [cast.theirs.pk]}
     desk.client.post(reverse("admin:leaderboard_team_changelist"), selection)
     assert not Team.objects.filter(approved=False).exists()
@@ -78,11 +79,11 @@ def test_a_member_is_moved_or_removed_for_good(cast, desk):
     desk.do(cast.ours, "move-member", membership=membership.pk, team=cast.theirs.pk, reason="Asked")
     assert cast.ann.memberships.get().team == cast.theirs
     assert "from “Ours” to “Theirs”" in last_act(cast.task).summary
-    assert joining.current_invitation(cast.ours) is None
+    assert invitations.current(cast.ours) is None
     joining.invite(cast.theirs)
     desk.do(cast.theirs, "remove-member", membership=membership.pk, reason="Left")
     assert not cast.ann.memberships.exists()
-    assert joining.current_invitation(cast.theirs) is None
+    assert invitations.current(cast.theirs) is None
 
 
 def test_a_team_cannot_be_renamed_to_anothers_name(cast, desk):
