@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass, replace
 from random import Random
 
-from scoring.baseline import annotate
+from scoring.baseline import starting_points
 from scoring.checking.answers import check_answer
+from scoring.corpus.collector import collector_paused
 from scoring.corpus.heads import has_trees
 from scoring.corpus.model import Corpus, Document, Sentence
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
+from scoring.formats.flat import flatten
 from scoring.problems import Problem, Refused, Severity, refusal
 
 _EMPTY_FORM = re.compile(r"^([0-9]+\.[0-9]+\t)[^\t]*", re.M)
@@ -35,23 +37,31 @@ def prepare(
 ) -> Prepared:
     """Raises Refused. `reparsed` is the input with predicted trees, of all of gold or of the capped set."""
     source = read_corpus(gold, name)
+    kept, blind = blinded(source, max_words=max_words, seed=seed, reparsed=reparsed)
+    public = read_corpus(blind.encode(), name)
+    problems = source.problems + missing_trees(public)
+    return Prepared(gold=without_empty_forms(kept), input=blind, **public_texts(public), problems=problems)
+
+
+def blinded(
+    source: Corpus, *, max_words: int | None = None, seed: int = 0, reparsed: bytes | None = None
+) -> tuple[Corpus, str]:
+    """The gold that a cap keeps, and its blind input as CoNLL-U. Raises Refused."""
     kept = source if max_words is None else _capped(source, max_words, seed)
     if not any(document.entities for document in kept.documents):
         message = "Expected gold with Entity annotation, found no mention. Is this the blind input?"
-        raise refusal("gold-without-mentions", name, message)
+        raise refusal("gold-without-mentions", source.name, message)
     parsed = kept if reparsed is None else _with_trees_of(reparsed, source, kept)
-    blind = write(parsed, Format.CONLLU, blind=True, zeros=False)
-    # Whatever is public derives from the blind input alone, so it cannot give gold away.
-    public = read_corpus(blind.encode(), name)
-    return Prepared(
-        gold=without_empty_forms(kept),
-        input=blind,
-        text=write(public, Format.TEXT, blind=True, zeros=False),
-        json=write(public, Format.JSON, blind=True, zeros=False),
-        baseline_zeros=annotate(public, coreference=False),
-        baseline=annotate(public),
-        problems=source.problems + missing_trees(public),
-    )
+    return kept, write(parsed, Format.CONLLU, blind=True, zeros=False)
+
+
+def public_texts(public: Corpus) -> dict[str, str]:
+    """The other public files, by their names in `Prepared`. Made from the input alone, they hold no gold."""
+    with collector_paused():
+        baseline_zeros, baseline = starting_points(public)
+        flat = [flatten(document, blind=True, zeros=False) for document in public.documents]
+        text, json = (format.write(flat, True) for format in (Format.TEXT, Format.JSON))
+    return {"text": text, "json": json, "baseline_zeros": baseline_zeros, "baseline": baseline}
 
 
 def cap(corpus: Corpus, max_words: int, seed: int) -> str:
@@ -86,8 +96,11 @@ def _sentences(corpus: Corpus) -> list[Sentence]:
 
 def _first_annotated_line(corpus: Corpus) -> int | None:
     for sentence in _sentences(corpus):
-        if found := _COREFERENCE.search(sentence.body) or _EMPTY_FORM.search(sentence.body):
-            return sentence.line + sentence.body.count("\n", 0, found.start())
+        body = sentence.body
+        # Looking for the plain words first is many times faster.
+        suspect = sentence.empty_nodes or "Entity=" in body or "Bridge=" in body or "SplitAnte=" in body
+        if suspect and (found := _COREFERENCE.search(body) or _EMPTY_FORM.search(body)):
+            return sentence.line + body.count("\n", 0, found.start())
     return None
 
 

@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.admin.links import page_of
+from submissions.queue import worker
 from tests.cast import client_of, zipped
 
 
@@ -37,6 +38,9 @@ class Desk:
         """The text of the page that the step leads to."""
         response = self.post(row, step, **data)
         if response.status_code == 302:
+            # A change of data is a job's work.
+            if "/data-change/" in response.url:
+                worker.drain()
             return self.read(response.url)
         assert response.status_code == 200
         assert "form" not in response.context, response.context["form"].errors

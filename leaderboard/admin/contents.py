@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from leaderboard.admin import (
     accounts,
     audit_log,
+    data_changes,
     downloads,
     gold,
     outbox,
@@ -38,8 +39,15 @@ CONTENTS = Contents(
             *(tasks.Clone, tasks.Export, readiness.Unlist),
         ],
         Phase: [
+            data_changes.ReviewChange,
             *(gold.UploadGold, gold.PrepareData, downloads.AddDownload, readiness.CheckPhase),
-            *(phases.ImportPublished, gold.RemoveDataset, downloads.RemoveDownload),
+            *(
+                phases.ImportPublished,
+                gold.RemoveDataset,
+                gold.RestoreGold,
+                gold.ForgetGold,
+                downloads.RemoveDownload,
+            ),
         ],
         Team: [
             *(teams.Approve, teams.Suspend),

@@ -3,17 +3,27 @@
 from typing import Any
 
 from django.http import HttpResponseBase
+from django.template.response import TemplateResponse
 
+from leaderboard.admin.data_changes import REFRESH_SECONDS
 from leaderboard.admin.phases import UnpublishedStep, has_gold
-from leaderboard.admin.steps import Group, Step
+from leaderboard.admin.steps import Group, M, Step
 from leaderboard.models import Phase, Task
 from leaderboard.organizing import readiness, tasks
 
 
-class CheckPhase(UnpublishedStep):
+class _Checking(Step[M]):
     slug, label, group = "readiness", "Check readiness", Group.PREPARE
     page, shows_only = "admin/steps/readiness.html", True
 
+    def show(self, template: str, **context: Any) -> TemplateResponse:
+        response = super().show(template, **context)
+        if any(report.is_waiting for report in context["reports"]):
+            response["Refresh"] = REFRESH_SECONDS
+        return response
+
+
+class CheckPhase(_Checking[Phase], UnpublishedStep):
     @classmethod
     def advice(cls, subject: Phase) -> str:
         unseen = has_gold(subject) and not subject.task.listed
@@ -23,10 +33,7 @@ class CheckPhase(UnpublishedStep):
         return {"reports": [readiness.check_phase(self.subject)]}
 
 
-class CheckTask(Step[Task]):
-    slug, label, group = "readiness", "Check readiness", Group.PREPARE
-    page, shows_only = "admin/steps/readiness.html", True
-
+class CheckTask(_Checking[Task]):
     def details(self) -> dict[str, Any]:
         return {"reports": [readiness.check_phase(p) for p in self.subject.phases.filter(published_at=None)]}
 

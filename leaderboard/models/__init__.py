@@ -1,5 +1,6 @@
 from leaderboard.models.accounts import ApiToken
 from leaderboard.models.audit import AuditChange, AuditEntry
+from leaderboard.models.data_changes import DataChange, EarlierData
 from leaderboard.models.mail import Mail
 from leaderboard.models.phases import Dataset, Download, Phase
 from leaderboard.models.results import Analysis, DatasetResult, Result, Run
@@ -11,9 +12,11 @@ __all__ = [
     "ApiToken",
     "AuditChange",
     "AuditEntry",
+    "DataChange",
     "Dataset",
     "DatasetResult",
     "Download",
+    "EarlierData",
     "FactField",
     "FormerMember",
     "Invitation",

@@ -7,7 +7,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from leaderboard.models.stored_files import StoredFileField
+from leaderboard.models.stored_files import PreparedField, StoredFileField
 from leaderboard.models.tasks import Task
 from leaderboard.times import has_passed
 
@@ -124,6 +124,8 @@ class Dataset(models.Model):
     statistics = models.JSONField(default=dict, editable=False)
     # What gold has for the narrower scores: scoring.analysis.measurable.Measurable. Empty without gold.
     measurable = models.JSONField(default=dict, editable=False)
+    # What spares requests from reading the texts: see organizing.gold.preparing. Empty until a job has.
+    prepared = PreparedField(default=dict, editable=False)
 
     class Meta:
         ordering = ["name"]

@@ -27,6 +27,13 @@ class StoredFileField(NamesFiles, CharField):
     """The digest of one file."""
 
 
+class PreparedField(NamesFiles, models.JSONField):
+    """What was derived from a dataset. Under "texts", it names the public files besides the input."""
+
+    def digests(self, value: Any) -> list[str]:
+        return list(value.get("texts", {}).values())
+
+
 def named_by(label: str, row: dict[str, Any]) -> set[str]:
     """The digests in a row of the model with this label. The row may be from an older schema."""
     try:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -16,8 +16,11 @@ from leaderboard import audit
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Dataset, Download, FactField, Page, Phase, Task, Track
 from leaderboard.models.validation import save_valid
-from leaderboard.organizing import downloads, gold, gold_files, task_file, tasks
-from leaderboard.organizing.gold_files import BadFiles, Cap, Ready
+from leaderboard.organizing import downloads, post_evaluation, task_file, tasks
+from leaderboard.organizing.gold import contents, sources, work
+from leaderboard.organizing.gold.contents import Contents
+from leaderboard.organizing.gold.preparing import Cap, Order, prepare_dataset
+from leaderboard.organizing.gold.sources import BadFiles
 from leaderboard.organizing.task_file import Table
 from leaderboard.participants import accounts, systems
 from leaderboard.storage import datasets
@@ -33,12 +36,6 @@ class _Origin:
     gold: Path
     input: Path | None
     cap: Cap
-
-
-@dataclass(frozen=True, slots=True)
-class _Data:
-    ready: Sequence[Ready] = ()
-    zips: dict[downloads.Kind, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +76,7 @@ def import_task(
         _save_task(task, parts, default_facts="fact_fields" not in top.values)
         for plan, its_data in zip(plans, data, strict=True):
             _save_phase(task, plan, its_data)
+        post_evaluation.link_imported(task, top.tables("phases"))
         for email in organizers:
             accounts.appoint_organizer(email, task)
         if actor:
@@ -145,34 +143,31 @@ def _path(table: Table, key: str, folder: Path) -> Path | None:
     return path.resolve()
 
 
-def _data(plan: _Plan, load: Callable[[_Origin], _Data]) -> _Data:
+def _data(plan: _Plan, load: Callable[[_Origin], Contents]) -> Contents:
     try:
-        data = load(plan.origin) if plan.origin else _Data()
+        data = load(plan.origin) if plan.origin else Contents(datasets={}, downloads=[])
     except BadFiles as bad:
         raise Invalid(f"The data of the phase “{plan.phase.slug}” cannot be used:\n{bad.message}") from None
-    names = [ready.name for ready in data.ready]
+    names = list(data["datasets"])
     for table in plan.described:
         if table.values["name"] not in names:
             raise table.wrong("name", f"no gold file has that name. Found: {', '.join(names) or 'none'}.")
     return data
 
 
-def _load(origin: _Origin, warn: Callable[[str], object]) -> _Data:
+def _load(origin: _Origin, warn: Callable[[str], object]) -> Contents:
     problems: list[Problem] = []
-    ready = []
-    with ExitStack() as stack, gold_files.collecting(problems):
-        found = gold_files.find_gold(_open(origin.gold, stack), problems)
+    found = []
+    with ExitStack() as stack, sources.collecting(problems):
+        found = sources.find_gold(_open(origin.gold, stack), problems)
         if origin.input:
-            found = gold_files.with_inputs(found, _open(origin.input, stack), problems)
-        for source in found:
-            with gold_files.collecting(problems):
-                ready.append(gold_files.make_ready(source, origin.cap))
-    if problems:
-        raise BadFiles(problems)
-    for problem in (problem for each in ready for problem in each.warnings):
-        warn(gold_files.describe(problem))
-    gold.warm(ready)
-    return _Data(ready, downloads.pack(ready))
+            found = sources.with_inputs(found, _open(origin.input, stack), problems)
+    made = [prepare_dataset(Order(source, origin.cap)) for source in found]
+    if errors := [*problems, *(error for each in made for error in each.errors)]:
+        raise BadFiles(errors)
+    for problem in (problem for each in made for problem in each.warnings):
+        warn(sources.describe(problem))
+    return work.packed({each.name: each.fields for each in made}, work.in_this_process)
 
 
 def _open(path: Path, stack: ExitStack) -> Archive:
@@ -193,15 +188,13 @@ def _save_task(task: Task, parts: list[Sequence[Page | Track | FactField]], *, d
         systems.add_default_fact_fields(task)
 
 
-def _save_phase(task: Task, plan: _Plan, data: _Data) -> None:
+def _save_phase(task: Task, plan: _Plan, data: Contents) -> None:
     phase = plan.phase
     phase.task = task
     phase.save()
-    for ready in data.ready:
-        gold.store(phase, ready)
+    contents.install(phase, data)
     for table in plan.described:
         phase.datasets.filter(name=table.values["name"]).update(**table.values)
-    downloads.offer(phase, data.zips)
     for position, (download, path) in enumerate(plan.extras, len(downloads.KINDS)):
         with path.open("rb") as file:
             datasets.store_download(

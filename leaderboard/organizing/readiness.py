@@ -3,29 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 
-from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.models import Dataset, Phase, System
-from leaderboard.organizing.gold_files import HEADLESS_GOLD
+from leaderboard.models import DataChange, Dataset, Phase, System
+from leaderboard.organizing.download_kinds import INPUTS
+from leaderboard.organizing.gold import inspection
+from leaderboard.organizing.gold.preparing import HEADLESS_GOLD
 from leaderboard.organizing.wording import counted
 from leaderboard.results import recording
-from leaderboard.storage import corpora, files
 from leaderboard.times import AOE, exact
-from scoring.checking.answers import check_answer
-from scoring.corpus.heads import lacks_heads
-from scoring.metrics.evaluate import count
-from scoring.preparation import holds_annotation
-from scoring.problems import Refused
-from scoring.settings import Setting
 
 
 class Level(StrEnum):
     PASSED = "passed"
     WARNING = "warning"
+    WAITING = "waiting"
     ERROR = "error"
 
 
@@ -43,12 +37,20 @@ class Readiness:
 
     @property
     def is_ready(self) -> bool:
-        return all(finding.level is not Level.ERROR for finding in self.findings)
+        return all(finding.level in (Level.PASSED, Level.WARNING) for finding in self.findings)
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.level is Level.ERROR for finding in self.findings)
+
+    @property
+    def is_waiting(self) -> bool:
+        return any(finding.level is Level.WAITING for finding in self.findings)
 
 
 def check_phase(phase: Phase) -> Readiness:
-    """The findings, gravest first."""
-    findings = [*_dates(phase), *_rules(phase), *_data(phase), *_secrecy(phase)]
+    """The findings, gravest first. They come from what was stored when the data was prepared."""
+    findings = [*_dates(phase), *_rules(phase), *_data(phase), *_changes(phase), *_secrecy(phase)]
     return Readiness(phase, tuple(sorted(findings, key=lambda finding: -list(Level).index(finding.level))))
 
 
@@ -84,15 +86,16 @@ def _data(phase: Phase) -> Iterator[Finding]:
     if not datasets:
         yield Finding(Level.ERROR, "Data", "There is no gold yet. Upload it.")
         return
-    faults = {dataset.name: _fault(dataset.gold, dataset.input, phase.task.primary) for dataset in datasets}
+    if waiting := inspection.ask_for(phase):
+        yield Finding(Level.WAITING, "Data", f"A worker has yet to check {', '.join(waiting)}.")
+    faults = {d.name: _fault(d, phase.task.primary) for d in datasets if d.prepared}
     yield from (Finding(Level.ERROR, name, fault) for name, fault in faults.items() if fault)
     if sound := [name for name, fault in faults.items() if not fault]:
         passed = "Gold scores 100 against itself, and the input has its words and no annotation"
         yield Finding(Level.PASSED, counted(len(sound), "dataset"), f"{passed}: {', '.join(sound)}.")
-    if headless := [d.name for d in datasets if d.name in sound and lacks_heads(corpora.load(d.gold))]:
+    if headless := [d.name for d in datasets if d.name in sound and d.prepared["lacks_heads"]]:
         yield Finding(Level.WARNING, "Heads", f"{', '.join(headless)}: {HEADLESS_GOLD}")
-    if not phase.downloads.filter(holds_gold=False).exists():
-        yield Finding(Level.ERROR, "Downloads", "Participants have no input to download. Prepare the data.")
+    yield from _downloads(phase)
     if stale := recording.stale_runs(phase).count():
         yield Finding(
             Level.WARNING, "Results", f"Rescore the phase: it has {counted(stale, 'stale result')}."
@@ -101,27 +104,31 @@ def _data(phase: Phase) -> Iterator[Finding]:
         yield Finding(Level.WARNING, "Baseline", "None is scored yet. Running one also tries the workers.")
 
 
-@lru_cache(maxsize=256)
-def _fault(gold: str, public_input: str, primary: str) -> str:
-    """Gold takes the path of an uploaded answer."""
-    try:
-        reference = corpora.load(public_input)
-        if holds_annotation(reference):
-            return "The input holds coreference or empty nodes. Upload gold again."
-        checked = check_answer(files.read_text(gold), "Gold", reference, limits=settings.FILE_LIMITS)
-        if checked.corpus is None:
-            raise Refused(checked.problems)
-    except Refused as refused:
-        return f"Gold and the input do not fit. {refused}"
-    counts = count(corpora.load(gold), checked.corpus, settings=[Setting.parse(primary)])
-    score = counts.scores()[primary].conll
-    if round(score, 6) != 100:
+def _fault(dataset: Dataset, primary: str) -> str:
+    if fault := str(dataset.prepared["fault"]):
+        return fault
+    if round(score := dataset.prepared["against_itself"][primary], 6) != 100:
         return f"Gold scores {score:.2f} against itself, not 100. Has it an entity of several mentions?"
     return ""
 
 
+def _downloads(phase: Phase) -> Iterator[Finding]:
+    offered = set(phase.downloads.filter(holds_gold=False).values_list("slug", flat=True))
+    missing = [kind.title.partition(":")[0] for kind in INPUTS if kind.slug not in offered]
+    if len(missing) == len(INPUTS):
+        yield Finding(Level.ERROR, "Downloads", "Participants have no input to download. Prepare the data.")
+    elif missing:
+        message = f"Not offered: {', '.join(missing)}. Preparing the data makes every input again."
+        yield Finding(Level.WARNING, "Downloads", message)
+
+
+def _changes(phase: Phase) -> Iterator[Finding]:
+    for change in phase.data_changes.filter(status__in=DataChange.OPEN):
+        yield Finding(Level.WARNING, "Data", f"“{change}” is not in force yet, so it is not checked here.")
+
+
 def _secrecy(phase: Phase) -> Iterator[Finding]:
-    if phase.visibility == Phase.Visibility.PUBLIC or phase.is_published:
+    if phase.visibility == Phase.Visibility.PUBLIC or phase.is_published or phase.source_id:
         return
     if phase.gold_public:
         yield Finding(
@@ -129,7 +136,9 @@ def _secrecy(phase: Phase) -> Iterator[Finding]:
         )
     own = phase.datasets.exclude(gold="")
     twins = Dataset.objects.filter(Q(gold__in=own.values("gold")) | Q(input__in=own.values("input")))
-    for other in phase.task.phases.filter(pk__in=twins.values("phase")).exclude(pk=phase.pk):
+    for other in phase.task.phases.filter(pk__in=twins.values("phase")).exclude(
+        Q(pk=phase.pk) | Q(source=phase)
+    ):
         if other.gold_public or other.visibility != Phase.Visibility.BLIND:
             shown = "offers its gold for download" if other.gold_public else "shows scores on it"
             yield Finding(Level.WARNING, "Secrecy", f"{other.name} has the same data, and {shown}.")

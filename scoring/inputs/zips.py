@@ -26,13 +26,15 @@ _SPLIT = "This is one part of a split zip."
 _DAMAGE = (BadZipFile, NotImplementedError, ValueError, OverflowError, EOFError, struct.error)
 
 
-def write_zip(file: BinaryIO, members: Iterable[tuple[str, bytes | str]]) -> None:
+def write_zip(
+    file: BinaryIO, members: Iterable[tuple[str, bytes | str]], *, level: int | None = None
+) -> None:
     """Write (name, content) pairs without dates, so that the same members make the same bytes."""
     with ZipFile(file, "w") as archive:
         for name, content in members:
             entry = ZipInfo(name)
             entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, ZIP_DEFLATED)
+            archive.writestr(entry, content, ZIP_DEFLATED, level)
 
 
 def open_zip(file: BinaryIO, name: str) -> ZipFile:

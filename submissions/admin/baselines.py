@@ -16,9 +16,12 @@ class RunBaseline(GoldStep):
         "The rule-based baseline becomes a first submission, outside ranks and quotas. It works from the "
         "input's trees alone, and is far weaker than the neural baseline of CRAC."
     )
+    slow = True
 
     def perform(self) -> HttpResponseBase:
         submission = baselines.submit_rule_based(self.subject, actor=self.actor)
+        if submission is None:
+            return self.done("The baseline is queued. A worker first makes its files, and then scores them.")
         return self.done("The baseline is queued for scoring.", submission.get_absolute_url())
 
 

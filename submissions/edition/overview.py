@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, F
 
 from leaderboard.models import DatasetResult, FormerMember, Phase, Run, System, Task, Team
-from leaderboard.organizing import downloads
+from leaderboard.organizing.gold import inspection
 from leaderboard.participants import former
 from scoring.problems import Severity
 from submissions.models import Job, Rescoring, Submission
@@ -47,6 +47,8 @@ class Overview:
     without_run: list[Team]
     without_facts: list[System]
     twins: list[Twins]
+    # Their answers cannot be compared with the starting point until a job has read their data.
+    uninspected: list[Phase]
 
 
 def overview(task: Task) -> Overview:
@@ -63,6 +65,7 @@ def overview(task: Task) -> Overview:
         without_run=list(task.teams.filter(approved=True).exclude(pk__in=with_run.values("system__team"))),
         without_facts=[system for system in entries if not system.facts] if task.fact_fields.exists() else [],
         twins=[twins for phase in phases for twins in _twins(phase)],
+        uninspected=[p for p in phases if with_run.filter(phase=p).exists() and inspection.ask_for(p)],
     )
 
 
@@ -112,8 +115,8 @@ def _twins(phase: Phase) -> list[Twins]:
             baselines[dataset, annotation].add(f"the baseline “{system}”")
         else:
             teams[dataset, annotation].add(team)
-    for key in downloads.baseline_digests(phase) if teams else ():
-        baselines.setdefault(key, {STARTING_POINT})
+    for each in phase.datasets.all():
+        baselines.setdefault((each.name, each.prepared.get("baseline_annotation", "")), {STARTING_POINT})
     datasets: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for key, names in teams.items():
         if len(owners := (*sorted(names), *sorted(baselines[key]))) > 1:

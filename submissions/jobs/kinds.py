@@ -1,10 +1,13 @@
 """Every kind of job, by the name that its rows store."""
 
-from submissions.jobs import analyse, rescore, upload
+from submissions.jobs import analyse, data, rescore, upload
 from submissions.queue.kind import Kind
 
 KINDS = {
     "upload": Kind(priority=0, run=upload.run, put_back=upload.put_back, failed=upload.failed),
     "analyse": Kind(priority=1, run=analyse.run, failed=analyse.failed),
+    "data": Kind(priority=1, run=data.change, put_back=data.put_back, failed=data.change_failed),
+    "inspect": Kind(priority=1, run=data.inspect, failed=data.inspection_failed),
+    "baseline": Kind(priority=1, run=data.baseline),
     "rescore": Kind(priority=2, run=rescore.run),
 }

@@ -24,8 +24,12 @@ def enqueue(
     result: Result | None = None,
     rescoring: Rescoring | None = None,
     arguments: dict[str, Any] | None = None,
+    once: bool = False,
 ) -> Job:
     """Store a job, and wake a worker on commit. A result implies its submission, and that its task."""
+    same = Job.objects.filter(kind=kind, arguments=arguments or {}, status__in=Job.UNFINISHED)
+    if once and (earlier := same.first()):
+        return earlier
     if result and not submission:
         submission = Submission.objects.filter(run=result.run_id).first()
     priority, team = kinds()[kind].priority, submission.team if submission else None

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from leaderboard.organizing import downloads
 from leaderboard.storage import corpora, datasets, files
+from submissions.queue import worker
 from tests.cast import GOLD, answers, client_of, converted, scored
 from tests.desk import Desk, last_act, zip_of
 
@@ -32,6 +32,24 @@ def offered(phase, slug, user=None):
         return None
     with zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content))) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+def failed(desk, phase, step, **data):
+    """The errors of a change that its job turns down, as its page lists them."""
+    page, change = desk.do(phase, step, **data), phase.data_changes.first()
+    assert change.status == "failed" and all(line in page for line in change.outcome.splitlines())
+    return change.outcome
+
+
+def held(desk, phase, step, **data):
+    """The page of a change that waits for an organizer."""
+    page = desk.do(phase, step, **data)
+    assert phase.data_changes.first().status == "held" and "Nothing has changed yet" in page
+    return page
+
+
+def decide(desk, phase, button):
+    return desk.do(phase, "data-change", change=phase.data_changes.first().pk, **{button: ""})
 
 
 def stored(phase):
@@ -62,12 +80,12 @@ def test_all_problems_are_listed_and_no_file_is_taken(desk, phase):
         "b/TWO.conllu": GOLD[ES],
         "<b>.conllu": GOLD[ES],
     }
-    errors = desk.refused(phase, "gold", file=zip_of(members))
+    errors = failed(desk, phase, "gold", file=zip_of(members))
     for part in (f"{EN}, line", "Is this the blind input?", "b/TWO.conllu too", "“<b>” cannot name"):
         assert part in errors
-    assert "Expected gold files" in desk.refused(phase, "gold", file=zip_of({"notes.txt": b"x"}))
-    errors = desk.refused(phase, "gold", file=SimpleUploadedFile("g.txt", b"not a zip"))
-    assert errors == "file: g.txt is not a zip. Choose a zip of CoNLL-U files, or one .conllu file."
+    assert "Expected gold files" in failed(desk, phase, "gold", file=zip_of({"notes.txt": b"x"}))
+    errors = failed(desk, phase, "gold", file=SimpleUploadedFile("g.txt", b"not a zip"))
+    assert errors == "g.txt is not a zip. Choose a zip of CoNLL-U files, or one .conllu file."
     assert not phase.datasets.exists() and not phase.downloads.exists()
 
 
@@ -82,14 +100,14 @@ def test_a_corrected_subset_replaces_only_those_and_points_out_stale_results(cas
     assert cast.dev.datasets.get(name="es_demo").label == "Mine"
     assert offered(cast.dev, "gold") == GOLD | {ES: CORRECTED[ES]}
     assert offered(cast.dev, "baseline") == baseline
-    assert "would no longer fit" in desk.refused(cast.dev, "gold", file=zip_of({ES: OTHER_WORDS}))
+    assert "would no longer fit" in failed(desk, cast.dev, "gold", file=zip_of({ES: OTHER_WORDS}))
 
 
 def test_corrected_gold_keeps_a_reparsed_input_whose_words_still_match(desk, phase):
     desk.do(phase, "gold", file=zip_of({ES: GOLD[ES]}), reparsed=zip_of({"es_demo.conllu": REPARSED}))
     desk.do(phase, "gold", file=zip_of({ES: CORRECTED[ES]}))
     assert offered(phase, "input") == {ES: REPARSED}
-    assert "reparsed input would give way" in desk.refused(phase, "gold", file=zip_of({ES: OTHER_WORDS}))
+    assert "reparsed input would give way" in failed(desk, phase, "gold", file=zip_of({ES: OTHER_WORDS}))
     desk.do(phase, "gold", file=zip_of({ES: OTHER_WORDS}), new_words="on")
     assert offered(phase, "input") == {ES: converted(OTHER_WORDS, blind=True)}
 
@@ -99,7 +117,8 @@ def test_preparing_caps_by_seed_drops_forms_and_keeps_the_reparsed_trees(cast, d
     desk.do(phase, "gold", file=zip_of({ES: with_forms}), reparsed=zip_of({ES: REPARSED}))
     assert b"\tFORM\t" in files.read_text(phase.datasets.get().gold)
     full = corpora.load(phase.datasets.get().gold)
-    desk.do(phase, "prepare", max_words=full.word_count - 1, seed=3)
+    held(desk, phase, "prepare", max_words=full.word_count - 1, seed=3)
+    decide(desk, phase, "apply")
     dataset = phase.datasets.get()
     gold, public = corpora.load(dataset.gold), corpora.load(dataset.input)
     assert len(gold.documents) == len(full.documents) - 1
@@ -111,33 +130,28 @@ def test_preparing_caps_by_seed_drops_forms_and_keeps_the_reparsed_trees(cast, d
 
 def test_an_input_that_holds_annotation_or_other_words_is_refused(cast, desk):
     before = stored(cast.blind)
-    assert "Participants would see it" in desk.refused(cast.blind, "prepare", reparsed=zip_of({ES: GOLD[ES]}))
+    assert "Participants would see it" in failed(desk, cast.blind, "prepare", reparsed=zip_of({ES: GOLD[ES]}))
     wrong = zip_of({ES: converted(OTHER_WORDS, blind=True), "xx.conllu": REPARSED})
-    errors = desk.refused(cast.blind, "prepare", reparsed=wrong)
+    errors = failed(desk, cast.blind, "prepare", reparsed=wrong)
     assert f"{ES} (the input), line" in errors and "xx.conllu: This input belongs to no dataset" in errors
     assert stored(cast.blind) == before
 
 
-def test_two_uploads_at_once_cannot_leave_the_downloads_behind_the_data(cast, desk, monkeypatch):
-    pack = downloads.pack
-
-    def pack_while_a_colleague_uploads(ready):
-        datasets.store_dataset(cast.dev, EN, gold=CORRECTED[EN], public_input=converted(GOLD[EN], blind=True))
-        return pack(ready)
-
-    monkeypatch.setattr(downloads, "pack", pack_while_a_colleague_uploads)
-    assert "Someone else has just changed" in desk.refused(cast.dev, "gold", file=zip_of({ES: CORRECTED[ES]}))
-
-
 def test_a_removed_dataset_leaves_the_downloads(cast, desk):
-    desk.do(cast.dev, "remove-dataset", dataset=cast.dev.datasets.get(name="es_demo").pk)
+    page = held(desk, cast.dev, "remove-dataset", dataset=cast.dev.datasets.get(name="es_demo").pk)
+    assert "es_demo is removed" in page and "es_demo" in stored(cast.dev)
+    decide(desk, cast.dev, "apply")
     assert set(offered(cast.dev, "input")) == set(GOLD) - {ES}
     assert not cast.dev.datasets.filter(name="es_demo").exists()
 
 
 def test_other_downloads_are_added_replaced_and_removed(cast, desk):
     desk.do(cast.blind, "add-download", file=zip_of({"a": b"1"}), title="Training data")
-    desk.do(cast.blind, "add-download", file=zip_of({"a": b"2"}), title="Training data")
+    assert 'value="Training data"' not in desk.read(cast.blind, "add-download")
+    page = held(desk, cast.blind, "add-download", file=zip_of({"a": b"2"}), title="Training data")
+    assert "It replaces the download “Training data”" in page
+    assert offered(cast.blind, "training-data") == {"a": b"1"}
+    decide(desk, cast.blind, "apply")
     desk.do(cast.blind, "add-download", file=zip_of({"a": b"3"}), title="Gold", holds_gold="on")
     desk.do(cast.blind, "prepare")
     assert (offered(cast.blind, "training-data"), offered(cast.blind, "gold-2")) == ({"a": b"2"}, None)
@@ -148,6 +162,7 @@ def test_other_downloads_are_added_replaced_and_removed(cast, desk):
 
 
 def test_readiness_passes_good_data_and_warns_of_gold_that_another_phase_gives_away(cast, desk):
+    desk.do(cast.blind, "add-download", file=zip_of({"a": b"1"}), title="Training data")
     assert "no input to download" in desk.read(cast.blind, "readiness")
     desk.do(cast.blind, "prepare")
     page = desk.read(cast.blind, "readiness")
@@ -164,6 +179,8 @@ def test_readiness_finds_each_fault(cast, desk, phase):
     datasets.store_dataset(cast.dev, "askew.conllu", gold=GOLD[EN], public_input=blind)
     datasets.store_dataset(cast.dev, "lonely.conllu", gold=singleton, public_input=blind)
     cast.task.phases.filter(slug="eval").update(max_total=0, closes=cast.dev.opens.replace(year=2000))
+    assert "A worker has yet to check askew" in desk.read(cast.task, "readiness")
+    worker.drain()
     page = desk.read(cast.task, "readiness")
     assert "Ready to open." not in page
     for fault in (

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from leaderboard.admin.links import page_of
+from submissions.queue import worker
 from tests.cast import GOLD, sign_in, zipped
 
 
@@ -33,7 +34,9 @@ def test_inlines_actions_and_uploads_work_on_a_phone(live_cast, live_server, pag
     press("link", "Upload gold")
     page.set_input_files("#id_file", {"name": "g.zip", "mimeType": "application/zip", "buffer": zipped(GOLD)})
     press("button", "Upload gold")
-    assert "Unchanged: cs_demo" in page.get_by_role("status").inner_text()
+    assert "waiting for a worker" in page.get_by_role("status").inner_text()
+    worker.drain()
+    page.get_by_text("Gold and the input are as they were.").wait_for()
 
     press("link", live_cast.task.title)
     press("link", "Teams")

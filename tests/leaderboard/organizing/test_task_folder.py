@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Dataset, Task
-from leaderboard.organizing import gold_files, task_file
+from leaderboard.organizing import importing, task_file
 from leaderboard.organizing.exporting import export_task
 from leaderboard.organizing.importing import import_task
 from leaderboard.storage import files
@@ -119,8 +119,8 @@ def test_a_bare_task_gets_the_usual_tracks_and_derives_its_input_from_a_zip_of_g
 
 
 def test_files_that_two_phases_share_are_processed_once(folder, monkeypatch):
-    prepared, prepare = [], gold_files.prepare
-    monkeypatch.setattr(gold_files, "prepare", lambda *a, **k: prepared.append(a[1]) or prepare(*a, **k))
+    prepared, prepare = [], importing.prepare_dataset
+    monkeypatch.setattr(importing, "prepare_dataset", lambda o: prepared.append(o.source.path) or prepare(o))
     (folder / "task.toml").write_text(
         LEAST + PHASE.format("a", "data/gold") + PHASE.format("b", "./data/gold/")
     )

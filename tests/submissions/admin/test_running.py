@@ -5,9 +5,9 @@ from django.urls import reverse
 
 from leaderboard.access import ORGANIZER
 from leaderboard.admin.links import page_of
-from leaderboard.organizing import downloads
 from leaderboard.published import import_published
 from leaderboard.results import ranking
+from leaderboard.storage import files
 from submissions import intake
 from submissions.edition import overview
 from submissions.models import Job, Submission
@@ -96,7 +96,7 @@ def test_failed_submissions_show_in_the_overview_until_retried(cast, desk):
 
 def test_the_overview_shows_what_needs_an_organizer(cast, desk):
     desk.do(cast.dev, "prepare")
-    starting_point = downloads.as_offered(cast.dev, cast.dev.datasets.get(name="es_demo")).baseline
+    starting_point = files.read_text(cast.dev.datasets.get(name="es_demo").prepared["texts"]["baseline"])
     en = "en_demo-corefud-dev.conllu"
     disguised = re.sub(rb"(?<=[(=)])e(?=[0-9])", b"c", answers()[en]).replace(b"\n", b"\r\n")
     assert b"Entity=(c" in disguised

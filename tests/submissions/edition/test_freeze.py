@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from leaderboard.errors import Conflict
 from leaderboard.models import Phase
-from leaderboard.organizing import gold
+from leaderboard.organizing.gold import changes
 from leaderboard.results import runs
 from submissions import intake
 from submissions.edition import deleting, publishing, rescoring
 from submissions.models import Submission
+from submissions.queue import worker
 from tests.callers import add_row
 from tests.cast import answers, upload_of, zipped
 from tests.racing import error_of_waiting
@@ -43,11 +44,12 @@ def test_an_act_that_publication_overtook_is_refused(cast, act):
         acts[act]()
 
 
-def test_gold_that_was_being_checked_at_publication_is_not_stored(cast, monkeypatch):
+def test_gold_that_was_being_checked_at_publication_is_not_stored(cast):
     before = list(cast.blind.datasets.values())
-    monkeypatch.setattr(gold, "warm", lambda _: publish_behind_its_back(cast.blind))
-    with pytest.raises(Conflict, match="frozen"):
-        gold.upload_gold(cast.blind, ContentFile(zipped(answers()), "gold.zip"), actor=cast.organizer)
+    changes.upload_gold(cast.blind, ContentFile(zipped(answers()), "gold.zip"), actor=cast.organizer)
+    publish_behind_its_back(cast.blind)
+    worker.drain()
+    assert "frozen" in cast.blind.data_changes.get().outcome
     assert list(cast.blind.datasets.values()) == before
 
 

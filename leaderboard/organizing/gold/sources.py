@@ -1,43 +1,35 @@
-"""An organizer's gold and input files, found in a zip or a folder, checked and prepared."""
+"""An organizer's gold and input files, found in a zip or a folder and stored one by one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import BinaryIO
 
 from django.conf import settings
 
 from leaderboard.errors import Invalid
-from scoring.checking.answers import check_answer
-from scoring.formats import Format, plain_name
-from scoring.formats.conllu.reader import read_corpus
-from scoring.formats.decoding import decode
-from scoring.inputs.archives import Archive
+from leaderboard.storage import files
+from scoring.formats import Format
+from scoring.inputs.archives import Archive, open_archive
 from scoring.inputs.file_names import (
     dataset_name,
     find_answers,
     is_data_file,
     without_compressed_twins,
 )
-from scoring.preparation import prepare
 from scoring.problems import Problem, Refused, Severity, quote, refusal
 
 # Dataset names go into addresses, zips and table headers.
 _USABLE_NAME = re.compile(r"\w[\w .+-]{0,99}")
-HEADLESS_GOLD = (
-    "Gold has mentions of several words that name no head. For plaintext and JSON answers, and uploads that "
-    "have their heads derived, these heads come from the input's trees. For any other CoNLL-U answer the "
-    "first word counts as gold's head, which can cost many points under head and partial match. Write heads "
-    "into gold, or tell participants to have heads derived."
-)
 
 
 class BadFiles(Invalid):
     """Every error in the files, a line each."""
 
-    def __init__(self, problems: Iterable[Problem], *, field: str = "") -> None:
+    def __init__(self, problems: Iterable[Problem]) -> None:
         errors = (problem for problem in problems if problem.severity is Severity.ERROR)
-        super().__init__("\n".join(map(describe, errors)), code="bad-files", field=field)
+        super().__init__("\n".join(map(describe, errors)), code="bad-files")
 
 
 def describe(problem: Problem) -> str:
@@ -47,11 +39,11 @@ def describe(problem: Problem) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """One dataset's files as they came."""
+    """One dataset's files as they came. `gold` and `reparsed` are digests of stored texts."""
 
     path: str
-    gold: bytes
-    reparsed: bytes | None = None
+    gold: str
+    reparsed: str = ""
     reparsed_path: str = ""
 
     @property
@@ -60,32 +52,26 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Cap:
-    """Keep randomly chosen whole documents, up to `max_words` words a dataset."""
-
-    max_words: int | None = None
-    seed: int = 0
+class Uploaded:
+    blob: str
+    name: str
 
 
-NO_CAP = Cap()
-
-
-@dataclass(frozen=True, slots=True)
-class Ready:
-    """One dataset's checked files. All but `gold` are public."""
-
-    file_name: str
-    gold: bytes
-    input: bytes
-    text: bytes
-    json: bytes
-    baseline_zeros: bytes
-    baseline: bytes
-    warnings: tuple[Problem, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return dataset_name(self.file_name)
+def unpack(
+    gold: Uploaded | None, reparsed: Uploaded | None, present: Mapping[str, Source]
+) -> tuple[list[Source], list[Problem]]:
+    """The uploaded datasets, or without `gold` the present ones, each with its reparsed input if any."""
+    problems: list[Problem] = []
+    sources = [] if gold else list(present.values())
+    with collecting(problems):
+        if gold:
+            with files.open_blob(gold.blob) as file:
+                found = find_gold(_open(file, gold.name), problems)
+            sources = [_named_as_before(source, present) for source in found]
+        if reparsed:
+            with files.open_blob(reparsed.blob) as file:
+                sources = with_inputs(sources, _open(file, reparsed.name), problems, for_all=False)
+    return sources, problems
 
 
 @contextmanager
@@ -110,7 +96,7 @@ def find_gold(archive: Archive, problems: list[Problem]) -> list[Source]:
     for path, *others in paths.values():
         with collecting(problems):
             _check_name(path, others)
-            sources.append(Source(path, archive.read(path)))
+            sources.append(Source(path, files.put_text(archive.read(path))))
     return sources
 
 
@@ -131,30 +117,44 @@ def with_inputs(
     paired = []
     for source in sources:
         with collecting(problems):
-            own = found.files.get(source.name)
-            paired.append(replace(source, reparsed=archive.read(own), reparsed_path=own) if own else source)
+            own = found.files.get(source.name, "")
+            paired.append(
+                replace(source, reparsed=own and files.put_text(archive.read(own)), reparsed_path=own)
+            )
     return paired
 
 
-def make_ready(source: Source, cap: Cap = NO_CAP, *, drop_forms: bool = False) -> Ready:
-    """Check gold as an answer is checked, and derive the public files. Raises Refused."""
-    limits = settings.FILE_LIMITS
-    corpus = read_corpus(source.gold, source.path, limits=limits)
-    checked = check_answer(source.gold, source.path, corpus, formats=(Format.CONLLU,), limits=limits)
-    if checked.corpus is None:
-        raise Refused(checked.problems)
+def _open(file: BinaryIO, name: str) -> Archive:
+    # One corrected file needs no zipping.
+    if Format.of_name(name) is Format.CONLLU:
+        return _Single(name, file)
     try:
-        prepared = prepare(
-            source.gold, source.path, max_words=cap.max_words, seed=cap.seed, reparsed=source.reparsed
-        )
+        return open_archive(file, name, limits=settings.FILE_LIMITS)
     except Refused as refused:
-        raise Refused(_about_input(problem, source) for problem in refused.problems) from None
-    gold = prepared.gold if drop_forms or cap.max_words else decode(source.gold, source.path)
-    texts = (gold, prepared.input, prepared.text, prepared.json, prepared.baseline_zeros, prepared.baseline)
-    gold_file, input_file, text, json, baseline_zeros, baseline = (text.encode() for text in texts)
-    warnings = tuple(dict.fromkeys(map(_for_organizers, [*checked.problems, *prepared.problems])))
-    file_name = plain_name(re.split(r"[/\\]", source.path)[-1])
-    return Ready(file_name, gold_file, input_file, text, json, baseline_zeros, baseline, warnings)
+        if refused.problems[0].code != "not-a-zip":
+            raise
+        # The reader's own advice is about answers.
+        message = f"{name} is not a zip. Choose a zip of CoNLL-U files, or one .conllu file."
+        raise refusal("not-a-zip", "", message) from None
+
+
+class _Single(Archive):
+    def __init__(self, name: str, file: BinaryIO) -> None:
+        super().__init__(settings.FILE_LIMITS)
+        self.names, self._file = (name,), file
+
+    def _stored(self, name: str) -> bytes:
+        data = self._file.read()
+        self._admit(name, len(data))
+        return data
+
+
+def _named_as_before(source: Source, present: Mapping[str, Source]) -> Source:
+    """Answers are found in any letter case, so `ES_AnCora` must correct `es_ancora`, not stand beside it."""
+    for name, old in present.items():
+        if name != source.name and name.casefold() == source.name.casefold():
+            return replace(source, path=old.path)
+    return source
 
 
 def _conllu_files(archive: Archive) -> list[str]:
@@ -170,14 +170,3 @@ def _check_name(path: str, others: Sequence[str]) -> None:
     if not _USABLE_NAME.fullmatch(name) or len(re.split(r"[/\\]", path)[-1]) > 200:
         message = f"{quote(name)} cannot name a dataset. Use at most 100 letters, digits, _ and -."
         raise refusal("dataset-name", path, message)
-
-
-def _for_organizers(problem: Problem) -> Problem:
-    """The reader's own advice on heads is about answers."""
-    return replace(problem, message=HEADLESS_GOLD) if problem.code == "missing-heads" else problem
-
-
-def _about_input(problem: Problem, source: Source) -> Problem:
-    """`prepare` knows only gold's name."""
-    is_input = source.reparsed_path and problem.file != source.path
-    return replace(problem, file=f"{source.reparsed_path} (the input)") if is_input else problem

@@ -1,0 +1,50 @@
+"""The downloads that the site makes from a phase's data. No model is imported: job processes use this."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import BinaryIO, cast
+
+from django.core.files import File
+
+from leaderboard.storage import files
+from scoring.inputs.zips import write_zip
+
+# Twice as fast as zlib's usual 6, for zips a sixth larger.
+_LEVEL = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    slug: str
+    title: str
+    # Which of a dataset's texts it holds: gold, the input, or one that `Dataset.prepared` names.
+    part: str
+    extension: str = ".conllu"
+
+    def member(self, file_name: str) -> str:
+        return file_name.rpartition(".")[0] + self.extension
+
+
+BASELINE = Kind("baseline", "Starting point: the rule-based baseline's zeros and coreference", "baseline")
+INPUTS = (
+    Kind("input", "Input in CoNLL-U: predict zeros and coreference from scratch", "input"),
+    Kind("input-text", "Input in plaintext", "text", ".txt"),
+    Kind("input-json", "Input in JSON", "json", ".json"),
+)
+KINDS = (
+    *INPUTS,
+    Kind("baseline-zeros", "Starting point: the rule-based baseline's zeros", "baseline_zeros"),
+    BASELINE,
+    Kind("gold", "Gold in CoNLL-U", "gold"),
+)
+GENERATED = tuple(kind.slug for kind in KINDS)
+
+
+def pack(members: Sequence[tuple[str, str]]) -> tuple[str, int]:
+    """Store a zip of stored texts, given as (name, digest). Returns the zip's digest and size."""
+    with tempfile.TemporaryFile() as file:
+        texts = ((name, files.read_text(digest)) for name, digest in members)
+        write_zip(cast(BinaryIO, file), texts, level=_LEVEL)
+        size = file.tell()
+        return files.put_blob(File(file, "download.zip")), size
