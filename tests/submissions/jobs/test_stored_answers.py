@@ -205,9 +205,7 @@ def test_organizers_and_teams_are_warned_of_gold_without_heads(cast, headless_ph
     [verdict] = scored(headless_phase, cast.alice, {ES: GOLD[ES]}).report.verdicts
     assert "faulty-gold" in [problem.code for problem in verdict.problems]
     assert baselines.submit_rule_based(headless_phase, actor=None).move_heads
-    assert baselines.submit_rule_based(cast.dev, actor=None) is None
-    worker.drain()
-    assert not cast.dev.submissions.get().move_heads
+    assert not baselines.submit_rule_based(cast.dev, actor=None).move_heads
 
 
 def test_the_upgrade_marks_stale_only_what_scorer_2_can_change(cast):
