@@ -66,9 +66,7 @@ def lay_out(source: Path, scratch: Path) -> str:
 
 def measure(python: str, checkout: Path, gold: str, data: Path) -> tuple[dict[str, float], object, Cost]:
     """The figures, the digests of the offered files, and the cost of the whole program."""
-    manage = (checkout / "manage.py").read_text(encoding="utf-8")
-    settings = "leaderboard.config.settings" if "leaderboard.config" in manage else "leaderboard.settings"
-    environment = {"COREFBOARD_DATA": str(data), "DJANGO_SETTINGS_MODULE": settings}
+    environment = {"COREFBOARD_DATA": str(data), "DJANGO_SETTINGS_MODULE": "leaderboard.config.settings"}
     output, cost = run([python, "-P", "-c", PROGRAM, checkout, gold], environment)
     figures = json.loads(output)
     return figures, figures.pop("offered"), cost
@@ -83,7 +81,9 @@ def main() -> None:
         gold = lay_out(options.data / "gold", scratch)
         old = measure(options.python, options.peer, gold, scratch / "old")
         new = measure(sys.executable, Path(__file__).parent.parent, gold, scratch / "new")
-    print(f"{'':10}{'request s':>11}{'ready s':>9}{'ratio':>7}{'CPU s':>8}{'ratio':>7}{'peak MB':>9}{'zips MB':>9}")
+    print(
+        f"{'':10}{'request s':>11}{'ready s':>9}{'ratio':>7}{'CPU s':>8}{'ratio':>7}{'peak MB':>9}{'zips MB':>9}"
+    )
     for label, (figures, _, cost) in {"Release 1": old, "Today": new}.items():
         seconds, cpu = figures["seconds"], figures["cpu"]
         print(
