@@ -81,9 +81,7 @@ def main() -> None:
         gold = lay_out(options.data / "gold", scratch)
         old = measure(options.python, options.peer, gold, scratch / "old")
         new = measure(sys.executable, Path(__file__).parent.parent, gold, scratch / "new")
-    print(
-        f"{'':10}{'request s':>11}{'ready s':>9}{'ratio':>7}{'CPU s':>8}{'ratio':>7}{'peak MB':>9}{'zips MB':>9}"
-    )
+    print("            request s  ready s  ratio   CPU s  ratio  peak MB  zips MB")
     for label, (figures, _, cost) in {"Release 1": old, "Today": new}.items():
         seconds, cpu = figures["seconds"], figures["cpu"]
         print(

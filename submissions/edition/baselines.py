@@ -11,6 +11,7 @@ from leaderboard.locks import lock_unpublished
 from leaderboard.models import Dataset, Phase
 from leaderboard.organizing.download_kinds import BASELINE
 from leaderboard.organizing.gold import inspection
+from leaderboard.participants import systems
 from leaderboard.storage import files
 from scoring.formats import Format
 from submissions import intake
@@ -39,7 +40,7 @@ def submit_rule_based(phase: Phase, *, actor: User | None) -> Submission | None:
         raise Conflict(f"The data of {', '.join(faulty)} cannot be used. “Check readiness” says why.")
     # Its heads come from the trees, so those that gold lacks must too.
     move_heads = any(dataset.prepared["lacks_heads"] for dataset in datasets)
-    earlier = phase.task.systems.filter(team=None, name=NAME, track__in=tracks).first()
+    earlier = systems.find(phase.task, None, NAME)
     track = earlier.track if earlier else min(tracks, key=lambda track: track.dashed)
     with _answers(phase, datasets) as file:
         upload = intake.Upload(file=file, track=track, system=NAME, move_heads=move_heads)
