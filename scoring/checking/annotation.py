@@ -15,6 +15,7 @@ from scoring.corpus.model import (
     Row,
     Sentence,
     position_of,
+    word_of,
 )
 from scoring.problems import Findings, quote
 
@@ -31,6 +32,7 @@ _ENOUGH_SENTENCES = 50
 _ENOUGH_ZEROS = 10
 # This many entities come back in their first order only if their ids do.
 _RESTARTED_ENTITIES = 5
+_HEAD_COLUMN = re.compile(r"(?:[^\t]*+\t){6}([^\t]*)")
 _ONE_PARENT = re.compile(r"(0|[1-9][0-9]{0,5}):[^|]+")
 
 
@@ -114,7 +116,11 @@ def _first_restart(document: Document) -> Mention | None:
         for number, entity in enumerate(document.entities)
     )
     first = [number for _, _, number in nsmallest(_RESTARTED_ENTITIES, openings)]
-    if any(len(document.entities[number].mentions) == 1 for number in first):
+    latest = [document.entities[number].mentions[-1].nodes[0] for number in first]
+    # Each must come again, no sooner than the first of them does.
+    if any(len(document.entities[number].mentions) == 1 for number in first) or (
+        min(latest) < document.entities[first[0]].mentions[1].nodes[0]
+    ):
         return None
     mentions = sorted(
         (mention.nodes[0], -len(mention.nodes), number, mention)
@@ -254,13 +260,26 @@ def check_trees(answer: Corpus, reference: Corpus, findings: Findings) -> None:
         )
 
 
+def _hangs_together(mention: Mention, sentence: Sentence) -> bool:
+    """Whether each node but the head is a word whose parent is inside. No tree is then needed to agree."""
+    if any(node & MAX_EMPTY for node in mention.nodes):
+        return False
+    inside, lines = {str(word_of(node)) for node in mention.nodes}, f"\n{sentence.body}"
+    start = 0
+    for node in mention.nodes:
+        start = lines.index(f"\n{word_of(node)}\t", start)
+        parent = _HEAD_COLUMN.match(lines, start)
+        if node != mention.head and not (parent and parent[1] in inside):
+            return False
+    return True
+
+
 def check_heads(answer: Corpus, reference: Corpus, findings: Findings) -> None:
     """Compare an even sample of heads with the input's trees."""
     long = [
         (index, mention)
         for index, document in enumerate(answer.documents)
-        for entity in document.entities
-        for mention in entity.mentions
+        for mention in document.mentions()
         if len(mention.nodes) > 1
     ]
     # A constant head is right by chance for many mentions, in some languages for most.
@@ -268,8 +287,10 @@ def check_heads(answer: Corpus, reference: Corpus, findings: Findings) -> None:
     sample = sorted(long[:: len(long) // _HEADS_SAMPLED + 1])
     at_odds: list[Mention] = []
     for (index, sentence), group in groupby(sample, lambda pair: (pair[0], pair[1].sentence)):
-        tree = input_tree(answer.documents[index], reference.documents[index], sentence)
-        at_odds += [m for _, m in group if tree.head(m.nodes, m.head) != m.head]
+        model = reference.documents[index].sentences[sentence]
+        if doubtful := [mention for _, mention in group if not _hangs_together(mention, model)]:
+            tree = input_tree(answer.documents[index], reference.documents[index], sentence)
+            at_odds += [m for m in doubtful if tree.head(m.nodes, m.head) != m.head]
     if len(at_odds) > len(sample) * (0.05 if is_constant else 0.5):
         findings.warn(
             "suspect-heads",

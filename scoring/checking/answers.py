@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
-from scoring.checking import annotation
+from scoring.checking import annotation, size
 from scoring.checking.layout import arrange
 from scoring.checking.recognition import read_text, recognize_format, report_other_input
 from scoring.corpus import heads
@@ -14,7 +14,7 @@ from scoring.formats import Format
 from scoring.formats.conllu.reader import build_corpus, split_documents
 from scoring.formats.conllu.sentences import read_blocks
 from scoring.limits import DEFAULT_LIMITS, Limits
-from scoring.problems import Findings, Problem, Refused, Repair, Severity, refusal
+from scoring.problems import Findings, Problem, Refused, Repair, Severity
 
 OtherInputs = Mapping[str, Callable[[], Corpus]]
 
@@ -51,7 +51,7 @@ def check_answer(
     findings = Findings(name)
     format = None
     try:
-        text = read_text(data, name, limits)
+        text = read_text(data, name, size.limits_for(size.words_in(reference), limits))
         format = recognize_format(text, name, [Format(accepted) for accepted in formats], findings)
         findings.refuse_on_error()
         with collector_paused():
@@ -72,13 +72,9 @@ def check_answer(
 def _read(
     text: str, reference: Corpus, findings: Findings, limits: Limits, others: OtherInputs, *, any_head: bool
 ) -> Corpus:
-    if (lines := text.count("\n")) > 100_000 + limits.max_lines_per_word * reference.word_count:
-        raise refusal(
-            "too-large",
-            findings.file,
-            f"Found {lines:,} lines for an input of {reference.word_count:,} words. Is this the right file?",
-        )
+    size.check_lines(text, findings.file, reference, limits)
     blocks = read_blocks(text, findings, limits)
+    size.check_empty_node_count(blocks, findings.file, reference, limits)
     sections = arrange(blocks, reference, findings)
     if sections is None:
         from scoring.checking.differences import report_differences
@@ -89,6 +85,8 @@ def _read(
             findings.refuse_on_error()
         sections = split_documents(blocks)
         report_differences(sections, reference, findings)
+        if size.is_far_longer(blocks, reference):
+            findings.refuse_on_error()
     return build_corpus(sections, findings, limits, any_head=any_head)
 
 

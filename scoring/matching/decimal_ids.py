@@ -4,7 +4,9 @@ It keeps an empty node's ID as a decimal fraction, so 1.10 *is* 1.1, and 1.11 co
 holds the nodes as they were meant; only scoring takes this view, so that the figures agree.
 """
 
-from itertools import groupby
+from bisect import bisect_right
+from itertools import count, groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,30 +23,39 @@ def decimal_positions(nodes: Ints) -> Ints:
     return positions
 
 
-def crowded_sentences(document: Document) -> dict[int, list[int]]:
-    """The nodes of each sentence in which this view differs from the plain one."""
-    return {
-        index: list(document.nodes(index))
-        for index, sentence in enumerate(document.sentences)
-        if sentence.empty_nodes and any(row.id[-2] != "." for row in sentence.empty_nodes)
-    }
+class Crowded(NamedTuple):
+    """A sentence in which this view differs from the plain one."""
+
+    places: dict[int, int]  # of each node, in the plain order
+    nodes: list[int]  # in decimal order
+    decimal_places: dict[int, int]
 
 
-def reread(mention: Mention, sentence: list[int]) -> Mention:
+def crowded_sentences(document: Document) -> dict[int, Crowded]:
+    found = {}
+    for index, sentence in enumerate(document.sentences):
+        if sentence.empty_nodes and any(row.id[-2] != "." for row in sentence.empty_nodes):
+            plain = document.nodes(index)
+            nodes = sorted(plain, key=_decimal)
+            found[index] = Crowded(dict(zip(plain, count())), nodes, dict(zip(nodes, count())))
+    return found
+
+
+def reread(mention: Mention, sentence: Crowded) -> Mention:
     """What the mention's brackets and head index mean among nodes in decimal order."""
     if len(mention.nodes) == 1:
         return mention._replace(nodes=(_without_final_zeros(mention.head),))
-    inside = set(mention.nodes)
-    in_decimal_order = sorted(sentence, key=_decimal)
     nodes: list[int] = []
-    for part in (list(run) for is_inside, run in groupby(sentence, inside.__contains__) if is_inside):
+    for _, run in groupby(enumerate(mention.nodes), lambda pair: sentence.places[pair[1]] - pair[0]):
+        part = [node for _, node in run]
         first, last = part[0], part[-1]
         if first == last or _decimal(last) < _decimal(first):
             # The second is a closing before its opening, on which the official scorer fails.
             nodes += part
         else:
-            later = [node for node in in_decimal_order if _decimal(node) > _decimal(first)]
-            nodes += [first, *(later[: later.index(last) + 1] if last in later else later)]
+            start = bisect_right(sentence.nodes, _decimal(first), key=_decimal)
+            end = sentence.decimal_places[last] + 1
+            nodes += [first, *sentence.nodes[start : end if end > start else None]]
     nodes.sort(key=_decimal)
     head = nodes[min(mention.nodes.index(mention.head), len(nodes) - 1)]
     return Mention(tuple(map(_without_final_zeros, nodes)), head, mention.line)

@@ -52,7 +52,7 @@ def count(
         for counts, comparison in zip(array, _compare(gold, answer, settings, zeros), strict=True):
             for part, function in parts.items():
                 recall, precision = function(comparison)
-                counts[:, PARTS.index(part)] = np.transpose([*recall, *precision])
+                counts[:, PARTS.index(part)].T[:] = (*recall, *precision)
     return Counts(tuple(document.id for document in gold.documents), tuple(settings), array)
 
 

@@ -20,6 +20,8 @@ _PART = re.compile(r"([^\[\]]+)\[([0-9]{1,4})/([0-9]{1,4})\]")
 _ENTITY_ID = re.compile(r"[^\s=\[\]]+")
 # Past this many errors a file is refused without reading on.
 _ENOUGH_ERRORS = 10_000
+# A mention takes far more time and memory than a node in it, so their number has a lower bound of its own.
+_NODES_PER_MENTION = 5
 _EXAMPLE = "Write (e1--2 on a mention's first node and e1) on its last, or (e1--1) on a single node."
 
 
@@ -62,6 +64,7 @@ class MentionReader:
         self._limits = limits
         self._parsed: dict[str, _Bracket] = {}
         self._allowance = 100_000  # nodes that mentions may still cover; every word adds to it
+        self._mentions_left = 100_000  # likewise, for their number
         self._drafts: defaultdict[str, list[_Draft | Mention]] = defaultdict(list)
         self._with_drafts: set[str] = set()  # the other entities have only finished mentions
         self._open: defaultdict[str, list[tuple[_Draft, int | None]]] = defaultdict(list)
@@ -70,22 +73,26 @@ class MentionReader:
 
     def read(self, blocks: Sequence[Block]) -> dict[str, list[Mention]]:
         """One document's mentions by entity id, in the order in which they open."""
+        drafts, mean = self._drafts, self._limits.max_mean_mentions_per_word
         for index, block in enumerate(blocks):
-            self._allowance += block.sentence.word_count * self._limits.max_mean_mentions_per_word
+            words = len(block.nodes) - len(block.sentence.empty_nodes)
+            self._allowance += words * mean
+            self._mentions_left += words * mean // _NODES_PER_MENTION
             if not block.marks:
                 continue
             plain = self._plain.read(block, index << SENTENCE_SHIFT, self._allowance)
-            if plain is None:
+            if plain is None or len(plain[0]) > self._mentions_left:
                 self._read_sentence(block, index << SENTENCE_SHIFT)
                 continue
             found, covered, headless = plain
             self._allowance -= covered
+            self._mentions_left -= len(found)
             self.headless += headless
             for entity, mention in found:
-                self._drafts[entity].append(mention)
+                drafts[entity].append(mention)
         entities = {
-            entity: self._finish(entity, drafts) if entity in self._with_drafts else drafts
-            for entity, drafts in self._drafts.items()
+            entity: self._finish(entity, own) if entity in self._with_drafts else own
+            for entity, own in drafts.items()
         }
         for state in (self._drafts, self._with_drafts, self._open, self._unfinished):
             state.clear()
@@ -98,6 +105,7 @@ class MentionReader:
         for index, value, line in block.marks:
             opened = value.count("(")
             self._allowance -= opened
+            self._mentions_left -= opened
             if depth + opened > most:
                 self._refuse_crowding(line, f"over {most} mentions on one word")
             if value.count(")") > _ENOUGH_ERRORS + most:
@@ -113,6 +121,8 @@ class MentionReader:
                 depth += bracket.opens - bracket.closes
             if self._allowance < 0:
                 self._refuse_crowding(line, f"over {mean} mentions a word on average")
+            if self._mentions_left < 0:
+                self._refuse_crowding(line, f"over {mean / _NODES_PER_MENTION:g} mentions for each word")
             if self._findings.error_count > _ENOUGH_ERRORS:
                 self._findings.refuse_on_error()
 

@@ -103,6 +103,7 @@ def test_every_mention_problem_and_line_is_the_same(monkeypatch, first_seed):
             patch.setattr(sentences, "_read_in_bulk", lambda *_: None)
             patch.setattr(PlainBrackets, "read", lambda *_: None)
             patch.setattr(annotation, "_all_hang_on_words", lambda _: False)
+            patch.setattr(annotation, "_hangs_together", lambda *_: False)
             assert quick == outcomes(data, reference, limits), seed
     assert len(taken) == 4
     assert min(taken.values()) > 100
