@@ -12,6 +12,7 @@ from django.utils import timezone
 from leaderboard import preconditions
 from leaderboard.admin.links import page_of
 from leaderboard.models import Phase
+from leaderboard.organizing import phase_rules
 from leaderboard.participants import fact_sheets
 from tests.callers import Caller
 from tests.cast import client_of, scored
@@ -212,6 +213,15 @@ def test_the_api_takes_an_optional_precondition(cast, system):
     assert (refusal.status_code, refusal.json()["code"]) == (409, "changed")
     assert "facts.model: was empty, is now “mT5”." in refusal.json()["detail"]
     assert patch(facts={"model": "XLM-R"}).json()["facts"] == {"model": "XLM-R"}
+
+
+def test_changing_a_phases_rules_takes_an_optional_precondition(cast):
+    seen = preconditions.snapshot(preconditions.state_of(cast.blind))
+    phase_rules.change(cast.blind, {"max_total": 7}, actor=None, seen=seen)
+    phase_rules.change(cast.blind, {"max_daily": 1}, actor=None, seen=seen)
+    with pytest.raises(preconditions.Changed, match="Attempts in total: was empty, is now “7”"):
+        phase_rules.change(cast.blind, {"max_total": 3}, actor=None, seen=seen)
+    assert (fresh(cast.blind).max_total, fresh(cast.blind).max_daily) == (7, 1)
 
 
 def test_a_save_waits_for_the_one_before_it_and_then_sees_its_change(live_cast):

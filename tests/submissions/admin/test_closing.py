@@ -50,11 +50,12 @@ def test_nothing_in_the_admin_changes_published_results(cast, operator, publishe
         return [list(m.objects.values()) for m in models], list(Task.objects.values("slug", "primary"))
 
     before, phase, system, llm = state(), cast.blind, published.system, cast.task.tracks.first()
-    assert operator.edit(phase, name="X", datasets__0__label="X").status_code == 403
+    assert operator.edit(phase, name="X", datasets__0__label="X").status_code == 302
     assert operator.edit(published, note="X").status_code == 403
     assert operator.edit(cast.ours, name="X").status_code == 302
     assert operator.edit(system, name="X", track=llm.pk, kind="baseline").status_code == 302
-    changes = {"tracks__0__name": "X", "tracks__0__DELETE": "on"}
+    assert operator.edit(cast.task, tracks__1__DELETE="on").status_code == 200
+    changes = {"tracks__1__name": "X", "tracks__1__slug": "x", "tracks__1__dashed": "on"}
     assert operator.edit(cast.task, slug="x", primary="exact", **changes).status_code == 302
     for row, step, data in (
         (phase, "gold", {"file": zip_of(answers())}),
