@@ -8,6 +8,8 @@ import os
 from celery import Celery
 from django.conf import settings
 
+from leaderboard.config.environment import verifying
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.config.settings")
 # Django's checks would load every view into each worker.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "yes")
@@ -16,7 +18,7 @@ SWEEP_SECONDS = settings.LEASE_SECONDS / 3
 
 app = Celery("corefboard", include=["submissions.queue.celery"])
 app.conf.update(
-    broker_url=settings.REDIS_URL or "memory://",
+    broker_url=verifying(settings.REDIS_URL) or "memory://",
     # With a result backend or publish retries, sending blocks for many seconds while Redis is away.
     task_ignore_result=True,
     task_publish_retry=False,

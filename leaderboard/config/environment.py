@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -38,6 +38,15 @@ def address(name: str, *schemes: str) -> str:
         )
         raise ImproperlyConfigured(message) from None
     return url
+
+
+def verifying(redis_url: str) -> str:
+    """The URL with TLS checks on, unless it sets them. Celery's own default is to believe any server."""
+    parts = urlsplit(redis_url)
+    if parts.scheme != "rediss":
+        return redis_url
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | dict(parse_qsl(parts.query))
+    return parts._replace(query=urlencode(options)).geturl()
 
 
 def choice(name: str, *choices: str) -> str:
@@ -118,6 +127,8 @@ def file_storage(folder: Path) -> dict[str, Any]:
         "OPTIONS": {
             "bucket_name": bucket,
             "endpoint_url": text("COREFBOARD_S3_ENDPOINT") or None,
+            # Or else a text is marked as gzip-encoded, and some stores unpack it on the way back.
+            "object_parameters": {"ContentType": "application/octet-stream"},
             "max_memory_size": 8 * 1024 * 1024,
             "client_config": Config(connect_timeout=3, read_timeout=20, retries={"total_max_attempts": 2}),
         },

@@ -6,7 +6,9 @@ waitress spools a body to disk before the site sees the request, and on a full d
 import errno
 import io
 from contextlib import suppress
+from ipaddress import ip_address
 from typing import Any, NoReturn
+from urllib.parse import urlsplit
 
 import waitress
 from django.conf import settings
@@ -112,7 +114,33 @@ class _Task(WSGITask):  # type: ignore[misc]
         environ: dict[str, Any] = super().get_environment()
         # A deadline is met by the last byte, however long the request then waits for a thread.
         environ[RECEIVED_AT] = self.request.received_at
+        if settings.PROXIES:
+            _tidy_forwarding(environ)
         return environ
+
+
+def _tidy_forwarding(environ: dict[str, Any]) -> None:
+    """Put proxies' headers in the only forms that waitress reads right."""
+    if hops := environ.get("HTTP_X_FORWARDED_FOR"):
+        client = _outermost(hops)
+        environ["HTTP_X_FORWARDED_FOR"] = _plain_address(client) or environ["REMOTE_ADDR"]
+    if schemes := environ.get("HTTP_X_FORWARDED_PROTO"):
+        environ["HTTP_X_FORWARDED_PROTO"] = _outermost(schemes)
+
+
+def _outermost(header: str) -> str:
+    """What the first of our proxies wrote. The client may have put anything before it."""
+    return header.split(",")[-settings.PROXIES :][0].strip().strip('"')
+
+
+def _plain_address(hop: str) -> str:
+    """Both ::ffff:192.0.2.7 and 192.0.2.7:4711 give 192.0.2.7. What is no address gives nothing."""
+    has_port_or_brackets = hop.startswith("[") or hop.count(":") == 1
+    try:
+        address = ip_address((urlsplit(f"//{hop}").hostname or "") if has_port_or_brackets else hop)
+    except ValueError:
+        return ""
+    return str(getattr(address, "ipv4_mapped", None) or address)
 
 
 class _Channel(HTTPChannel):  # type: ignore[misc]

@@ -14,10 +14,22 @@ from scoring.problems import Refused
 DJANGO_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color"}
 
 
-def migrate() -> None:
+def _is_migrated() -> bool:
     executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def migrate() -> None:
+    if not _is_migrated():
         call_command("migrate", interactive=False, verbosity=0)
+
+
+def require_site() -> None:
+    if not _is_migrated():
+        raise CommandError(
+            "There is no site of this release here. Check COREFBOARD_DATA and DATABASE_URL, "
+            "or upgrade with `corefboard migrate`."
+        )
 
 
 class SiteCommand(BaseCommand):

@@ -1,4 +1,4 @@
-"""Private files, kept under their SHA-256. None has a URL, and none is ever changed or deleted.
+"""Private files, kept under their SHA-256. None has a URL, and only `pruning` deletes any.
 
 *Texts* (gold, inputs, answers) are stored gzipped; *blobs* (uploads, downloads) as they came.
 """
@@ -7,6 +7,7 @@ import gzip
 import hashlib
 import io
 import logging
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
@@ -20,6 +21,9 @@ from scoring.inputs.zips import write_zip
 
 logger = logging.getLogger(__name__)
 
+# Deleting one file takes far less. A mark that stays longer was left by a process that died.
+_DELETION_SECONDS = 30
+
 
 def text_path(digest: str) -> str:
     return f"texts/{digest[:2]}/{digest}.gz"
@@ -29,11 +33,15 @@ def blob_path(digest: str) -> str:
     return f"blobs/{digest[:2]}/{digest}"
 
 
+def deletion_mark(path: str) -> str:
+    """Exists while pruning looks at the file's age and deletes it."""
+    return f"{path}.deleting"
+
+
 def put_text(data: bytes) -> str:
     digest = hashlib.sha256(data).hexdigest()
     with _reachable():
-        if not default_storage.exists(text_path(digest)):
-            default_storage.save(text_path(digest), ContentFile(gzip.compress(data, 1, mtime=0)))
+        _put(text_path(digest), ContentFile(gzip.compress(data, 1, mtime=0)))
     return digest
 
 
@@ -52,9 +60,19 @@ def digest_of(file: "File[bytes]") -> str:
 def put_blob(file: "File[bytes]") -> str:
     digest = digest_of(file)
     with _reachable():
-        if not default_storage.exists(blob_path(digest)):
-            default_storage.save(blob_path(digest), file)
+        _put(blob_path(digest), file)
     return digest
+
+
+def _put(path: str, file: "File[bytes]") -> None:
+    """Write even over a file of that name: this repairs a damaged copy, and makes it too young to prune."""
+    default_storage.save(path, file)
+    # Pruning may have judged the earlier copy just before, and be about to delete this one.
+    give_up = time.monotonic() + _DELETION_SECONDS
+    while default_storage.exists(deletion_mark(path)) and time.monotonic() < give_up:
+        time.sleep(0.05)
+    if not default_storage.exists(path):
+        default_storage.save(path, file)
 
 
 def open_blob(digest: str) -> BinaryIO:

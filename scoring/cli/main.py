@@ -35,6 +35,8 @@ SITE_COMMANDS = {
     "export": "Write a phase's findings pack",
     "backup": "Save the database and the files",
     "restore": "Restore them into an empty site",
+    "verify": "Check the stored files against their hashes",
+    "prune": "Remove the files that nothing refers to",
     "manage": "Run any Django management command (manage help lists them)",
 }
 # The commands that need no site, each a module with `main(argv) -> int`.

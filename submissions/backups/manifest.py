@@ -11,11 +11,12 @@ from dataclasses import asdict, dataclass
 from zipfile import BadZipFile, ZipFile
 
 from leaderboard.errors import Invalid
+from leaderboard.storage.inventory import STORED
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 TABLE = re.compile(r"tables/(\w+\.\w+)\.jsonl")
-FILE = re.compile(r"files/((?:blobs|texts)/[0-9a-f]{2}/([0-9a-f]{64})(?:\.gz)?)")
+FILE = re.compile(f"files/({STORED.pattern})")
 # What zipfile raises for one kind of damage or another.
 DAMAGE = (BadZipFile, EOFError, NotImplementedError, RuntimeError, ValueError, OSError, zlib.error)
 

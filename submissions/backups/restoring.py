@@ -1,5 +1,6 @@
 """Restoring a backup into an empty site: at the schema it was made with, then migrated forward."""
 
+import json
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -11,6 +12,9 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Model
 
 from leaderboard.errors import Conflict, Invalid
+from leaderboard.models import stored_files
+from leaderboard.organizing.wording import counted
+from leaderboard.storage import inventory
 from leaderboard.storage.local import failures_named
 from submissions.backups import manifest, rows, schema
 from submissions.backups.manifest import Manifest
@@ -19,7 +23,8 @@ from submissions.backups.manifest import Manifest
 ROOTS = {"auth_user": "accounts", "leaderboard_task": "tasks"}
 
 
-def restore(path: Path) -> Manifest:
+def restore(path: Path, *, incomplete: bool = False) -> Manifest:
+    """Refuses a backup that lacks a file which its rows name, unless it may be `incomplete`."""
     with _open(path) as archive:
         contents = manifest.read(archive)
         models = schema.models_at(contents.applied)
@@ -27,6 +32,11 @@ def restore(path: Path) -> Manifest:
             raise Invalid(f"The backup's tables do not fit its migrations: {min(differing)}.")
         _require_empty()
         manifest.verify(archive, contents)
+        if not incomplete and (lost := _lost(archive, contents)):
+            raise Invalid(
+                f"The backup has {counted(len(lost), 'file')} missing or damaged, such as {min(lost)}, and "
+                "nothing was changed. Use an earlier backup, or --incomplete to restore the rest."
+            )
         # Files first: without rows they are harmless, so a restore that stops can simply be run again.
         with failures_named("Storing the files failed"):
             for stored, name in contents.files.items():
@@ -39,6 +49,21 @@ def restore(path: Path) -> Manifest:
             raise Invalid(f"The database refused the backup's rows: {str(error).splitlines()[0]}") from error
     call_command("migrate", interactive=False, verbosity=0)
     return contents
+
+
+def _lost(archive: ZipFile, contents: Manifest) -> set[str]:
+    """The manifest vouches only for the copying: a file may have been damaged before."""
+    wanted = set()
+    for label, name in contents.tables.items():
+        with archive.open(name) as lines:
+            for line in lines:
+                wanted |= stored_files.named_by(label, json.loads(line))
+    lost = wanted - set(map(inventory.digest_in, contents.files))
+    for stored, name in contents.files.items():
+        with archive.open(name) as member:
+            if (digest := inventory.digest_in(stored)) in wanted and not inventory.is_intact(stored, member):
+                lost.add(digest)
+    return lost
 
 
 def _open(path: Path) -> ZipFile:

@@ -1,47 +1,73 @@
 """Writing a backup while the site runs.
 
 The rows come from one snapshot. A file is stored before any row names it and is never changed, so the
-files listed after the snapshot include all that it needs.
+files listed after the snapshot include all that it needs, unless they were pruned with their rows since.
 """
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import connection
 from django.utils import timezone
 
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import stored_files
+from leaderboard.organizing.wording import counted
+from leaderboard.storage import inventory
 from leaderboard.storage.local import failures_named, replacing
 from submissions.backups import manifest, rows, schema
-from submissions.backups.manifest import FILE, Manifest
+from submissions.backups.manifest import Manifest
 
 # Sessions are signed with the site's secret, which a backup does not hold.
-PASSING = {"sessions.session", "submissions.heartbeat"}
+# Mail may hold links that open accounts, and a restored site must not send it again.
+PASSING = {"leaderboard.mail", "sessions.session", "submissions.heartbeat"}
 
 
 @dataclass(frozen=True, slots=True)
 class Saved:
     manifest: Manifest
     # The digests of files that rows name, but that storage no longer holds intact.
-    lost: tuple[str, ...]
+    lost: frozenset[str]
 
 
-def save(path: Path) -> Saved:
-    _check_target(path)
+class _Lacking(Exception):
+    def __init__(self, lost: frozenset[str]) -> None:
+        self.lost = lost
+
+
+def save(path: Path, *, incomplete: bool = False) -> Saved:
+    """Write a whole backup or nothing. An `incomplete` one may lack files, and so replaces no other."""
+    _check_target(path, replace=not incomplete)
+    lost: frozenset[str] = frozenset()
+    while True:
+        try:
+            return _write(path, incomplete)
+        except _Lacking as lacking:
+            # A pruned file's row is not in the next snapshot. A lost file's is.
+            if lost & lacking.lost:
+                raise Conflict(
+                    f"Nothing was written: {counted(len(lacking.lost), 'file')} missing or damaged in "
+                    f"storage, such as {min(lacking.lost)}. Check COREFBOARD_DATA and COREFBOARD_S3_BUCKET. "
+                    "`corefboard verify` lists the files, and --incomplete saves the rest."
+                ) from None
+            lost = lacking.lost
+
+
+def _write(path: Path, incomplete: bool) -> Saved:
     with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED) as archive:
         writer = _Writer(archive)
         created_at = timezone.now().isoformat()
-        with _snapshot():
+        with inventory.snapshot():
             migrations = writer.add_tables()
         with failures_named("Copying the stored files failed"):
-            writer.add_files()
+            lost = writer.add_files()
+        if lost and not incomplete:
+            raise _Lacking(lost)
         written = Manifest(
             release=settings.VERSION,
             created_at=created_at,
@@ -50,7 +76,7 @@ def save(path: Path) -> Saved:
             members=writer.members,
         )
         written.write(archive)
-    return Saved(written, tuple(sorted(writer.wanted)))
+    return Saved(written, lost)
 
 
 class _Writer:
@@ -75,16 +101,19 @@ class _Writer:
             self.wanted |= stored_files.named_by(label, row)
             yield rows.encode(row)
 
-    def add_files(self) -> None:
-        for path in (*_stored("blobs"), *_stored("texts")):
-            if match := FILE.fullmatch(f"files/{path}"):
-                with default_storage.open(path) as file:
-                    digest = self._add(match[0], file.chunks(2**20), ZIP_STORED)
-                # A text is named after what it unpacks to.
-                if digest == match[2] or path.startswith("texts"):
-                    self.wanted.discard(match[2])
+    def add_files(self) -> frozenset[str]:
+        """Add the intact files, and return the digests of the wanted ones that are not among them."""
+        whole: dict[str, bool] = {}
+        for path in inventory.stored_paths():
+            if digest := inventory.digest_in(path):
+                with suppress(FileNotFoundError), default_storage.open(path) as file:
+                    if is_intact := inventory.is_intact(path, file):
+                        self._add(f"files/{path}", file.chunks(2**20), ZIP_STORED)
+                    # The same bytes may be stored as a blob and as a text.
+                    whole[digest] = is_intact and whole.get(digest, True)
+        return frozenset(digest for digest in self.wanted if not whole.get(digest))
 
-    def _add(self, name: str, chunks: Iterable[bytes], compression: int) -> str:
+    def _add(self, name: str, chunks: Iterable[bytes], compression: int) -> None:
         entry, digest = ZipInfo(name), hashlib.sha256()
         entry.compress_type = compression
         with self._archive.open(entry, "w", force_zip64=True) as member:
@@ -92,31 +121,13 @@ class _Writer:
                 digest.update(chunk)
                 member.write(chunk)
         self.members[name] = digest.hexdigest()
-        return self.members[name]
 
 
-def _stored(kind: str) -> Iterator[str]:
-    with suppress(FileNotFoundError):
-        for folder in sorted(default_storage.listdir(kind)[0]):
-            names = default_storage.listdir(f"{kind}/{folder}")[1]
-            yield from (f"{kind}/{folder}/{name}" for name in sorted(names))
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Not `atomic`, which on SQLite would take the write lock and stall the site."""
-    on_sqlite = connection.vendor == "sqlite"
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED" if on_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
-
-
-def _check_target(path: Path) -> None:
+def _check_target(path: Path, *, replace: bool) -> None:
     if not path.parent.is_dir():
         raise Invalid(f"There is no folder {path.parent}.")
+    if path.exists() and not replace:
+        raise Conflict(f"{path} exists, and an incomplete backup replaces nothing. Name another file.")
     if path.exists() and not _is_backup(path):
         raise Conflict(f"{path} exists and is not a backup, so it is left alone. Name another file.")
 

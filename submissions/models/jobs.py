@@ -62,6 +62,8 @@ class Job(models.Model):
     status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
     tries = models.PositiveSmallIntegerField(default=0)
     not_before = models.DateTimeField(null=True)
+    # Since when its tries have failed for want of file storage.
+    outage_since = models.DateTimeField(null=True)
     lease = models.UUIDField(null=True)
     leased_until = models.DateTimeField(null=True)
     worker = models.CharField(max_length=200, blank=True)
@@ -78,7 +80,10 @@ class Job(models.Model):
 
 
 class Heartbeat(models.Model):
+    """When a worker last made progress: it looked for work, or renewed its hold on a job."""
+
     worker = models.CharField(max_length=200, unique=True)
+    pid = models.PositiveIntegerField(default=0)
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """A worker's hold on a job. Times come from the database's clock, which all hosts share."""
 
+import os
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -106,5 +107,6 @@ def take_over_expired() -> Iterator[Lease]:
 
 
 def beat(worker: str) -> None:
-    if not Heartbeat.objects.filter(worker=worker).update(seen_at=Now()):
-        Heartbeat.objects.bulk_create([Heartbeat(worker=worker, seen_at=Now())], ignore_conflicts=True)
+    values = {"seen_at": Now(), "pid": os.getpid()}
+    if not Heartbeat.objects.filter(worker=worker).update(**values):
+        Heartbeat.objects.bulk_create([Heartbeat(worker=worker, **values)], ignore_conflicts=True)

@@ -1,5 +1,6 @@
 """The state of the queue and its workers, for operators."""
 
+import socket
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -38,12 +39,21 @@ def queue_status() -> QueueStatus:
         oldest=Min("created_at", filter=uploads),
     )
     oldest = counts.pop("oldest")
-    beats = Heartbeat.objects.annotate(now=Now()).order_by("worker").values_list("worker", "seen_at", "now")
     return QueueStatus(
         **counts,
         oldest_wait_seconds=round((timezone.now() - oldest).total_seconds(), 1) if oldest else 0.0,
-        workers=tuple(
-            Worker(name, seen_at, alive=(now - seen_at).total_seconds() < settings.LEASE_SECONDS)
-            for name, seen_at, now in beats
-        ),
+        workers=workers(),
     )
+
+
+def workers() -> tuple[Worker, ...]:
+    beats = Heartbeat.objects.annotate(now=Now()).order_by("worker").values_list("worker", "seen_at", "now")
+    return tuple(
+        Worker(name, seen_at, alive=(now - seen_at).total_seconds() < settings.LEASE_SECONDS)
+        for name, seen_at, now in beats
+    )
+
+
+def embedded_name() -> str:
+    """The name of the worker that `serve` starts."""
+    return f"embedded@{socket.gethostname()}"

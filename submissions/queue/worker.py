@@ -2,16 +2,18 @@
 
 import logging
 import socket
+import time
 from contextlib import suppress
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
+from django.db.models import F, Q
 
 from leaderboard import audit, mail
 from leaderboard.errors import Unavailable
 from scoring.limits import MB
 from submissions.models import Heartbeat, Job
-from submissions.queue import leases, processes
+from submissions.queue import leases, processes, turns
 from submissions.queue.kind import kinds
 from submissions.queue.leases import Hopeless, Lease, LeaseLost
 
@@ -28,14 +30,24 @@ def work_once(worker: str = "") -> bool:
     if lease is None:
         return False
     logger.info("%s started, try %s", lease.job, lease.job.tries)
+    started = time.monotonic()
     try:
         _run(lease)
+        _charge(lease.job, seconds=time.monotonic() - started)
     except LeaseLost:
         logger.warning("%s went to another worker; nothing was written", lease.job)
     except (InterfaceError, OperationalError):
         logger.error("%s was cut off from the database; the sweep will put it back", lease.job)
         raise
     return True
+
+
+def _charge(job: Job, *, seconds: float) -> None:
+    """Move the team's turns back by the time that its job took, a turn for each millisecond."""
+    own = Job.objects.filter(
+        Q(pk=job.pk) | Q(status=Job.Status.WAITING), team=job.team_id, priority=job.priority
+    )
+    own.update(turn=F("turn") + round(seconds * 1000))
 
 
 def drain() -> None:
@@ -53,6 +65,13 @@ def sweep() -> None:
             # One job must not hold up the rest. Its new lease runs out, and a later sweep tries again.
             logger.exception("%s could not be put back", lease.job)
     Heartbeat.objects.filter(seen_at__lt=leases.from_now(-24 * 3600)).delete()
+
+
+def schedule() -> None:
+    """Queue the recurring jobs that are due."""
+    for name, kind in kinds().items():
+        if kind.every and not Job.objects.filter(kind=name, created_at__gt=leases.from_now(-kind.every)):
+            turns.enqueue(name)
 
 
 def _attempt(lease: Lease) -> None:
@@ -105,16 +124,17 @@ def _retry(lease: Lease, cause: str, *, delay: float) -> None:
 
 def _await_storage(lease: Lease) -> None:
     """An outage is not the job's fault either, but a file that is gone for good must end it."""
-    since = leases.from_now(-OUTAGE_LEASES * settings.LEASE_SECONDS)
-    if Job.objects.filter(pk=lease.job.pk, created_at__lt=since).exists():
-        _retry(lease, "The site's file storage could not be used", delay=settings.LEASE_SECONDS)
+    long_ago = leases.from_now(-OUTAGE_LEASES * settings.LEASE_SECONDS)
+    if Job.objects.filter(pk=lease.job.pk, outage_since__lt=long_ago).exists():
+        _give_up(lease, "The site's file storage could not be used")
     else:
-        _put_back(lease, tries=lease.job.tries - 1, delay=settings.LEASE_SECONDS / 3)
+        since = lease.job.outage_since or leases.from_now(0)
+        _put_back(lease, tries=lease.job.tries - 1, delay=settings.LEASE_SECONDS / 3, outage_since=since)
 
 
-def _put_back(lease: Lease, *, tries: int, delay: float = 0) -> None:
+def _put_back(lease: Lease, *, tries: int, delay: float = 0, outage_since: object = None) -> None:
     not_before = leases.from_now(delay) if delay else None
-    with lease.held(status=Job.Status.WAITING, tries=tries, not_before=not_before):
+    with lease.held(status=Job.Status.WAITING, tries=tries, not_before=not_before, outage_since=outage_since):
         # A job that a later release queued may be of a kind that this one lacks.
         if kind := kinds().get(lease.job.kind):
             kind.put_back(lease.job)

@@ -1,16 +1,18 @@
 """Health checks. Both answer in JSON, whatever happens to the database."""
 
 import logging
+import shutil
+import tempfile
 from dataclasses import asdict
 
+from django.conf import settings
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from leaderboard.models import Task
 from leaderboard.participants import tokens
-from submissions.queue.status import queue_status
+from submissions.queue import status
 
 logger = logging.getLogger(__name__)
 
@@ -19,11 +21,22 @@ logger = logging.getLogger(__name__)
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        # A real table: SQLite answers `SELECT 1` without looking at its file.
-        Task.objects.exists()
+        workers = status.workers()
     except (DatabaseError, InterfaceError) as error:
         return _unavailable(error)
-    return JsonResponse({"status": "ok"})
+    stalled = bool(workers) and not any(worker.alive for worker in workers)
+    holding = {"no worker makes progress": stalled, "disk nearly full": _is_disk_nearly_full()}
+    warnings = {"warnings": found} if (found := [text for text, holds in holding.items() if holds]) else {}
+    # Celery's workers are other machines' trouble: a balancer must go on sending uploads to this one.
+    if stalled and not settings.REDIS_URL and any(w.name == status.embedded_name() for w in workers):
+        return JsonResponse({"status": "worker unavailable", **warnings}, status=503)
+    return JsonResponse({"status": "ok", **warnings})
+
+
+def _is_disk_nearly_full() -> bool:
+    """An upload needs twice its size while it arrives."""
+    disks = map(shutil.disk_usage, (settings.DATA_FOLDER, tempfile.gettempdir()))
+    return any(disk.free < max(2 * settings.MAX_UPLOAD_BYTES, disk.total / 20) for disk in disks)
 
 
 @never_cache
@@ -35,7 +48,7 @@ def queue(request: HttpRequest) -> JsonResponse:
         if user is None or not user.is_superuser:
             message = "This is for superusers: sign in as one, or send the API token of one."
             return JsonResponse({"detail": message, "code": "not-allowed"}, status=403)
-        return JsonResponse(asdict(queue_status()))
+        return JsonResponse(asdict(status.queue_status()))
     except (DatabaseError, InterfaceError) as error:
         return _unavailable(error)
 

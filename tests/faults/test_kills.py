@@ -33,7 +33,8 @@ def test_the_job_of_a_killed_worker_is_finished_by_the_next(stage, gate, held):
     stage.assert_scored_once(held)
     assert stage.tries(held) == 2
     wait_for(lambda: not stage.worker.family().keys() & orphans, "its job process to end")
-    for event in ("received", "job=1 kind=upload started, try 2", "scored"):
+    ((job,),) = stage.query("SELECT id FROM submissions_job WHERE kind = 'upload'")
+    for event in ("received", f"job={job} kind=upload started, try 2", "scored"):
         wait_for(lambda: f"submission={held} {event}" in stage.log, event)  # noqa: B023
 
 

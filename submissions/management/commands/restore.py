@@ -13,9 +13,10 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="a file that `corefboard backup` wrote")
+        parser.add_argument("--incomplete", action="store_true", help="restore it although it lacks files")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        restored = backups.restore(options["file"])
+        restored = backups.restore(options["file"], incomplete=options["incomplete"])
         self.stdout.write(
             f"Restored {restored.rows} rows and {len(restored.files)} files, as of {restored.created_at}."
         )

@@ -1,4 +1,6 @@
+import itertools
 import logging
+import math
 import os
 import signal
 import subprocess
@@ -16,6 +18,9 @@ from django.db import connection
 from leaderboard.config import web_server
 from leaderboard.mail import courier
 from leaderboard.management.base import SiteCommand
+from submissions.models import Heartbeat
+from submissions.queue import watchdog
+from submissions.queue.status import embedded_name
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +51,8 @@ class Command(SiteCommand):
 
             self.stdout.write("Preparing the demo…")
             logins = install()
+        # Or else the health check would take the last start's worker for a frozen one.
+        Heartbeat.objects.filter(worker=embedded_name()).delete()
         connection.close()
         courier.start()
         with nullcontext() if settings.REDIS_URL else _embedded_worker():
@@ -72,13 +79,17 @@ def _listen(host: str, port: int) -> Any:
 
 @contextmanager
 def _embedded_worker() -> Iterator[None]:
-    """A worker process for as long as the site runs, started again if it dies."""
+    """A worker process for as long as the site runs, started again if it dies or freezes."""
     stopping = threading.Event()
     command = [sys.executable, "-P", "-m", "django", "worker", "--parent", str(os.getpid())]
 
     def supervise() -> None:
-        process = subprocess.Popen(command)
-        while not stopping.wait(1):
+        process, dog = subprocess.Popen(command), watchdog.Watchdog(embedded_name())
+        for second in itertools.count(1):
+            if stopping.wait(1):
+                break
+            if second % math.ceil(watchdog.seconds_between_looks()) == 0 and process.poll() is None:
+                dog.look([process.pid])
             if process.poll() is not None:
                 logger.error("the worker ended with status %s; starting another", process.returncode)
                 process = subprocess.Popen(command)

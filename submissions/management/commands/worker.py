@@ -11,7 +11,7 @@ from django.core.management import CommandParser
 from django.db import DatabaseError, InterfaceError, connection
 
 from leaderboard.management.base import SiteCommand
-from submissions.queue import leases, processes, worker
+from submissions.queue import leases, processes, status, worker
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.2
@@ -29,7 +29,7 @@ class Command(SiteCommand):
             signal.signal(number, _stop)
         if parent := options["parent"]:
             processes.end_with(parent, signal.SIGTERM)
-        name = f"{'embedded' if parent else os.getpid()}@{socket.gethostname()}"
+        name = status.embedded_name() if parent else f"{os.getpid()}@{socket.gethostname()}"
         next_sweep = 0.0
         try:
             processes.start_all()
@@ -38,6 +38,7 @@ class Command(SiteCommand):
                     if time.monotonic() >= next_sweep:
                         leases.beat(name)
                         worker.sweep()
+                        worker.schedule()
                         next_sweep = time.monotonic() + settings.LEASE_SECONDS / 6
                     if not worker.work_once(name):
                         time.sleep(POLL_SECONDS)

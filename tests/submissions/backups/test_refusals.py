@@ -1,5 +1,6 @@
 """A restore that cannot be right changes nothing."""
 
+import hashlib
 import json
 from zipfile import ZipFile
 
@@ -76,3 +77,16 @@ def test_a_cut_off_or_corrupted_file_is_refused(refused):
 def test_a_site_that_is_in_use_is_not_restored_over(refused):
     Task.objects.create(slug="ours", title="Ours")
     refused(KEPT.read_bytes(), "already has tasks")
+
+
+@pytest.mark.parametrize("missing", [False, True])
+def test_a_backup_of_a_file_that_was_already_lost_is_refused(refused, missing):
+    def harm(members, manifest):
+        gold = json.loads(members["tables/leaderboard.dataset.jsonl"].splitlines()[0])["gold"]
+        name = f"files/texts/{gold[:2]}/{gold}.gz"
+        members[name] = members[name][:-9]
+        manifest["members"][name] = hashlib.sha256(members[name]).hexdigest()
+        if missing:
+            del members[name], manifest["members"][name]
+
+    refused(edited(harm), "1 file missing or damaged.*--incomplete")

@@ -43,15 +43,7 @@ def test_a_backup_is_one_moment_of_a_site_that_keeps_taking_uploads(live_cast, t
         assert archive.read(f"files/{files.blob_path(submission['blob'])}") == b"upload 0"
     assert len(sent) > 20
     assert submission["id"] == job["submission_id"] == sent[0].pk
-    assert saved.lost == ()
-
-
-def test_a_backup_that_lacks_a_file_is_kept_but_says_so(live_cast, tmp_path):
-    submission = intake.submit(live_cast.dev, live_cast.alice, upload_of(live_cast.dev, b"to be lost"))
-    default_storage.delete(files.blob_path(submission.blob))
-    with pytest.raises(CommandError, match=f"incomplete: 1 file.*{submission.blob}"):
-        call_command("backup", tmp_path / "site.zip")
-    assert (tmp_path / "site.zip").exists()
+    assert not saved.lost
 
 
 def test_only_an_earlier_backup_is_replaced_and_only_by_a_whole_one(live_cast, tmp_path, monkeypatch):
@@ -105,4 +97,4 @@ def test_a_backup_misses_a_file_that_only_a_checks_report_names(live_cast, tmp_p
     check.refresh_from_db()
     restored = check.report.verdicts[1].restored
     default_storage.delete(files.text_path(restored))
-    assert backups.save(tmp_path / "site.zip").lost == (restored,)
+    assert backups.save(tmp_path / "site.zip", incomplete=True).lost == {restored}

@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.storage import default_storage
@@ -17,6 +18,7 @@ from submissions import intake
 from submissions.edition import rescoring
 from submissions.models import Job
 from submissions.queue import leases, processes, turns, worker
+from submissions.queue.kind import kinds
 from tests.cast import answers, make_team, scored, upload_of, zipped
 
 
@@ -144,18 +146,6 @@ def test_an_upload_damaged_in_storage_is_our_fault_and_not_the_teams(cast):
     assert "copy of the upload is damaged" in submission.reason
 
 
-def test_a_job_does_not_wait_for_ever_for_a_lost_file(cast):
-    submission = send(cast, cast.alice, b"soon lost")
-    default_storage.delete(files.blob_path(submission.blob))
-    submission.jobs.update(created_at=leases.from_now(-24 * 3600))
-    for _ in range(worker.MAX_TRIES):
-        submission.jobs.update(not_before=None)
-        worker.work_once()
-    submission.refresh_from_db()
-    assert submission.status == "failed"
-    assert "file storage" in submission.reason
-
-
 def test_rescoring_under_a_lowered_limit_fails_instead_of_scoring_zero(cast, settings):
     scored(cast.dev, cast.alice)
     started = make_stale(cast)
@@ -176,3 +166,34 @@ def test_every_log_line_of_a_job_names_its_submission(cast, caplog, django_captu
         submission = scored(cast.dev, cast.alice)
     assert len(caplog.messages) >= 4
     assert all(message.startswith(f"submission={submission.pk} ") for message in caplog.messages)
+
+
+def test_teams_share_the_queue_by_time_and_not_by_jobs(cast, monkeypatch):
+    clock, served = [0.0], []
+
+    def run(lease):
+        served.append(lease.job.submission.user)
+        clock[0] += 8 if served[-1] == cast.alice else 1
+
+    monkeypatch.setitem(kinds(), "upload", replace(kinds()["upload"], run=run))
+    monkeypatch.setattr(worker, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    for user in [cast.alice] * 3 + [cast.bob] * 16:
+        send(cast, user)
+    worker.drain()
+    assert [place for place, user in enumerate(served) if user == cast.alice] == [0, 9, 18]
+
+
+def test_a_job_waits_for_storage_an_hour_from_the_outage_however_old_it_is(cast):
+    submission = send(cast, cast.alice, b"soon out of reach")
+    default_storage.delete(files.blob_path(submission.blob))
+    submission.jobs.update(created_at=leases.from_now(-7 * 86400), tries=worker.MAX_TRIES - 1)
+    since = set()
+    for _ in range(2):
+        submission.jobs.update(not_before=None)
+        worker.drain()
+        since.add(submission.jobs.get(status="waiting").outage_since)
+    assert len(since) == 1
+    submission.jobs.update(not_before=None, outage_since=leases.from_now(-3601))
+    worker.drain()
+    submission.refresh_from_db()
+    assert submission.status == "failed" and "file storage" in submission.reason

@@ -1,0 +1,92 @@
+"""What storage holds, what the database needs of it, and whether a file is still what its name says."""
+
+import gzip
+import hashlib
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO
+
+from django.apps import apps
+from django.core.files.storage import default_storage
+from django.db import connection
+
+from leaderboard.models.stored_files import NamesFiles
+
+STORED = re.compile(r"(?:blobs|texts)/[0-9a-f]{2}/([0-9a-f]{64})(?:\.gz)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    digest: str
+    state: str  # "missing" or "damaged"
+    named_by: tuple[str, ...]
+
+
+def stored_paths() -> Iterator[str]:
+    """Everything in the folders of blobs and texts, also drafts that a killed process left."""
+    for kind in ("blobs", "texts"):
+        with suppress(FileNotFoundError):
+            for folder in sorted(default_storage.listdir(kind)[0]):
+                names = default_storage.listdir(f"{kind}/{folder}")[1]
+                yield from (f"{kind}/{folder}/{name}" for name in sorted(names))
+
+
+def digest_in(path: str) -> str:
+    """Empty for a path that is no stored file's."""
+    return match[1] if (match := STORED.fullmatch(path)) else ""
+
+
+def is_intact(path: str, file: IO[bytes]) -> bool:
+    """A blob is named after its bytes, and a text after what it unpacks to."""
+    content = gzip.GzipFile(fileobj=file, mode="rb") if path.endswith(".gz") else file
+    sha = hashlib.sha256()
+    try:
+        while chunk := content.read(2**20):
+            sha.update(chunk)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return False
+    return sha.hexdigest() == digest_in(path)
+
+
+def needed() -> dict[str, list[str]]:
+    """The digests that rows name, each with those rows, such as "dataset 3 (gold)"."""
+    named: dict[str, list[str]] = defaultdict(list)
+    for model in apps.get_models():
+        for field in model._meta.fields:
+            if isinstance(field, NamesFiles):
+                for pk, value in model._base_manager.values_list("pk", field.name).iterator(200):
+                    for digest in filter(None, field.digests(value)):
+                        named[digest].append(f"{model._meta.verbose_name} {pk} ({field.name})")
+    return named
+
+
+def verify() -> tuple[int, list[Fault]]:
+    """The number of files that the site needs, and those of them that are missing or damaged."""
+    with snapshot():
+        wanted = needed()
+    states = dict.fromkeys(wanted, "missing")
+    for path in stored_paths():
+        if states.get(digest := digest_in(path), "damaged") != "damaged":
+            with suppress(FileNotFoundError), default_storage.open(path) as file:
+                states[digest] = "" if is_intact(path, file) else "damaged"
+    if any(states.values()):
+        # A row may have been deleted meanwhile, and its file pruned.
+        wanted = needed()
+    faults = [Fault(d, state, tuple(wanted[d])) for d, state in states.items() if state and d in wanted]
+    return len(states), faults
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """All reads see one moment. Not `atomic`, which on SQLite would take the write lock."""
+    on_sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED" if on_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
