@@ -45,7 +45,7 @@ class ReviewChange(Step[Phase]):
         return {
             DataChange.Status.PREPARING.value: f"“{change}” is being prepared. It is not in force yet.",
             DataChange.Status.HELD.value: f"“{change}” is ready. See its effect, then apply or discard it.",
-            DataChange.Status.FAILED.value: f"“{change}” failed, and nothing changed. See why.",
+            DataChange.Status.FAILED.value: f"“{change}” failed. See why, then try again or discard it.",
         }.get(change.status, "")
 
     def change(self) -> DataChange | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.heads import fill_heads
-from scoring.corpus.model import Corpus, Document, Mention, Row, is_empty
+from scoring.corpus.model import Corpus, Document, Mention, is_empty
 from scoring.formats import Format
 from scoring.formats.conllu.writer import Annotated, with_entity_header, write_conllu
 from scoring.formats.flat import flatten
@@ -41,14 +41,24 @@ def _blind_lines(document: Document, zeros: bool) -> Iterator[str]:
     for index, sentence in enumerate(document.sentences):
         comments = [comment for comment in sentence.comments if not _TELLING_COMMENT.match(comment)]
         yield from with_entity_header(comments, first=index == 0)
-        yield from (_blind_line(row) for row in sentence.rows() if zeros or not row.is_empty)
+        for line in sentence.body.split("\n"):
+            if line[0] == "#":
+                continue
+            start, deps, misc = line.rsplit("\t", 2)
+            # Words lose their DEPS: enhanced relations link relative pronouns and controlled subjects.
+            if not sentence.empty_nodes or "." not in line.partition("\t")[0]:
+                yield f"{start}\t_\t{_harmless(misc)}"
+            elif zeros:
+                yield f"{start}\t{deps}\t{_harmless(misc)}"
         yield ""
 
 
-def _blind_line(row: Row) -> str:
-    """Words lose their DEPS: enhanced relations link relative pronouns and controlled subjects."""
-    misc = "|".join(attribute for attribute in row.misc.split("|") if attribute.startswith(_HARMLESS_MISC))
-    return "\t".join([*row[:8], row.deps if row.is_empty else "_", misc or "_"])
+def _harmless(misc: str) -> str:
+    if misc == "_":
+        return misc
+    return (
+        "|".join([attribute for attribute in misc.split("|") if attribute.startswith(_HARMLESS_MISC)]) or "_"
+    )
 
 
 def _without_zeros(document: Document) -> Annotated:

@@ -118,8 +118,9 @@ def apply(change: DataChange, *, seen: Seen | None = None, actor: User | None) -
 
 @transaction.atomic
 def discard(change: DataChange, *, actor: User | None) -> None:
+    """End an open change, or put a failed one out of the way."""
     change = _locked(change)
-    if not change.is_open:
+    if change.status in (Status.APPLIED, Status.DISCARDED):
         raise Conflict(_state_of(change))
     _end(change, Status.DISCARDED, "It was discarded, and nothing changed.")
     summary = f"“{change}” was discarded in {change.phase.name}."

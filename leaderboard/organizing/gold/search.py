@@ -1,11 +1,14 @@
 """Finding gold in a file that is to be offered, whatever its names, packing, line ends and entity ids."""
 
 import io
+import lzma
 import tarfile
 import zipfile
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from gzip import BadGzipFile
 from itertools import filterfalse, pairwise
 from typing import BinaryIO
 
@@ -112,7 +115,7 @@ def _members(file: BinaryIO, name: str, unread: list[str], depth: int) -> Iterat
         else:
             for member, data in inner:
                 yield from _members(io.BytesIO(data), member, unread, depth - 1)
-    except (Refused, tarfile.TarError, EOFError):
+    except (Refused, tarfile.TarError, EOFError, BadGzipFile, zlib.error, lzma.LZMAError):
         unread.append(name)
 
 
@@ -126,7 +129,7 @@ def _inside(file: BinaryIO, name: str, unread: list[str]) -> Iterator[tuple[str,
 
 
 def _in_tar(file: BinaryIO, unread: list[str]) -> Iterator[tuple[str, bytes]]:
-    with tarfile.open(fileobj=file) as archive:
+    with tarfile.open(fileobj=file, errors="replace") as archive:
         for entry in archive:
             if entry.size > settings.FILE_LIMITS.max_file_bytes:
                 unread.append(entry.name)
@@ -137,7 +140,7 @@ def _in_tar(file: BinaryIO, unread: list[str]) -> Iterator[tuple[str, bytes]]:
 def _in_zip(file: BinaryIO, name: str, unread: list[str]) -> Iterator[tuple[str, bytes]]:
     archive = zips.open_zip(file, name)
     for entry in archive.infolist():
-        member = zips.entry_name(entry)
+        member = zips.entry_name(entry).partition("\0")[0]
         if entry.file_size > settings.FILE_LIMITS.max_file_bytes or entry.flag_bits & zips.ENCRYPTED_FLAG:
             unread.append(member)
         else:

@@ -57,7 +57,9 @@ def test_a_change_outlives_its_worker_and_says_so_if_it_passes_a_cap(cast, desk,
     assert change.status == "applied"
     before, settings.JOB_SECONDS = stored(cast.dev), 0
     assert "longer than the limit" in failed(desk, cast.dev, "gold", file=zip_of(GOLD))
-    assert stored(cast.dev) == before
+    assert stored(cast.dev) == before and "failed. See why" in desk.read(cast.dev)
+    decide(desk, cast.dev, "discard")
+    assert "failed. See why" not in desk.read(cast.dev)
 
 
 def test_a_second_organizer_waits_for_the_first_or_discards_theirs(cast, desk):
@@ -211,4 +213,5 @@ def test_other_files_are_no_gold_and_unreadable_archives_are_named():
     others = {"in": converted(GOLD[ES], blind=True), "out": answers(0.7)[ES], "a.pdf": b"%PDF-\0", "e": b""}
     assert found_in(zipped(others)) == ([], [])
     assert found_in(zipped({"a.7z": b"7z\xbc\xaf\x27\x1c"})) == ([], ["a.7z"])
+    assert found_in(tarred("x", GOLD[ES])[:-100]) == ([], ["file"])
     assert found_in(zipped(GOLD)[:-100]) == ([], ["file"])
