@@ -35,7 +35,7 @@ class _ByColumn(admin.SimpleListFilter):
 
 
 class ActorFilter(_ByColumn):
-    title, parameter_name, column = "who", "actor", "actor_name"
+    title, parameter_name, column = "person", "actor", "actor_name"
 
 
 class ActionFilter(_ByColumn):

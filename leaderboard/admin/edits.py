@@ -1,17 +1,15 @@
 """What a saved form changed, in words for the audit log."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Model
 from django.forms import BaseForm, BaseModelFormSet, ModelChoiceField
-from django.utils.text import Truncator, capfirst
+from django.utils.text import capfirst
 
 from leaderboard import audit
 from leaderboard.models import Task
-from leaderboard.times import exact
 
 
 def of(form: BaseForm, formsets: Iterable[BaseModelFormSet[Any, Any]] = ()) -> list[audit.Change]:
@@ -63,29 +61,3 @@ def _as_chosen(form: BaseForm, name: str, value: Any) -> object:
     return (
         dict(getattr(field, "choices", ())).get(value, value) if value and isinstance(value, str) else value
     )
-
-
-def changes(form: BaseForm) -> Iterator[str]:
-    for name in form.changed_data:
-        before, after = _shown(form.initial.get(name)), _shown(form.cleaned_data.get(name))
-        yield f"{str(form[name].label).lower()} changed from {before} to {after}"
-
-
-def inline_changes(formsets: Iterable[BaseModelFormSet[Any, Any]]) -> Iterator[str]:
-    for formset in formsets:
-        for form in formset.forms:
-            row = f"{form.instance._meta.verbose_name} “{form.instance}”"
-            if form in formset.deleted_forms:
-                yield from [f"{row} deleted"] if form.instance.pk else []
-            elif form.has_changed():
-                yield f"{row}: {', '.join(changes(form))}" if form.instance.pk else f"{row} added"
-
-
-def _shown(value: object) -> str:
-    if value in (None, ""):
-        return "nothing"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list):
-        value = ", ".join(value)
-    return exact(value) if isinstance(value, datetime) else f"“{Truncator(str(value)).chars(80)}”"

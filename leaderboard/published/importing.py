@@ -61,9 +61,8 @@ def import_sheet(phase: Phase, data: bytes, name: str, *, citation: str, actor: 
         recording.make_current(_merged_result(run, published, datasets, citation))
     named = {address.dataset for system in systems for address in system.figures if address.dataset}
     imported = Imported(len(systems), sorted(name for name in named if loosely(name) not in datasets))
-    audit.record(
-        phase.task, actor, "import-published", f"{phase.name} gained from “{citation}” the {imported}."
-    )
+    summary = f"{phase.name} gained from “{citation}” the {imported}."
+    audit.record(phase.task, actor, "import-published", summary, about=phase)
     return imported
 
 
