@@ -10,10 +10,9 @@ from leaderboard import audit, mail, preconditions
 from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.locks import lock_team
 from leaderboard.models import Invitation, Task, Team
-from leaderboard.participants import former, teams
+from leaderboard.participants import former, invitations, teams
 from leaderboard.preconditions import Seen
 from leaderboard.times import exact
-from submissions import invitations
 from submissions.edition import members
 from submissions.rules import binding
 

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from leaderboard.config.account_mail import QueueingAdapter
+from leaderboard.participants import invitations
 from leaderboard.views.responses import SignedInRequest
-from submissions import invitations
 
 
 class AccountAdapter(QueueingAdapter):

@@ -22,6 +22,7 @@ from leaderboard import audit
 from leaderboard.access import managed_tasks
 from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.models import Membership, Task
+from leaderboard.participants import teams
 from leaderboard.times import exact
 
 MAX_EMAIL_LENGTH = 254
@@ -71,6 +72,7 @@ def appoint_organizer(email: str, task: Task | None = None) -> User:
         user.set_unusable_password()
         user.save(update_fields=["password"])
         user.api_tokens.all().delete()
+        teams.revoke_invitations_seen_by(user)
         SocialAccount.objects.filter(user=user).delete()
         EmailAddress.objects.filter(user=user).delete()
         EmailAddress.objects.create(user=user, email=_address(email), primary=True, verified=True)

@@ -76,6 +76,11 @@ def revoke_invitation(team: Team) -> None:
     Invitation.objects.filter(team=team).delete()
 
 
+def revoke_invitations_seen_by(user: User) -> None:
+    """For an account whose holder is shut out while its memberships stay."""
+    Invitation.objects.filter(team__memberships__user=user).delete()
+
+
 def shown_to_organizers(team: Team) -> dict[str, object]:
     """What a decision on the team rests on. A second suspension differs from the first."""
     latest = AuditEntry.objects.filter(team=team, action="suspended").first() if team.suspended else None

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from leaderboard.models import ApiToken
 from leaderboard.participants import tokens
 from leaderboard.views.forms import Form
 from leaderboard.views.responses import SignedInRequest, refusal_on
@@ -32,6 +33,9 @@ def account(request: SignedInRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
+    if not ApiToken.objects.filter(pk=pk).exists():
+        messages.info(request, "That token was revoked already.")
+        return redirect("account")
     token = get_object_or_404(request.user.api_tokens, pk=pk)
     tokens.revoke(token)
     messages.success(request, f"The token “{token.label}” no longer works.")

@@ -11,7 +11,7 @@ from leaderboard.errors import Invalid
 from leaderboard.models import Phase, System, Task, Team
 from leaderboard.participants import systems
 from submissions.edition import deleting
-from submissions.rules import binding
+from submissions.rules import binding, placing
 
 
 class DeletePhase(Step[Phase]):
@@ -59,9 +59,7 @@ class DeleteSystem(Step[System]):
 
     @classmethod
     def offered(cls, subject: System) -> bool:
-        return (
-            not systems.is_frozen(subject) if deleting.is_imported(subject) else deleting.is_unused(subject)
-        )
+        return not systems.is_frozen(subject) if deleting.is_imported(subject) else placing.is_unused(subject)
 
     def perform(self) -> HttpResponseBase:
         deleting.delete_system(self.subject, actor=self.actor)

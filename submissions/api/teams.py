@@ -5,13 +5,13 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from leaderboard import access
+from leaderboard import access, preconditions
 from leaderboard.api.base import SignedInRequest, View, parsed
 from leaderboard.api.schema import operation
 from leaderboard.errors import Invalid
 from leaderboard.models import Invitation, Team
-from leaderboard.participants import teams
-from submissions import invitations, joining
+from leaderboard.participants import invitations, teams
+from submissions import joining
 from submissions.rules import binding
 
 
@@ -61,6 +61,10 @@ class MemberSerializer(serializers.Serializer[object]):
     email = serializers.CharField(max_length=254, help_text="As in the team's `members`.")
 
 
+class LeaveSerializer(serializers.Serializer[object]):
+    team = serializers.CharField(required=False, help_text="Leave only if your team has this name.")
+
+
 def own_team(request: SignedInRequest, task: str) -> Team:
     return teams.require_team(request.user, access.get_task(request.user, task))
 
@@ -95,10 +99,13 @@ class Join(View):
 
 
 class Leave(View):
-    @operation("team_leave", "Leave your team", None, status=204)
+    @operation("team_leave", "Leave your team", None, status=204, parameters=[LeaveSerializer])
     def post(self, request: SignedInRequest, task: str) -> Response:
         """Possible until the team uses an attempt or is suspended. The team goes with its last member."""
-        joining.leave_team(own_team(request, task), request.user)
+        team, meant = own_team(request, task), parsed(LeaveSerializer, request.query_params)
+        if "team" in meant:
+            preconditions.check({"Team": meant["team"]}, {"Team": team.name})
+        joining.leave_team(team, request.user)
         return Response(status=204)
 
 

@@ -12,7 +12,7 @@ from leaderboard.models import Phase, Run, System, Task, Team
 from leaderboard.organizing.wording import counted
 from leaderboard.participants import systems
 from submissions.models import Submission
-from submissions.rules import binding
+from submissions.rules import binding, placing
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,8 @@ def delete_task(task: Task, *, actor: User) -> None:
             raise Conflict(f"The results of {phase.name} are published. Unpublish them first.")
     Submission.objects.filter(phase__task=task).delete()
     Run.objects.filter(phase__task=task).delete()
-    # The audit log goes with the task.
+    summary = f"The task “{task.title}” ({task.slug}) was deleted, with its audit log."
+    audit.record(None, actor, "delete-task", summary, about=task)
     logger.info("task=%s deleted by user=%s", task.slug, actor.pk)
     task.delete()
 
@@ -83,12 +84,6 @@ def delete_with_parts(team: Team) -> None:
     team.delete()
 
 
-def is_unused(system: System) -> bool:
-    return not (
-        system.runs.exists() or system.submissions.exclude(status=Submission.Status.REJECTED).exists()
-    )
-
-
 def is_imported(system: System) -> bool:
     return system.team_id is None and not system.submissions.exists()
 
@@ -101,7 +96,7 @@ def delete_system(system: System, *, actor: User | None) -> None:
     if is_imported(system):
         systems.lock_unfrozen(system)
         system.runs.all().delete()
-    if not is_unused(system):
+    if not placing.is_unused(system):
         raise Conflict("This system has submissions, so it stays.")
     audit.record(
         system.task, actor, "delete-system", f"The system “{system.name}” was deleted.", about=system

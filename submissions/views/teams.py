@@ -15,11 +15,11 @@ from django.views.decorators.http import require_POST, require_safe
 from leaderboard import access, preconditions
 from leaderboard.errors import Declined
 from leaderboard.models import Task, Team
-from leaderboard.participants import teams
+from leaderboard.participants import invitations, teams
 from leaderboard.views.forms import Form
 from leaderboard.views.guard import Guard
 from leaderboard.views.responses import SignedInRequest, refusal_as_message, refusal_on
-from submissions import invitations, joining, visibility
+from submissions import joining, visibility
 from submissions.rules import binding, deadlines, quotas
 
 

@@ -102,6 +102,12 @@ def test_a_suspended_or_unapproved_team_still_cannot_upload(site, team):
     assert site.upload("pinned/dev", LOGINS["tokens"][team], upload).status_code == 403
 
 
+@pytest.mark.parametrize(("team", "suspended"), [("alder", False), ("cedar", True), ("dogwood", False)])
+def test_a_suspended_team_is_told_from_a_waiting_one(site, team, suspended):
+    headers = {"Authorization": f"Bearer {LOGINS['tokens'][team]}"}
+    assert site.http.get("/api/v1/tasks/pinned/team/", headers=headers).json()["suspended"] is suspended
+
+
 def test_no_row_and_no_file_is_lost(site):
     site.run("backup", "today.zip")
     with ZipFile(FOLDER / "backup.zip") as old, ZipFile(site.folder / "today.zip") as new:

@@ -3,14 +3,15 @@
 import json
 
 import pytest
+from allauth.account.models import EmailAddress
 from django.apps import apps
 from django.contrib.auth.models import User
 
 from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.models import FormerMember, Mail, Team
 from leaderboard.organizing import entrants
-from leaderboard.participants import former, systems, teams
-from submissions import intake, invitations, joining
+from leaderboard.participants import accounts, former, invitations, systems, teams
+from submissions import intake, joining
 from submissions.edition import deleting, members
 from submissions.models import Submission
 from tests.cast import client_of, make_user, upload_of
@@ -55,6 +56,12 @@ def test_only_a_charged_attempt_binds_and_the_pages_say_so(cast, status, binds):
     assert cast.ann.memberships.exists() is binds
 
 
+def test_a_script_can_name_the_team_that_it_means_to_leave(cast):
+    client = client_of(cast.bob)
+    assert client.post(API + "leave/?team=Ours").json()["code"] == "changed"
+    assert client.post(API + "leave/?team=Theirs").status_code == 204
+
+
 WAYS_TO_GO = {
     "leaves": lambda cast, user: joining.leave_team(cast.ours, user),
     "is removed": lambda cast, user: members.remove(user.memberships.get(), actor=None, reason=""),
@@ -91,6 +98,14 @@ def test_an_emptied_team_with_attempts_or_a_suspension_stays_without_a_link(cast
     members.delete_account(cast.alice)
     assert Team.objects.filter(name="Ours").exists()
     assert client_of(cast.stranger).get(f"/join/{code}/").status_code == 400
+
+
+def test_the_invitation_ends_when_the_operator_shuts_an_accounts_holder_out(cast):
+    joining.invite(cast.ours)
+    EmailAddress.objects.filter(user=cast.ann).update(verified=False)
+    for _ in range(2):
+        accounts.appoint_organizer(cast.ann.email, cast.task)
+    assert (invitations.current(cast.ours), log(cast)) == (None, ["add-organizer"])
 
 
 def test_an_older_sites_link_to_an_emptied_team_lets_nobody_in(cast):

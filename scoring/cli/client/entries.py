@@ -13,6 +13,7 @@ from scoring.cli.client.packing import Package
 from scoring.cli.client.selection import Place
 from scoring.cli.client.site import Json, Outage, Site
 from scoring.cli.client.terminal import Failure, note, transfer_bar
+from scoring.names import name_key
 
 # A rejected upload costs no attempt either, so a check is never worth a risk to the deadline.
 CHECK_SECONDS = 120.0
@@ -37,7 +38,7 @@ class Entry:
 
 def same_name(first: str, second: str) -> bool:
     """As the site compares the names of systems."""
-    return first.casefold().split() == second.casefold().split()
+    return name_key(first) == name_key(second)
 
 
 def check(site: Site, entry: Entry) -> Json:

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from leaderboard.admin.links import page_of
 from leaderboard.models import System, Team
-from submissions import invitations, joining
+from leaderboard.participants import invitations
+from submissions import joining
 from tests.cast import PASSWORD, client_of, make_team
 from tests.desk import Desk, last_act, text_of
 

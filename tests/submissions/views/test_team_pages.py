@@ -162,3 +162,11 @@ def test_reloading_makes_no_second_token(cast):
     client = client_of(cast.alice)
     first, second = (client.post("/account/", {"label": "cluster"}).text for _ in range(2))
     assert "cfb_" in first and "cfb_" not in second and "no second one was made" in second
+
+
+def test_revoking_a_token_twice_says_so(cast):
+    client = client_of(cast.alice)
+    client.post("/account/", {"label": "cluster"})
+    revoke = f"/account/tokens/{ApiToken.objects.get().pk}/revoke/"
+    assert "no longer works" in client.post(revoke, follow=True).text
+    assert "revoked already" in client.post(revoke, follow=True).text
