@@ -24,7 +24,7 @@ def lost_with_a_member(team: Team) -> str:
     """A warning if the team is deleted when one member goes. Otherwise empty."""
     if team.memberships.count() != 1 or binding.why_bound(team):
         return ""
-    return f"“{team.name}” has no other member, so it is deleted. {lost_with(team)}"
+    return f"“{team.name}” has no other member, so it will be deleted. {lost_with(team)}"
 
 
 def _close_behind(team: Team, *, actor: User | None) -> bool:

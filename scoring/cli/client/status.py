@@ -47,7 +47,8 @@ def _one(options: argparse.Namespace) -> int:
 
 def _overview(options: argparse.Namespace) -> int:
     with connect(signed_in=True) as site:
-        tasks = list(selection.own_teams(site))
+        teams = site.get("me/")["teams"]
+        tasks = [team["task"] for team in teams]
         query = {}
         if options.task:
             query["task"] = selection.pick("task", options.task, site.all("tasks/"))["slug"]
@@ -66,6 +67,9 @@ def _overview(options: argparse.Namespace) -> int:
     if options.json:
         print_json({"submissions": submissions, "open_phases": open_phases})
         return 0
+    for team in teams:
+        if team["task"] in tasks and team.get("suspended"):
+            say(f"The organizers of {team['task']} have suspended your team, so it cannot upload.")
     _print_submissions(submissions)
     for phase in open_phases:
         _print_attempts(phase)

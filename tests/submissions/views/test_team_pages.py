@@ -7,7 +7,7 @@ from allauth.account.models import EmailAddress, EmailConfirmationHMAC
 from django.test import Client
 
 from leaderboard.admin.links import page_of
-from leaderboard.models import Invitation, Team
+from leaderboard.models import ApiToken, Invitation, Team
 from leaderboard.participants import systems, teams
 from submissions import intake, joining
 from submissions.edition import members
@@ -42,7 +42,7 @@ def test_the_last_member_is_told_what_goes(cast):
         (cast.organizer, page_of(cast.theirs, "discard")),
     ]:
         assert "the system “Sys” and its fact sheet; 1 check." in text_of(client_of(user).get(page)), page
-    assert "it is deleted" not in client_of(cast.ann).get(LEAVE).text
+    assert "will be deleted" not in client_of(cast.ann).get(LEAVE).text
     assert "You have left “Theirs”, and it is deleted" in tab(cast.bob, LEAVE)()
 
 
