@@ -16,6 +16,7 @@ from django.core.cache import caches
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 
 from leaderboard.models import DatasetResult, Result
 from leaderboard.participants import tokens
@@ -24,9 +25,10 @@ from leaderboard.storage import datasets
 from leaderboard.tables.catalog import TABLES
 from scoring.formats import Format
 from submissions import joining
+from submissions.edition import publishing
 from submissions.queue import worker
 from submissions.rules import deadlines, quotas
-from tests.cast import GOLD, answers, client_of, converted, scored, zipped
+from tests.cast import GOLD, answers, client_of, converted, make_phase, scored, zipped
 
 # A new route fails the first test until it is listed here, and then the walk fills in its parameters.
 ROUTES = """
@@ -220,6 +222,25 @@ def test_where_teams_see_their_own_scores_the_others_change_nothing(stage):
         after = walk(stage, stage.ann)
         assert [address for address in after if after[address] != before[address]] == []
     assert not any(GOLD_MARK in text or FOREIGN_MARK in text for *_, text in before.values())
+
+
+def test_a_post_evaluation_phase_shows_nothing_while_its_source_is_blind_again(stage):
+    # The phase that the walk visits becomes the public post-evaluation of another.
+    source = make_phase(stage.task, "source", published_at=timezone.now())
+    stage.blind.source, stage.blind.visibility, stage.blind.gold_public = source, "public", True
+    stage.blind.save()
+    secrets = secrets_of(stage)
+    # This also fills the caches.
+    public = "".join(text for *_, text in walk(stage, None).values())
+    assert GOLD_MARK in public and len({match[0] for match in secrets.finditer(public)}) > 10
+
+    publishing.unpublish(source, actor=None, reason="An error")
+    before = {reader: walk(stage, reader) for reader in (None, stage.ann)}
+    reverse_the_scores(stage)
+    for reader, seen in before.items():
+        assert [address for address, (*_, text) in seen.items() if secrets.search(text)] == [], reader
+        after = walk(stage, reader)
+        assert [address for address in after if after[address] != seen[address]] == [], reader
 
 
 def test_no_outsider_changes_anything_by_posting(stage):
