@@ -38,15 +38,20 @@ def create_task(task: Task, *, actor: User) -> Task:
 
 @transaction.atomic
 def set_listed(task: Task, listed: bool, *, actor: User | None) -> None:
+    was = Task.objects.select_for_update(no_key=True).get(pk=task.pk).listed
     task.listed = listed
+    if was == listed:
+        return
     task.save(update_fields=["listed"])
     verb = "listed" if listed else "unlisted"
-    audit.record(task, actor, verb, f"The task was {verb}.", about=task)
+    audit.record(task, actor, verb, f"The task was {verb}.", changes=[audit.Change("Listed", was, listed)])
 
 
 @transaction.atomic
 def add_organizer(task: Task, email: str, *, recognized: bool, actor: User | None) -> accounts.Admitted:
     person = accounts.admit(email, recognized=recognized)
+    if task.organizers.contains(person.user):
+        raise Conflict(f"{person.user.email} is already an organizer of this task.", field="email")
     accounts.make_organizer(person.user, task)
     audit.record(task, actor, "add-organizer", f"{person.user.email} became an organizer.", about=task)
     return person
@@ -55,6 +60,8 @@ def add_organizer(task: Task, email: str, *, recognized: bool, actor: User | Non
 @transaction.atomic
 def remove_organizer(task: Task, user: User, *, actor: User | None) -> None:
     Task.objects.select_for_update(no_key=True).get(pk=task.pk)
+    if not task.organizers.contains(user):
+        raise Conflict(f"{user.email} is not an organizer of this task.")
     if not task.organizers.exclude(pk=user.pk).exists():
         raise Conflict("A task needs an organizer. Add another first.")
     task.organizers.remove(user)

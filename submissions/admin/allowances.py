@@ -89,7 +89,9 @@ class _GrantStep(_AllowanceStep):
 
     def told(self, team: Team) -> HttpResponseBase:
         left = counted(quotas.granted_left(self.subject, team), "granted attempt")
-        return self.done(f"{team} has {left} left. {mail.who_is_told(team)}")
+        closed = deadlines.why_closed(self.subject, team)
+        but = f" It cannot upload now: {closed}" if closed else ""
+        return self.done(f"{team} has {left} left.{but} {mail.who_is_told(team)}")
 
 
 class Grant(_GrantStep):
