@@ -67,6 +67,7 @@ def fill_upload(tab, members):
     tab.goto("/tasks/crac/test/submit/")
     choose_zip(tab, members)
     tab.fill("[name=system]", "First try")
+    tab.select_option("[name=track]", index=1)
 
 
 def upload(tab, members, button="Submit"):
@@ -174,6 +175,7 @@ def test_a_zip_dropped_on_the_upload_page_is_followed_to_its_score(live_cast, li
     page.fill("[name=password]", PASSWORD)
     page.press("[name=password]", "Enter")
     page.fill("[name=system]", "Dropped")
+    page.select_option("[name=track]", "llm")
     dropped = page.evaluate_handle(
         """bytes => {
             const transfer = new DataTransfer();
