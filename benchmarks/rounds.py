@@ -81,7 +81,7 @@ def site(datasets: Datasets) -> Round:
         from submissions.examining.archive import StoredZip, survey
 
         stored = StoredZip(blob, "a.zip", settings.FILE_LIMITS)
-        hashes = survey(stored, list(datasets), False)[1]
+        hashes = survey(stored, dict.fromkeys(datasets), False)[1]
         return [
             examine(Assignment(**each, archive=stored, file_hash=hashes[each["dataset"]])) for each in terms
         ]

@@ -98,7 +98,8 @@ class Sentence:
 
     def rows(self) -> list[Row]:
         """Words, empty nodes and multi-word tokens in file order. Splits the lines on every call."""
-        return [Row._make(line.split("\t")) for line in self.body.split("\n") if line[0] != "#"]
+        # The reader has counted the columns, and `Row._make` would take as long as the split.
+        return [tuple.__new__(Row, line.split("\t")) for line in self.body.split("\n") if line[0] != "#"]
 
     def words(self) -> list[Row]:
         """The syntactic words: word `n` is at index `n - 1`."""
@@ -151,6 +152,9 @@ class Document:
         found = []
         for index in indices:
             for row in self.sentences[index].rows():
+                if (usual := _USUAL_IDS.get(row.id)) is not None:
+                    found.append((index << SENTENCE_SHIFT | usual, row))
+                    continue
                 word, _, empty = row.id.partition(".")
                 if word.isdigit():
                     found.append((position(index, int(word), int(empty or 0)), row))

@@ -36,21 +36,25 @@ class Archive(ABC):
         """An archive holds nothing open: a zip's file stays its caller's to close."""
         return
 
-    def read(self, name: str) -> bytes:
-        """The content of one of `names`. A compressed dataset's file comes unpacked. Raises Refused."""
-        data = self._stored(name)
+    def read(self, name: str, limits: Limits | None = None) -> bytes:
+        """The content of one of `names`. A compressed dataset's file comes unpacked. Raises Refused.
+
+        `limits` may allow this file fewer bytes than the archive's own do.
+        """
+        limits = limits or self._limits
+        data = self._stored(name, limits.max_file_bytes)
         if is_data_file(name):
-            data = unpacked(data, name, self._limits)
-            self._admit(name, len(data))
+            data = unpacked(data, name, limits)
+            self._admit(name, len(data), limits.max_file_bytes)
         return data
 
     @abstractmethod
-    def _stored(self, name: str) -> bytes: ...
+    def _stored(self, name: str, most: int) -> bytes: ...
 
-    def _admit(self, name: str, size: int) -> None:
+    def _admit(self, name: str, size: int, most: int) -> None:
         """Charge a file to the limits. Files that nobody reads cost nothing, and a re-read is free."""
-        if size > self._limits.max_file_bytes:
-            limit = _size(self._limits.max_file_bytes)
+        if size > most:
+            limit = _size(most)
             raise refusal("file-too-large", name, f"This file holds {_size(size)}; the limit is {limit}.")
         with self._lock:
             sizes = self._sizes_read | {name: size}
@@ -105,10 +109,10 @@ class _Zip(Archive):
             )
             raise refusal("nested-archive", name, message)
 
-    def _stored(self, name: str) -> bytes:
+    def _stored(self, name: str, most: int) -> bytes:
         info = self._entries[name]
         zips.check_readable(info, name)
-        self._admit(name, info.file_size)
+        self._admit(name, info.file_size, most)
         return zips.read_entry(self._zip, info, name)
 
 
@@ -127,13 +131,13 @@ class _Folder(Archive):
             raise refusal("unreadable-file", _safe_name(str(error.filename)), message) from error
         self.names = tuple(self._paths)
 
-    def _stored(self, name: str) -> bytes:
+    def _stored(self, name: str, most: int) -> bytes:
         path = self._paths[name]
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise refusal("unreadable-file", name, "Expected a regular file, found a pipe or a device.")
-            self._admit(name, status.st_size)
+            self._admit(name, status.st_size, most)
             return path.read_bytes()
         except OSError as error:
             cause = "it is a broken link" if path.is_symlink() and not path.exists() else error.strerror

@@ -35,7 +35,7 @@ def process(
     datasets = list(submission.phase.datasets.exclude(gold=""))
     signature = Signature.of(datasets)
     archive = StoredZip(submission.blob, submission.file_name, settings.FILE_LIMITS)
-    report, hashes = _survey(archive, [dataset.name for dataset in datasets], lease)
+    report, hashes = _survey(archive, {d.name: d.statistics.get("words") for d in datasets}, lease)
     if report.problems:
         return Outcome(report, {}, signature)
     progress(report)
@@ -87,7 +87,9 @@ def add_result(submission: Submission, outcome: Outcome) -> Result:
     )
 
 
-def _survey(archive: StoredZip, datasets: list[str], lease: Lease) -> tuple[Report, dict[str, str]]:
+def _survey(
+    archive: StoredZip, datasets: dict[str, int | None], lease: Lease
+) -> tuple[Report, dict[str, str]]:
     def attempt(blame: bool) -> tuple[Report, dict[str, str]]:
         child = processes.child(0)
         return next(lease.wait([child.later(lambda: child.call(survey, archive, datasets, blame))]))
