@@ -45,7 +45,7 @@ def clean(
 ) -> Cleaned:
     """Repair an answer, seeing only the reference's words and their UPOS. Raises Refused."""
     with collector_paused():
-        source, log = Source(reference), Log(name)
+        source, log = Source.of(reference), Log(name)
         _check_size(text, name, source, limits)
         written = format.read(text, source, log, limits)
         written, added = without_loops(written, source, log)
@@ -69,7 +69,7 @@ def clean(
 def _check_size(text: str, name: str, source: Source, limits: Limits) -> None:
     if not text or text.isspace():
         raise refusal("empty-file", name, "Expected an answer, found an empty file. Write it again.")
-    size = sum(map(len, source.words)) + len(source.words)
+    size = source.size
     if len(text) > limits.max_line_length + _GROWTH * size:
         message = f"Expected about {size:,} characters of text, found {len(text):,}."
         remedy = "See that this is the right file, and that the model did not loop."

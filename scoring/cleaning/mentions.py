@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from scoring.cleaning.partners import pairs
+from scoring.cleaning.partners import pairs, written_pairs
 from scoring.cleaning.placement import Placement
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
@@ -35,23 +35,42 @@ class MentionBuilder:
     limits: Limits
 
     def document(self, index: int) -> FlatDocument:
-        source, placed = self.source, self.placed
+        source, placed, words = self.source, self.placed, self.source.documents[index]
         tokens: list[str] = []
-        zeros = set()
-        sentences: dict[int, list[_End]] = defaultdict(list)
-        for word in source.documents[index]:
-            if word in placed.tags:
-                sentences[source.sentence_of(word)] += [_End(len(tokens), word, t) for t in placed.tags[word]]
-            tokens.append(source.words[word])
+        zeros: list[int] = []
+        sentences: dict[int, tuple[list[Tag], list[tuple[int, int]]]] = {}
+        done, sentence_stop = words.start, 0
+        for word in sorted({*filter(placed.tags.__contains__, words), *filter(placed.zeros.__contains__, words)}):
+            if word >= sentence_stop:
+                sentence = source.sentence_of(word)
+                sentence_stop = source.sentence_stops[sentence]
+                tags, places = sentences[sentence] = [], []  # a place is (token, word)
+            for tag in placed.tags.get(word, ()):
+                tags.append(tag)
+                places.append((word - words.start + len(zeros), word))
             if word in placed.zeros:
+                tokens += source.words[done : word + 1]
+                done = word + 1
                 for zero in self._zeros(word):
-                    sentences[source.sentence_of(word)] += [_End(len(tokens), word, t) for t in zero.tags]
-                    zeros.add(len(tokens))
+                    tags += zero.tags
+                    places += [(len(tokens), word)] * len(zero.tags)
+                    zeros.append(len(tokens))
                     tokens.append(zero.form)
+        tokens += source.words[done : words.stop]
         owners: dict[Span, EntityKey] = {}
-        for ends in sentences.values():
-            owners |= self._owners(ends, tokens)
+        for tags, places in sentences.values():
+            owners |= self._as_written(tags, places) or self._owners(
+                [_End(*place, tag) for place, tag in zip(places, tags, strict=True)], tokens
+            )
         return FlatDocument(source.ids[index], tuple(tokens), frozenset(zeros), _entities(owners))
+
+    def _as_written(self, tags: list[Tag], places: list[tuple[int, int]]) -> dict[Span, EntityKey] | None:
+        """One sentence's spans with their entities, if there is nothing to repair or to refuse."""
+        found = written_pairs(tags)
+        if found is None or len(found) > self.limits.max_mentions_per_word:
+            return None
+        owners = {(places[a][0], places[b][0]): (tags[a].part, tags[a].entity) for a, b in found}
+        return owners if len(owners) == len(found) else None
 
     def _zeros(self, word: int) -> Sequence[Token]:
         zeros, most = self.placed.zeros[word], min(self.limits.max_mentions_per_word, _MOST_ZEROS)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import compress, count
+from operator import attrgetter
 from typing import NamedTuple
 
 from scoring.cleaning.tokens import EntityKey, Tag, Token, Trust, Written
@@ -22,21 +23,49 @@ def number_mentions(written: Written) -> None:
     numbers = count(1)
 
     def numbered(tag: Tag) -> Tag:
-        stack = unclosed[tag.entity]
-        if tag.opens == tag.closes or (tag.closes and not stack):
+        if tag.opens == tag.closes:
             return tag
+        stack = unclosed[tag.entity]
         if tag.opens:
             stack.append(next(numbers))
+        elif not stack:
+            return tag
         return Tag(tag.entity, tag.opens, tag.closes, tag.trust, stack[-1] if tag.opens else stack.pop())
 
     def renewed(token: Token) -> Token:
         return Token(token.form, tuple(map(numbered, token.tags)), token.flaw)
 
-    for at in range(len(written.tokens) + 1):
-        if at in written.zeros:
-            written.zeros[at] = [(line, renewed(zero)) for line, zero in written.zeros[at]]
-        if at < len(written.tokens) and written.tokens[at].tags:
-            written.tokens[at] = renewed(written.tokens[at])
+    tokens, zeros = written.tokens, written.zeros
+    for at in sorted({*compress(count(), map(attrgetter("tags"), tokens)), *zeros}):
+        if at in zeros:
+            zeros[at] = [(line, renewed(zero)) for line, zero in zeros[at]]
+        if at < len(tokens) and tokens[at].tags:
+            tokens[at] = renewed(tokens[at])
+
+
+def written_pairs(tags: Sequence[Tag]) -> list[tuple[int, int]] | None:
+    """What `pairs` gives for the usual sentence, whose tags are all as written and nest. Else None.
+
+    The pairs are in the order in which they open.
+    """
+    found: list[tuple[int, int]] = []
+    unclosed: dict[EntityKey, list[int]] = {}
+    waiting = 0
+    for index, tag in enumerate(tags):
+        if tag.trust:
+            return None
+        if tag.opens and tag.closes:
+            found.append((index, index))
+        elif tag.opens:
+            unclosed.setdefault((tag.part, tag.entity), []).append(index)
+            waiting += 1
+        else:
+            stack = unclosed.get((tag.part, tag.entity))
+            if not (stack and tag.closes and tag.mention and tags[stack[-1]].mention == tag.mention):
+                return None
+            found.append((stack.pop(), index))
+            waiting -= 1
+    return None if waiting else sorted(found)
 
 
 def pairs(tags: Sequence[Tag]) -> Iterator[Pair]:

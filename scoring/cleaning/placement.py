@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
-from itertools import accumulate, groupby, pairwise, takewhile
+from itertools import accumulate, count, groupby, pairwise, takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -51,11 +51,26 @@ class Placement:
                 self._place_zeros(before, line, [token for _, token in group])
 
     def _place(self, link: Link) -> None:
-        start, stop, slot, slot_stop = link
-        if stop - start > 1 or slot_stop - slot > 1:
+        start, stop, slot, slot_stop, is_run = link
+        if is_run:
+            self._place_run(start, stop, self._source.slots[slot:slot_stop])
+        elif stop - start > 1 or slot_stop - slot > 1:
             self._place_group(range(start, stop), self._source.slots[slot:slot_stop])
-            return
-        word, token = self._source.slots[slot], self._written.tokens[start]
+        else:
+            self._place_token(start, self._source.slots[slot])
+
+    def _place_run(self, start: int, stop: int, words: Sequence[int]) -> None:
+        forms, token_of = self._source.words, self.token_of
+        self._word_of[start:stop] = words
+        for at, word, (form, tags, flaw) in zip(count(start), words, self._written.tokens[start:stop]):
+            token_of[word] = at
+            if flaw or form != forms[word]:
+                self._place_token(at, word)
+            elif tags:
+                self.tags[word] += tags
+
+    def _place_token(self, start: int, word: int) -> None:
+        token = self._written.tokens[start]
         self.token_of[word], self._word_of[start] = start, word
         if token.tags:
             self.tags[word] += token.tags
@@ -134,7 +149,7 @@ class Placement:
         number = self._written.line_numbers[line]
         parent = self._parent(before, line, tagged=any(zero.tags for zero in zeros))
         pending = self._hashed_words(parent, before, line)
-        untagged = Counter(zero.form for zero in zeros if not zero.tags)
+        untagged = Counter(zero.form for zero in zeros if not zero.tags) if pending else defaultdict(int)
         for zero in zeros:
             # Where there are more `##` than such words, those with tags are likelier to be the zeros.
             spare = bool(zero.tags) and untagged[zero.form] >= len(pending)

@@ -1,6 +1,7 @@
 """Every kind of repair, and the log that turns them into a report and warnings."""
 
 from collections import Counter
+from collections.abc import Callable
 from enum import Enum
 
 from scoring.problems import Findings, Repair, quote
@@ -96,11 +97,15 @@ class Log:
         self._explained: set[Kind] = set()
 
     def add(self, kind: Kind, line: int | None, before: str, after: str = "", count: int = 1) -> None:
+        self.count(kind, line, lambda: (before, after), count)
+
+    def count(self, kind: Kind, line: int | None, example: Callable[[], tuple[str, str]], count: int) -> None:
+        """Like `add`, for a frequent repair: its example is made only while the report needs one."""
         self._counts[kind] += count
-        self._lines.setdefault(kind, line)
-        examples = self._examples.setdefault(kind, [])
-        if len(examples) < EXAMPLES and (before, after) not in examples:
-            examples.append((before, after))
+        if (examples := self._examples.get(kind)) is None:
+            self._lines[kind], self._examples[kind] = line, [example()]
+        elif len(examples) < EXAMPLES and (shown := example()) not in examples:
+            examples.append(shown)
 
     def warn(self, kind: Kind, line: int | None, finding: str) -> None:
         """Give one case a warning of its own, in place of the summary of its kind."""

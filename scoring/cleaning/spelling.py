@@ -9,6 +9,7 @@ import re
 import sys
 import unicodedata
 from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
@@ -19,6 +20,7 @@ _UNIT = re.compile(rf"[^\W_{_SPACELESS}]+|[^\s_]")
 
 UNKNOWN = "\0"
 BOUNDARY = "\1"
+SEED = 3
 
 
 class _Folding(dict[int, str]):
@@ -53,7 +55,27 @@ class Coded:
 
     def __init__(self, codes: Sequence[str]) -> None:
         self.text = "".join(codes)
-        self.starts = array("i", accumulate(map(len, codes), initial=0))  # one more than there are words
+        self.lengths = array("i", map(len, codes))
+        self.starts = array("i", accumulate(self.lengths, initial=0))  # one more than there are words
+
+
+class Seeds:
+    """Where each seed, three units in a row, occurs in a coded text. Two arrays keep it small."""
+
+    def __init__(self, text: str) -> None:
+        numbers = [_number(text[start : start + SEED]) for start in range(len(text) - SEED + 1)]
+        self._places = array("i", sorted(range(len(numbers)), key=numbers.__getitem__))
+        self._numbers = array("q", sorted(numbers))
+
+    def places(self, seed: str) -> Sequence[int]:
+        if len(seed) < SEED or UNKNOWN in seed:
+            return ()
+        first = bisect_left(self._numbers, number := _number(seed))
+        return memoryview(self._places)[first : bisect_right(self._numbers, number, first)]
+
+
+def _number(seed: str) -> int:
+    return ord(seed[0]) << 42 | ord(seed[1]) << 21 | ord(seed[2])
 
 
 class Alphabet:
@@ -69,7 +91,7 @@ class Alphabet:
     def encode(self, forms: Sequence[str], fused: Mapping[str, Sequence[str]]) -> Coded:
         """An answer's words. `fused` gives the words of each multi-word token, by its key."""
         codes = {form: self.codes.get(form) or self._spelt(form, fused) for form in set(forms)}
-        return Coded([codes[form] for form in forms])
+        return Coded(list(map(codes.__getitem__, forms)))
 
     def _spelt(self, form: str, fused: Mapping[str, Sequence[str]]) -> str:
         """The code of a form that the input lacks. A multi-word token gets its words' codes."""

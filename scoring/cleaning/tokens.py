@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
+from operator import itemgetter
 from typing import NamedTuple
 
 from scoring.cleaning.repairs import Kind
@@ -20,7 +21,8 @@ class Trust(IntEnum):
     GUESSED = 2
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed, but not frozen: that would triple the time to make one.
+@dataclass(slots=True, unsafe_hash=True)
 class Tag:
     """One end of a mention, or both. A tag that lost its brackets is neither."""
 
@@ -63,13 +65,16 @@ class Written:
         line, start, empty = len(self.line_starts), len(self.tokens), True
         for token in tokens:
             empty = False
-            if token.form.startswith(ZERO):
+            if ZERO in token.form and token.form.startswith(ZERO):
                 self.zeros.setdefault(len(self.tokens), []).append((line, token))
             else:
                 self.tokens.append(token)
         if not empty:
             self.line_starts.append(start)
             self.line_numbers.append(number)
+
+    def forms(self) -> list[str]:
+        return list(map(itemgetter(0), self.tokens))
 
     def line_of(self, token: int) -> int:
         return bisect_right(self.line_starts, token) - 1

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from scoring.cleaning.align.passages import SEED, STRONG, Block, Passage, PassageFinder
+from scoring.cleaning.align.passages import STRONG, Block, Passage, PassageFinder
 from scoring.cleaning.source import Source
-from scoring.cleaning.spelling import Coded, key
+from scoring.cleaning.spelling import SEED, Coded, key
 from scoring.cleaning.tokens import Written
 
 # So many matching units are a document, whatever surrounds them.
@@ -110,13 +110,17 @@ class Locator:
         used = []
         for passage in sorted(passages, key=lambda p: (p.matched < STRONG, not self._on_tagged_line(p))):
             start, stop = passage.source.start - units.start, passage.source.stop - units.start
-            if taken.find(0, start, stop) >= 0:
-                used.append(passage)
+            if taken.find(0, start, stop) < 0:
+                continue
+            used.append(passage)
+            if taken.find(1, start, stop) < 0:
+                blocks += [block for block in passage.blocks if block.length]
+            else:
                 for answer, source, length in passage.blocks:
                     first = source - units.start
                     for run in unmarked_runs(taken, range(first, first + length)):
                         blocks.append(Block(answer + run.start - first, units.start + run.start, len(run)))
-                taken[start:stop] = b"\1" * (stop - start)
+            taken[start:stop] = b"\1" * (stop - start)
         used.sort(key=lambda passage: passage.answer.start)
         blocks.sort(key=lambda block: block.source)
         tagged = any(self._written.has_tags(self._tokens(passage.answer)) for passage in used)

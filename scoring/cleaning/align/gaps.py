@@ -25,12 +25,28 @@ class Item(NamedTuple):
 
 
 class Link(NamedTuple):
-    """Tokens `token:token_stop` stand for the words in slots `slot:slot_stop`."""
+    """Tokens `token:token_stop` stand for the words in slots `slot:slot_stop`.
+
+    In a run, each token stands for one word, so most of a good answer takes few links.
+    """
 
     token: int
     token_stop: int
     slot: int
     slot_stop: int
+    is_run: bool = False
+
+    def split(self, at: int) -> tuple["Link", "Link"]:
+        """A run's first `at` words, and the rest."""
+        return run(self.token, self.slot, at), run(self.token + at, self.slot + at, self.length - at)
+
+    @property
+    def length(self) -> int:
+        return self.token_stop - self.token
+
+
+def run(token: int, slot: int, length: int) -> Link:
+    return Link(token, token + length, slot, slot + length, length > 1)
 
 
 def mirrored(items: Sequence[Item]) -> list[Item]:
@@ -47,6 +63,8 @@ def alike_length(tokens: Sequence[Item], words: Sequence[Item]) -> int:
 
 def align_gap(tokens: Sequence[Item], words: Sequence[Item], *, open_end: bool = False) -> list[Link]:
     """The best links, the earliest among equals. With `open_end`, they stop where likeness ends."""
+    if len(tokens) == len(words) == 1 and not open_end:
+        return [Link(0, 1, 0, 1)]  # even the worst link beats two skips
     best: dict[tuple[int, int], tuple[float, tuple[int, int]]] = {(0, 0): (0.0, (0, 0))}
     for i in range(len(tokens) + 1):
         for j in range(len(words) + 1):

@@ -1,8 +1,10 @@
 """Reporting what alignment left over on either side, and how the documents were laid out."""
 
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 
 from scoring.cleaning.align.documents import unmarked_runs
+from scoring.cleaning.align.gaps import Link
 from scoring.cleaning.align.words import Alignment
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
@@ -20,9 +22,10 @@ def report_layout(written: Written, source: Source, alignment: Alignment, log: L
         for last, link in pairwise(links):
             if link.token < last.token:
                 log.add(Kind.MOVED_TEXT, written.number_of(link.token), source.words[source.slots[link.slot]])
-        first, end = written.number_of(min(links).token), written.number_of(max(links).token_stop - 1)
-        extents.append((min(links).token, document, written.line_of(max(links).token_stop - 1)))
-        if written.objects and (more := len({written.line_of(link.token) for link in links}) - 1):
+        start, stop = min(links).token, max(links).token_stop
+        first, end = written.number_of(start), written.number_of(stop - 1)
+        extents.append((start, document, written.line_of(stop - 1)))
+        if written.objects and (more := len(_lines(links, written)) - 1):
             log.add(Kind.SPLIT_DOCUMENT, end, source.ids[document], count=more)
         elif first != end:
             log.add(Kind.WRAPPED_DOCUMENT, first, f"lines {first} to {end}", source.ids[document])
@@ -34,6 +37,11 @@ def report_layout(written: Written, source: Source, alignment: Alignment, log: L
             log.add(Kind.JOINED_DOCUMENTS, line, both)
 
 
+def _lines(links: list[Link], written: Written) -> set[int]:
+    tokens = (range(link.token, link.token_stop) if link.is_run else [link.token] for link in links)
+    return set(map(written.line_of, chain.from_iterable(tokens)))
+
+
 def report_unused_tokens(written: Written, source: Source, alignment: Alignment, log: Log) -> int:
     """Log the tokens that have no word. Returns how many stood within the documents' lines."""
     added = 0
@@ -42,9 +50,7 @@ def report_unused_tokens(written: Written, source: Source, alignment: Alignment,
         for run in unmarked_runs(alignment.linked, tokens):
             if run != tokens:
                 added += len(run)
-                around = range(max(run.start - 1, tokens.start), min(run.stop + 1, tokens.stop))
-                kept = " ".join(str(written.tokens[t]) for t in (around[0], around[-1]) if t not in run)
-                log.add(Kind.ADDED_WORD, number, written.excerpt(around), kept, len(run))
+                log.count(Kind.ADDED_WORD, number, partial(_added, run, tokens, written), len(run))
             elif line in alignment.repeats:
                 log.add(Kind.REPEATED_DOCUMENT, number, source.ids[alignment.repeats[line]])
                 continue
@@ -57,9 +63,16 @@ def report_unused_tokens(written: Written, source: Source, alignment: Alignment,
     return added
 
 
+def _added(run: range, line: range, written: Written) -> tuple[str, str]:
+    """Added tokens between their neighbours, and the neighbours alone."""
+    around = range(max(run.start - 1, line.start), min(run.stop + 1, line.stop))
+    kept = " ".join(str(written.tokens[t]) for t in (around[0], around[-1]) if t not in run)
+    return written.excerpt(around), kept
+
+
 def report_missing_words(written: Written, source: Source, token_of: list[int], log: Log) -> None:
     """Log the words that have no token. Of 10 words, 4 in a row are dropped and 5 are a passage."""
-    present = bytearray(token >= 0 for token in token_of)
+    present = bytearray([token >= 0 for token in token_of])
     for name, words in zip(source.ids, source.documents, strict=True):
         for run in unmarked_runs(present, words):
             log.touched.update(run)
@@ -73,10 +86,8 @@ def report_missing_words(written: Written, source: Source, token_of: list[int], 
                 )
                 continue
             line = written.number_of(token_of[run.start - 1 if run.start > words.start else run.stop])
-            around = range(max(run.start - 1, words.start), min(run.stop + 1, words.stop))
-            stood = " ".join(source.words[w] for w in (around[0], around[-1]) if w not in run)
             if len(run) >= min(_PASSAGE, max(len(words) // 2, 2)):
-                log.add(Kind.INCOMPLETE_DOCUMENT, line, stood, source.excerpt(around))
+                log.add(Kind.INCOMPLETE_DOCUMENT, line, *_dropped(run, words, source))
                 log.warn(
                     Kind.INCOMPLETE_DOCUMENT,
                     line,
@@ -85,4 +96,10 @@ def report_missing_words(written: Written, source: Source, token_of: list[int], 
                     "They count as unannotated.",
                 )
             else:
-                log.add(Kind.DROPPED_WORD, line, stood, source.excerpt(around), len(run))
+                log.count(Kind.DROPPED_WORD, line, partial(_dropped, run, words, source), len(run))
+
+
+def _dropped(run: range, document: range, source: Source) -> tuple[str, str]:
+    """The neighbours of dropped words, and the words between them."""
+    around = range(max(run.start - 1, document.start), min(run.stop + 1, document.stop))
+    return " ".join(source.words[w] for w in (around[0], around[-1]) if w not in run), source.excerpt(around)

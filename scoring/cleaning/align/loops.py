@@ -21,8 +21,9 @@ def without_loops(written: Written, source: Source, log: Log) -> tuple[Written, 
 
     `so so so so so so so so so she` becomes `so she`, unless the input has `so so so`.
     """
-    letters = {form: chr(i % sys.maxunicode) for i, form in enumerate({t.form for t in written.tokens})}
-    text = "".join([letters[token.form] for token in written.tokens])
+    forms = written.forms()
+    letters = {form: chr(i % sys.maxunicode) for i, form in enumerate(set(forms))}
+    text = "".join(map(letters.__getitem__, forms))
     cuts = {}
     for line in range(len(written.line_starts)):
         tokens = written.line(line)

@@ -6,14 +6,13 @@ read once, so time is linear. A loop or a second copy becomes a later passage.
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq, Levenshtein, Prefix
 
 from scoring.cleaning.source import Source
+from scoring.cleaning.spelling import SEED
 
-SEED = 3
 WINDOW = 32
 # Fewer units than this match by chance, unless they stand where they are expected.
 STRONG = 8
@@ -52,20 +51,13 @@ class PassageFinder:
     def __init__(self, answer: str, line_starts: list[int], source: Source) -> None:
         self._answer = answer
         self._line_starts = [*line_starts, len(answer)]
+        self._source = source
         self._text = source.coded.text
         self._documents = source.document_units
         self._starts = [units.start for units in self._documents]
         self._openings: dict[str, list[int]] = defaultdict(list)
         for units in filter(None, self._documents):
             self._openings[self._text[units.start : units.stop][:SEED]].append(units.start)
-
-    @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        """Where each seed occurs. An undamaged answer never needs this."""
-        places: dict[str, list[int]] = {}
-        for start in range(len(self._text) - SEED + 1):
-            places.setdefault(self._text[start : start + SEED], []).append(start)
-        return places
 
     def passages(self) -> list[Passage]:
         found: list[Passage] = []
@@ -99,7 +91,7 @@ class PassageFinder:
     def _candidates(self, at: int, last: Passage | None) -> list[int]:
         """Where the input has these three units, or a shorter document. Those after `last` come first."""
         seed, due = self._answer[at : at + SEED], last.source.stop if last else 0
-        lists = [self._places.get(seed), *(self._openings.get(seed[:n]) for n in range(1, SEED + 1))]
+        lists = [self._source.seeds.places(seed), *(self._openings.get(seed[:n]) for n in range(1, SEED + 1))]
         places: set[int] = set()
         for occurrences in filter(None, lists):
             first = bisect_left(occurrences, due)
@@ -181,5 +173,8 @@ def _way_back(answer: str, source: str) -> tuple[int, int] | None:
     `xbcdef` and `abcdef` give (1, 1). `xxxxdef` and `abcddef` give None.
     """
     edits = Levenshtein.editops(answer, source)
-    skips = ((block.a, block.b) for block in edits.as_matching_blocks() if block.size >= SEED)
-    return next(skips, None) if 2 * len(edits) <= len(answer) else None
+    if 2 * len(edits) <= len(answer):
+        for block in edits.as_matching_blocks():
+            if block.size >= SEED:
+                return block.a, block.b
+    return None

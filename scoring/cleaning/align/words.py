@@ -1,13 +1,13 @@
 """Linking an answer's tokens to the input's words: equal stretches first, then the gaps between them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
 from scoring.cleaning.align.documents import Locator, similar_lines
-from scoring.cleaning.align.gaps import Item, Link, align_gap, alike_length, mirrored
+from scoring.cleaning.align.gaps import Item, Link, align_gap, alike_length, mirrored, run
 from scoring.cleaning.align.passages import Block
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import is_punctuation, key
@@ -36,7 +36,7 @@ class _Aligner:
     def __init__(self, written: Written, source: Source) -> None:
         self._written = written
         self._source = source
-        self._coded = source.alphabet.encode([token.form for token in written.tokens], source.fused)
+        self._coded = source.alphabet.encode(written.forms(), source.fused)
         self._linked = bytearray(len(written.tokens))
         self._item = cache(lambda form: Item(form, key(form[:_LETTERS]), is_punctuation(form)))
 
@@ -62,25 +62,30 @@ class _Aligner:
         unlinked = self._linked.find(1, tokens.start, tokens.stop) < 0
         return unlinked and self._coded.text[starts[tokens.start] : starts[tokens.stop]] != copied
 
-    def _anchors(self, block: Block) -> Iterator[Link]:
+    def _anchors(self, block: Block) -> list[Link]:
         """Links for a block of equal units, cut wherever a token and a word begin together."""
         tokens, slots = self._coded.starts, self._source.coded.starts
         shift, slot = block.source - block.answer, bisect_left(slots, block.source)
+        first, last = bisect_left(tokens, block.answer), bisect_right(tokens, block.answer + block.length) - 1
+        if first < last and slots[slot] == tokens[first] + shift:
+            lengths = self._source.coded.lengths[slot : slot + last - first]
+            if self._coded.lengths[first:last] == lengths:
+                self._mark(first, last, 1)
+                return [run(first, slot, last - first)]
         cuts = []
-        for token in range(
-            bisect_left(tokens, block.answer), bisect_right(tokens, block.answer + block.length)
-        ):
+        for token in range(first, last + 1):
             while slots[slot] < tokens[token] + shift:
                 slot += 1
             if slots[slot] == tokens[token] + shift:
                 cuts.append((token, slot))
         if cuts:
             self._mark(cuts[0][0], cuts[-1][0], 1)
-        return (Link(a, b, c, d) for (a, c), (b, d) in pairwise(cuts))
+        return [Link(a, b, c, d) for (a, c), (b, d) in pairwise(cuts)]
 
     def _completed(self, anchors: list[Link], slots: range) -> list[Link]:
         """The anchors, with links for whatever can be placed before, between and after them."""
-        first = anchors[0]
+        pending = anchors[::-1]
+        first = _pop_single(pending)
         before = self._free_before(first.token)
         links = self._edge(before, range(slots.start, first.slot), backwards=True)
         if before and not self._linked[before[-1]] and self._is_doubled(first, before[-1:], range(0)):
@@ -88,11 +93,12 @@ class _Aligner:
             links += self._between(range(before[-1], first.token_stop), range(first.slot, first.slot_stop))
         else:
             links.append(first)
-        for anchor in anchors[1:]:
+        while pending:
             last = links[-1]
-            if anchor.slot == last.slot_stop and anchor.token == last.token_stop:
-                links.append(anchor)
+            if pending[-1].slot == last.slot_stop and pending[-1].token == last.token_stop:
+                links.append(pending.pop())
                 continue
+            anchor = _pop_single(pending)
             if 0 <= anchor.slot - last.slot_stop < anchor.token - last.token_stop - 2:
                 links += self._first_turn(last, slots)
             if anchor.slot < links[-1].slot_stop:
@@ -114,10 +120,11 @@ class _Aligner:
         return self._take(links, tokens, slots) if length > 1 else []
 
     def _mark(self, start: int, stop: int, linked: int) -> None:
-        self._linked[start:stop] = [linked] * (stop - start)
+        self._linked[start:stop] = bytes([linked]) * (stop - start)
 
     def _bridge(self, links: list[Link], anchor: Link) -> None:
         """Add links for the gap between the last link and this anchor, then the anchor."""
+        _separate(links, 1)
         last = links[-1]
         tokens, slots = range(last.token_stop, anchor.token), range(last.slot_stop, anchor.slot)
         if tokens.start > tokens.stop or self._linked.find(1, tokens.start, tokens.stop) >= 0:
@@ -138,8 +145,9 @@ class _Aligner:
         """Whether a one-word link is spelt like the one token or word beside it."""
         if last.token_stop - last.token > 1 or last.slot_stop - last.slot > 1:
             return False
-        (odd,) = [*self._tokens(tokens), *self._words(slots)]
-        return odd.key == self._item(self._written.tokens[last.token].form).key
+        written, source = self._written.tokens, self._source
+        odd = written[tokens[0]].form if tokens else source.words[source.slots[slots[0]]]
+        return self._item(odd).key == self._item(written[last.token].form).key
 
     def _slide_gap(self, links: list[Link], slots: range) -> None:
         """Move the last links past dropped words, if they are spelt as there or the gap is then sentences.
@@ -149,15 +157,18 @@ class _Aligner:
         """
         source = self._source
         exact = False
-        for back in range(min(len(slots), len(links), 50)):
+        for back in range(min(len(slots), 50)):
+            if back == len(links):
+                return
             start, stop = source.slots[slots.start - back], source.slots[slots.stop - back]
             if exact or (source.starts_sentence(start) and source.starts_sentence(stop)):
                 for i in range(len(links) - back, len(links)):
-                    a, b, c, d = links[i]
+                    a, b, c, d, _ = links[i]
                     links[i] = Link(a, b, c + len(slots), d + len(slots))
                 return
+            _separate(links, back + 1)
             link = links[-back - 1]
-            in_step = link[2:] == (slots.start - back - 1, slots.start - back)
+            in_step = link[2:4] == (slots.start - back - 1, slots.start - back)
             here, there = source.words[start - 1], source.words[stop - 1]
             exact = here != there == self._written.tokens[link.token].form
             if not in_step or not (exact or here == there):
@@ -224,7 +235,7 @@ class _Aligner:
             if backwards:
                 m, n = len(written), len(wanted)
                 found = align_gap(mirrored(written), mirrored(wanted), open_end=True)
-                found = [Link(m - b, m - a, n - d, n - c) for a, b, c, d in found]
+                found = [Link(m - b, m - a, n - d, n - c) for a, b, c, d, _ in found]
             else:
                 found = align_gap(written, wanted, open_end=True)
             if not found:
@@ -236,19 +247,34 @@ class _Aligner:
     def _take(self, links: Sequence[Link], tokens: range, slots: range) -> list[Link]:
         """Place links that count from the start of a gap."""
         t, s = tokens.start, slots.start
-        taken = [Link(a + t, b + t, c + s, d + s) for a, b, c, d in links]
+        taken = [Link(a + t, b + t, c + s, d + s) for a, b, c, d, _ in links]
         for link in taken:
             self._mark(link.token, link.token_stop, 1)
         return taken
 
     def _tokens(self, tokens: range) -> list[Item]:
         found = self._written.tokens[tokens.start : tokens.stop]
-        return [self._item(token.form)._replace(tagged=bool(token.tags)) for token in found]
+        return [Item(*self._item(token.form)[:3], tagged=bool(token.tags)) for token in found]
 
     def _words(self, slots: range) -> list[Item]:
         source = self._source
         words = source.slots[slots.start : slots.stop]
-        return [self._item(source.words[w])._replace(fused=source.multiword.get(w)) for w in words]
+        return [Item(*self._item(source.words[w])[:3], fused=source.multiword.get(w)) for w in words]
+
+
+def _pop_single(pending: list[Link]) -> Link:
+    """Take the next link off a stack. Of a run, take only its first word."""
+    if not pending[-1].is_run:
+        return pending.pop()
+    first, pending[-1] = pending[-1].split(1)
+    return first
+
+
+def _separate(links: list[Link], back: int) -> None:
+    """If the link that is `back` from the end is a run, give its last word a link of its own."""
+    if (link := links[-back]).is_run:
+        at = len(links) - back
+        links[at : at + 1] = link.split(link.length - 1)
 
 
 def _beyond(links: Sequence[Link], tokens: range, slots: range, backwards: bool) -> tuple[range, range]:

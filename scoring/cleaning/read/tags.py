@@ -48,6 +48,7 @@ _GLUED_MARK = re.compile(r"(?<=[0-9\]])[,;-](?=\|)")
 # A separator with no tag after it, or the end of Markdown's emphasis.
 _AFTER_TAGS = re.compile(r"[,;|]|[*`]{1,4}")
 _LAST_TAG = re.compile(rf"([|,]{_EXACT})({_AFTER_TAGS.pattern}|)(?!\S)")
+_MARK_AFTER_TAG = re.compile(r"[,;|*`](?!\S)(?:(?<=[0-9\]].)|(?<=[*`]{2}))")  # a quick first look
 # Real punctuation, glued on, follows far fewer of a line's tags.
 _HABIT = 0.8
 _ENOUGH_FOR_HABIT = 10
@@ -87,6 +88,8 @@ def without_habitual_mark(line: str, number: int, log: Log) -> str:
     Answer:  Ann|[e1], , Bob|[e2], left
     Cleaned: Ann|[e1] , Bob|[e2] left
     """
+    if not _MARK_AFTER_TAG.search(line):
+        return line
     ends = _LAST_TAG.findall(line)
     marked = [end for end in ends if end[1]]
     if len(marked) < max(_ENOUGH_FOR_HABIT, _HABIT * len(ends)):
@@ -108,7 +111,9 @@ def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
         return (Token(piece),)
     form, _, tags = piece.rpartition("|")
     if (form in vocabulary or form == ZERO) and _WELL_FORMED.fullmatch(tags):
-        return (Token(form, tuple(Tag(t.strip("[]"), t[0] == "[", t[-1] == "]") for t in tags.split(","))),)
+        return (Token(form, tuple([Tag(t.strip("[]"), t[0] == "[", t[-1] == "]") for t in tags.split(",")])),)
+    if piece.isalnum() and piece not in source.seams:
+        return (Token(piece),)
     if len(parts := piece.split()) != 1 or parts[0] != piece:
         return tuple(token for part in parts for token in read_piece(part, source))
     text = _NOISE.sub("", piece)
