@@ -40,7 +40,9 @@ class MentionBuilder:
         zeros: list[int] = []
         sentences: dict[int, tuple[list[Tag], list[tuple[int, int]]]] = {}
         done, sentence_stop = words.start, 0
-        for word in sorted({*filter(placed.tags.__contains__, words), *filter(placed.zeros.__contains__, words)}):
+        for word in sorted(
+            {*filter(placed.tags.__contains__, words), *filter(placed.zeros.__contains__, words)}
+        ):
             if word >= sentence_stop:
                 sentence = source.sentence_of(word)
                 sentence_stop = source.sentence_stops[sentence]

@@ -143,9 +143,9 @@ class _Single(Archive):
         super().__init__(settings.FILE_LIMITS)
         self.names, self._file = (name,), file
 
-    def _stored(self, name: str) -> bytes:
+    def _stored(self, name: str, most: int) -> bytes:
         data = self._file.read()
-        self._admit(name, len(data))
+        self._admit(name, len(data), most)
         return data
 
 

@@ -24,7 +24,9 @@ def test_publishing_sees_a_disqualification_that_overtook_it(live_cast):
     seen = preconditions.snapshot(publishing.shown(phase))
     error = error_of_waiting(
         lambda: publishing.publish(phase, actor=None, seen=seen),
-        behind=lambda: counted_run.set_standing(submission, Run.Standing.DISQUALIFIED, actor=None, reason="x"),
+        behind=lambda: counted_run.set_standing(
+            submission, Run.Standing.DISQUALIFIED, actor=None, reason="x"
+        ),
     )
     assert isinstance(error, preconditions.Changed)
 
