@@ -7,6 +7,7 @@ under its lock. With `seen=None`, as from a script, nothing is checked.
 from collections.abc import Iterable, Mapping
 from os.path import commonprefix
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import models
 from django.utils.text import Truncator, capfirst
 
@@ -98,5 +99,5 @@ def hold(row: models.Model, *others: object) -> None:
             list(model._default_manager.select_for_update(no_key=True).filter(pk__in=keys).order_by("pk"))
     try:
         row.refresh_from_db()
-    except row.DoesNotExist:
+    except ObjectDoesNotExist:
         raise Conflict(f"The {row._meta.verbose_name} has just been deleted.", code="deleted") from None

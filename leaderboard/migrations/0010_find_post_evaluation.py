@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from typing import Any
 
 from django.db import migrations
 from django.utils.text import Truncator
@@ -11,8 +12,8 @@ RENAMED = re.compile(r"Phase “(.+?)”: name changed from “(.+?)” to ", re
 CLONED = re.compile(r"The task was cloned from “(.+)”\.")
 
 
-def later_names(name, entries):
-    """The names that a phase may have after these entries. None if it was deleted."""
+def later_names(name: str, entries: list[Any]) -> list[str]:
+    """The names that a phase may have after these entries. Empty if it was deleted."""
     names = [name]
     for entry in entries:
         renamed = RENAMED.match(entry.summary) if entry.action == "edit" else None
@@ -23,7 +24,7 @@ def later_names(name, entries):
     return names
 
 
-def link_opened(task):
+def link_opened(task: Any) -> None:
     log = list(
         task.audit_entries.filter(action__in=["post-evaluation", "edit", "delete-phase"]).order_by("pk")
     )
@@ -41,7 +42,7 @@ def link_opened(task):
             later.save(update_fields=["source"])
 
 
-def link_cloned(task, phases):
+def link_cloned(task: Any, phases: Any) -> None:
     """A clone may have been given a copy of the post-evaluation phase, with the blind gold."""
     for entry in task.audit_entries.filter(action="create"):
         if not (cloned := CLONED.fullmatch(entry.summary)):
@@ -54,13 +55,13 @@ def link_cloned(task, phases):
                 phases.filter(pk__in=list(copies.values_list("pk", flat=True))).update(source=source)
 
 
-def link(apps, schema_editor):
+def link(apps: Any, schema_editor: Any) -> None:
     for task in apps.get_model("leaderboard", "Task").objects.order_by("pk"):
         link_opened(task)
         link_cloned(task, apps.get_model("leaderboard", "Phase").objects)
 
 
-def restore_choices(apps, schema_editor):
+def restore_choices(apps: Any, schema_editor: Any) -> None:
     """Withdrawing or disqualifying a run erased the team's choice of it. No leaderboard changes here."""
     runs = apps.get_model("leaderboard", "Run").objects
     latest = {}

@@ -15,6 +15,8 @@ else:
 class NamesFiles:
     """Goes before a field's class. Migrations see only that class, so it can be added without one."""
 
+    name: str
+
     def digests(self, value: Any) -> Iterable[str]:
         return [value]
 

@@ -117,7 +117,7 @@ class Merge:
 
     def _typed(self, field: forms.Field, name: str) -> str | None:
         """None for what the field refuses, which is surely not what the page showed."""
-        value = field.widget.value_from_datadict(self.sent, {}, name)  # type: ignore[arg-type]
+        value = field.widget.value_from_datadict(self.sent, {}, name)
         try:
             return _text(field, field.clean(value))
         except ValidationError:
@@ -130,7 +130,7 @@ class Merge:
     def _put(self, name: str, widget: forms.Widget, value: Any) -> None:
         """Write a stored value as a browser would send it."""
         if isinstance(widget, forms.MultiWidget):
-            parts = zip(widget.widgets_names, widget.widgets, widget.decompress(value), strict=True)  # type: ignore[attr-defined]
+            parts = zip(widget.widgets_names, widget.widgets, widget.decompress(value), strict=True)  # type: ignore[attr-defined, arg-type]
             for suffix, part, each in parts:
                 self._put(name + suffix, part, each)
         elif isinstance(widget, forms.CheckboxInput):

@@ -1,14 +1,14 @@
 """Putting work in the queue, fairly.
 
 A kind's priority decides first. Within a priority, teams take turns: a new job joins the turn being served,
-or takes the one after its team's last. So a burst delays only the team that sent it, and since no team is
-in a turn twice, every turn ends.
+or takes the one after its team's last. The time that a job took then moves its team's turns back. So a burst
+or a slow answer delays mostly the team that sent it.
 """
 
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import F, Max, Q
 
 from leaderboard.models import Result, Task
 from submissions.models import Job, Rescoring, Submission
@@ -50,6 +50,14 @@ def enqueue(
     )
     transaction.on_commit(wake_soon)
     return job
+
+
+def charge(job: Job, *, seconds: float) -> None:
+    """Move the team's turns back by the time that its job took, a turn for each millisecond."""
+    own = Job.objects.filter(
+        Q(pk=job.pk) | Q(status=Job.Status.WAITING), team=job.team_id, priority=job.priority
+    )
+    own.update(turn=F("turn") + round(seconds * 1000))
 
 
 def place_in_queue(submission: Submission) -> int | None:

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
-from django.db.models import F, Q
 
 from leaderboard import audit, mail
 from leaderboard.errors import Unavailable
@@ -33,21 +32,13 @@ def work_once(worker: str = "") -> bool:
     started = time.monotonic()
     try:
         _run(lease)
-        _charge(lease.job, seconds=time.monotonic() - started)
+        turns.charge(lease.job, seconds=time.monotonic() - started)
     except LeaseLost:
         logger.warning("%s went to another worker; nothing was written", lease.job)
     except (InterfaceError, OperationalError):
         logger.error("%s was cut off from the database; the sweep will put it back", lease.job)
         raise
     return True
-
-
-def _charge(job: Job, *, seconds: float) -> None:
-    """Move the team's turns back by the time that its job took, a turn for each millisecond."""
-    own = Job.objects.filter(
-        Q(pk=job.pk) | Q(status=Job.Status.WAITING), team=job.team_id, priority=job.priority
-    )
-    own.update(turn=F("turn") + round(seconds * 1000))
 
 
 def drain() -> None:
@@ -149,7 +140,7 @@ def _give_up(lease: Lease, cause: str) -> None:
         if job.task:
             subject = f" of {str(job.submission).lower()}" if job.submission else ""
             summary = f"The {job.kind} job{subject} failed. {cause}."
-            audit.record(job.task, None, "failure", summary)
+            audit.record(job.task, None, "failure", summary, about=job.submission)
             path = (job.submission or job.task).get_absolute_url()
             mail.to_organizers(job.task, "A job failed", summary, path=path)
     logger.error("%s failed: %s", job, cause)

@@ -123,7 +123,7 @@ def moved(phase: Phase, before: datetime | None, *, actor: User | None) -> list[
     }
     earlier = _is_earlier(phase.closes, before)
     notes = []
-    for extension in phase.extensions.exclude(pk__in=[] if earlier else extensions(phase).values("pk")):
+    for extension in phase.extensions.exclude(pk__in=[] if earlier else [e.pk for e in extensions(phase)]):
         if extension.team_id not in extended:
             extension.delete()
             continue

@@ -35,7 +35,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 def _is_disk_nearly_full() -> bool:
     """An upload needs twice its size while it arrives."""
-    disks = map(shutil.disk_usage, (settings.DATA_FOLDER, tempfile.gettempdir()))
+    disks = shutil.disk_usage(settings.DATA_FOLDER), shutil.disk_usage(tempfile.gettempdir())
     return any(disk.free < max(2 * settings.MAX_UPLOAD_BYTES, disk.total / 20) for disk in disks)
 
 

@@ -258,10 +258,10 @@ class MentionReader:
         draft.head = 1
 
     def _finish(self, entity: str, drafts: list[_Draft | Mention]) -> list[Mention]:
-        for draft in self._unfinished.get(entity, ()):
+        for unfinished in self._unfinished.get(entity, ()):
             self._findings.warn(
                 "missing-part",
-                draft.line,
+                unfinished.line,
                 f"A discontinuous mention of {quote(entity)} lacks its last part. It is scored as far as it "
                 "goes, with its first node as head. Write all its parts.",
             )
