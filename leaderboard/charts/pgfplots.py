@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from leaderboard.charts.chart import Chart, Kind, Series
-from leaderboard.tables.render.latex_floats import FIT_LINE, caption, floating, needs, wrapped
-from leaderboard.tables.render.latex_text import escape, lines, width
+from scoring.tables.render.latex_floats import FIT_LINE, caption, floating, needs, wrapped
+from scoring.tables.render.latex_text import escape, lines, width
 
 _STYLE = (
     r"grid=major, grid style={black!10}, tick label style={font=\footnotesize}, label style={font=\small}",

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from leaderboard.tables.render.latex_floats import macros
-from leaderboard.tables.render.latex_text import escape, scripts_in
+from scoring.tables.render.latex_floats import macros
+from scoring.tables.render.latex_text import escape, scripts_in
 
 # For XeLaTeX and LuaLaTeX: each script's font features, and fonts to look for on Linux, macOS and Windows.
 _FONTS = {

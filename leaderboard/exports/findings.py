@@ -15,7 +15,7 @@ from leaderboard.storage import files
 from leaderboard.tables.analysed import analysed, failed
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
-from leaderboard.tables.render import FORMATS
+from scoring.tables.render import FORMATS
 
 SIGNATURES_VERSION = 1
 

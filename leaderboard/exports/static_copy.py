@@ -11,8 +11,8 @@ from leaderboard.exports.findings import signatures_json
 from leaderboard.storage import files
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
-from leaderboard.tables.render import FORMATS
-from leaderboard.tables.render.html import to_html
+from leaderboard.tables.html import to_html
+from scoring.tables.render import FORMATS
 
 _ASSETS = ("css/site.css", "css/results.css", "js/tables.js", "js/charts.js", "icon.svg", PLOTLY)
 

@@ -1,1 +1,1 @@
-"""A phase's tables: `board` gathers what a reader may see, `catalog` lists them, `render` writes them."""
+"""A phase's tables: `board` gathers what a reader may see, `catalog` lists them, `html` shows them."""

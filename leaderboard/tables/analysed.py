@@ -9,8 +9,8 @@ from leaderboard.results.ranking import Standing
 from leaderboard.results.recording import stored_answers
 from leaderboard.storage import corpora
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Mark
 from scoring.analysis import ANALYSIS_VERSION, Analysis
+from scoring.tables.table import Mark
 
 Status = models.Analysis.Status
 

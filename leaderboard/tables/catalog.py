@@ -8,7 +8,7 @@ from leaderboard.models import FactField
 from leaderboard.results import caching
 from leaderboard.tables import diagnostics, facts, scores, significance, statistics
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Table
+from scoring.tables.table import Table
 
 _TRACK = ("track",)
 _SETTING = ("track", "setting")

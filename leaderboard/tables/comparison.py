@@ -8,10 +8,10 @@ from urllib.parse import urlencode
 from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows, significance, verdict
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from leaderboard.times import exact
 from scoring.analysis.randomization import ALPHA, Difference
 from scoring.analysis.resampling import Contrast, DocumentDifference, Resampling
+from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
 
 @dataclass(frozen=True)

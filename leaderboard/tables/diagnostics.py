@@ -9,9 +9,9 @@ from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.analysed import Analysed, analysed
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Cell, Column, Section, Table
 from scoring.analysis import Analysis
 from scoring.analysis.upos import UPOS
+from scoring.tables.table import Cell, Column, Section, Table
 
 _BY_UPOS = (
     "CoNLL F1 (head match, without singletons; macro-averaged over datasets) when gold and the answer "

@@ -4,7 +4,7 @@ from leaderboard import times
 from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Cell, Column, Row, Section, Style, Table
+from scoring.tables.table import Cell, Column, Row, Section, Style, Table
 
 
 def fact_sheet(board: Board, part: str) -> Table:

@@ -7,7 +7,7 @@ from leaderboard.models import System
 from leaderboard.published import stored
 from leaderboard.results.ranking import Standing
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
+from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
 Cells = Callable[[Standing], Iterable[Cell]]
 

@@ -9,9 +9,9 @@ from leaderboard.results import ranking
 from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, Board
-from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from scoring.metrics import METRICS
 from scoring.settings import Match, Setting
+from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
 SECONDARY_METRICS = tuple(name for name in METRICS if name not in ("ceafm", "zero"))
 _AVERAGED = (

@@ -10,11 +10,11 @@ from leaderboard.results import ranking
 from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows, verdict
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from scoring.analysis.randomization import ALPHA, FEWEST_DOCUMENTS, Difference, p_digits
 from scoring.analysis.resampling import MIN_DOCUMENTS, Resampling, resample
 from scoring.metrics.counts import Counts
 from scoring.settings import Setting
+from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
 RESAMPLES = 1000
 METHOD = f"{RESAMPLES:,} seeded resamples of the documents within each dataset"

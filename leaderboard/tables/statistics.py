@@ -7,8 +7,8 @@ from operator import attrgetter
 from leaderboard.tables import rows
 from leaderboard.tables.analysed import analysed
 from leaderboard.tables.board import Board
-from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from scoring.analysis.statistics import HEAD_TAGS, LONG, Lengths, Statistics
+from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
 _Figure = tuple[Column, Callable[[Statistics], float | None]]
 _Lengths = Callable[[Statistics], Lengths]

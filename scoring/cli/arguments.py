@@ -29,8 +29,10 @@ class Parser(argparse.ArgumentParser):
     def add_flag(self, *names: str, help: str) -> None:
         self.add_argument(*names, action="store_true", help=help)
 
-    def add_checking_options(self) -> None:
-        self.add_flag("--json", help="print a report in JSON, also on refusal")
+    def add_checking_options(self, *, json: bool = True) -> None:
+        """A command with `printing.add_options` has its `--json` from there."""
+        if json:
+            self.add_flag("--json", help="print a report in JSON, also on refusal")
         moving = "derive the answer's heads, and those that gold lacks, from the input's dependency trees"
         self.add_flag("--move-heads", help=moving)
         jobs = "datasets to work on at once (default: %(default)s)"

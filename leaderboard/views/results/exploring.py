@@ -15,10 +15,10 @@ from leaderboard.tables import picking
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
 from leaderboard.tables.comparison import Comparison
-from leaderboard.tables.render import FORMATS
-from leaderboard.tables.render.html import to_html
+from leaderboard.tables.html import to_html
 from leaderboard.viewer import document
 from leaderboard.views.results.common import KEPT, Choice, choices, download, get_board, page
+from scoring.tables.render import FORMATS
 
 SENTENCES_A_PAGE = 100
 _COMPARED = {"differences": Comparison.differences, "documents": Comparison.documents}

@@ -9,8 +9,7 @@ from leaderboard.results import caching
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import GROUPS, TABLES, Entry
-from leaderboard.tables.render import FORMATS
-from leaderboard.tables.render.html import to_html
+from leaderboard.tables.html import to_html
 from leaderboard.views.results.common import (
     KEPT,
     choices,
@@ -21,6 +20,7 @@ from leaderboard.views.results.common import (
     render_page,
     when_ready,
 )
+from scoring.tables.render import FORMATS
 
 
 @require_safe

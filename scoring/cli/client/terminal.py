@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,10 +9,9 @@ from datetime import UTC, datetime
 from rich.cells import cell_len
 
 from scoring.cli import reporting
+from scoring.tables.render.terminal import plain
 
 Progress = Callable[[int, int], None]
-# Persian and Indic spelling needs these two, though they are not printable.
-JOINERS = "\u200c\u200d"
 
 
 class Failure(Exception):
@@ -58,14 +56,6 @@ def run(command: Callable[[], int]) -> int:
             return 1
 
     return reporting.run(guarded)
-
-
-def plain(text: str) -> str:
-    """One line with no escape sequence or direction override left in it."""
-    return "".join(
-        c if c.isprintable() or c in JOINERS or unicodedata.category(c) == "Zs" else ascii(c)[1:-1]
-        for c in text
-    )
 
 
 def say(line: str = "") -> None:

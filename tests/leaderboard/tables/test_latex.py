@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-from leaderboard.tables.render.latex_floats import macros
-from leaderboard.tables.render.latex_text import escape
+from scoring.tables.render.latex_floats import macros
+from scoring.tables.render.latex_text import escape
 from tests.cast import make_team
 from tests.leaderboard.props import AWKWARD, add_run, analyse, get
 

@@ -13,10 +13,10 @@ from leaderboard.charts.chart import Chart, Kind, Series
 from leaderboard.charts.pgfplots import to_pgfplots
 from leaderboard.models import Dataset, Phase, System, Task, Team, Track
 from leaderboard.participants.systems import MAX_FACT_LENGTH
-from leaderboard.tables.render.latex import to_latex
-from leaderboard.tables.render.latex_floats import macros
-from leaderboard.tables.render.latex_text import escape
-from leaderboard.tables.table import Cell, Column, Mark, Row, Section, Style, Table
+from scoring.tables.render.latex import to_latex
+from scoring.tables.render.latex_floats import macros
+from scoring.tables.render.latex_text import escape
+from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 from tests.cast import make_team
 from tests.leaderboard.props import add_run, analyse, get
 from tests.leaderboard.tables.test_latex import ENGINES, compiled

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from leaderboard.tables.render.data import to_csv, to_json
-from leaderboard.tables.render.html import to_html
-from leaderboard.tables.render.latex import to_latex
-from leaderboard.tables.render.latex_text import escape
-from leaderboard.tables.table import Cell, Column, Row, Section, Style, Table
+from leaderboard.tables.html import to_html
+from scoring.tables.render.data import to_csv, to_json
+from scoring.tables.render.latex import to_latex
+from scoring.tables.render.latex_text import escape
+from scoring.tables.table import Cell, Column, Row, Section, Style, Table
 
 
 def table_of(*names, figure=-1.5, key="score", link=""):

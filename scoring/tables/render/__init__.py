@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from leaderboard.tables.render.data import to_csv, to_json
-from leaderboard.tables.render.latex import to_latex
-from leaderboard.tables.table import Table
+from scoring.tables.render.data import to_csv, to_json
+from scoring.tables.render.latex import to_latex
+from scoring.tables.table import Table
 
 
 class FileFormat(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import ceil
 
-from leaderboard.tables.render.latex_floats import FIT_LINE, caption, floating, needs, wrapped
-from leaderboard.tables.render.latex_text import escape, lines, width
-from leaderboard.tables.table import Cell, Column, Mark, Row, Style, Table, display, groups
+from scoring.tables.render.latex_floats import FIT_LINE, caption, floating, needs, wrapped
+from scoring.tables.render.latex_text import escape, lines, width
+from scoring.tables.table import Cell, Column, Mark, Row, Style, Table, display, groups
 
 # A float cannot break across pages, so a longer table continues in another.
 _LINES_A_PAGE = 52

@@ -5,7 +5,7 @@ from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
 
-from leaderboard.tables.table import Cell, Column, Mark, Row, Style, Table, display, groups
+from scoring.tables.table import Cell, Column, Mark, Row, Style, Table, display, groups
 
 _CLASSES = {
     Style.NAME: "name",

@@ -1,4 +1,4 @@
-"""The table that HTML, CSV, LaTeX and JSON all render."""
+"""The table that HTML, CSV, LaTeX, JSON and the terminal all render."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

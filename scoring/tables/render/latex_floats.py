@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leaderboard.tables.render.latex_text import escape, width
+from scoring.tables.render.latex_text import escape, width
 
 _MACROS = {
     # The pack's main.tex defines one that also switches fonts.

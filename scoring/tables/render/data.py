@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from leaderboard.tables.table import Cell, Column, Mark, Row, Table
+from scoring.tables.table import Cell, Column, Mark, Row, Table
 
 JSON_VERSION = 1
 

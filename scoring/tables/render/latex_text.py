@@ -12,7 +12,7 @@ from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
-from leaderboard.tables.render.latex_letters import script_of, stand_in, written
+from scoring.tables.render.latex_letters import script_of, stand_in, written
 
 # All widths are in ems. No stretch without a break is wider than this, so any wider box can hold any text.
 _UNBROKEN = 9
