@@ -128,7 +128,7 @@ def test_a_misspelt_word_has_65_percent_of_its_letters(equal, alike):
     ],
 )
 def test_a_gap_links_by_spelling_then_by_tags_then_by_order(tokens, wanted, links):
-    assert align_gap(items(tokens), items(wanted)) == links
+    assert [link[:4] for link in align_gap(items(tokens), items(wanted))] == links
 
 
 @pytest.mark.parametrize(
