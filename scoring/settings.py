@@ -1,5 +1,6 @@
-"""The ways to match mentions, and the six settings that they make."""
+"""The ways to match mentions, the six settings that they make, and the signature that names them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -16,6 +17,22 @@ class Match(StrEnum):
 class ZeroMatch(StrEnum):
     DEPENDENT = "dependent"
     LINEAR = "linear"
+
+
+class Rules(StrEnum):
+    """The reference scorer whose figures are given. Gold's format selects it."""
+
+    COREFUD = "corefud-1.2"
+    # A span that an answer repeats counts in its first entity, and BLANC averages the links that gold has.
+    CONLL2012 = "conll-8.01"
+
+
+class Heads(StrEnum):
+    """What an option has made of an answer's heads."""
+
+    GIVEN = "given"
+    MOVED = "moved"
+    ONLY = "only"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +55,30 @@ class Setting:
 
 
 SETTINGS = tuple(Setting(match, singletons) for singletons in (False, True) for match in Match)
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """All that decides a figure, besides the setting and the data."""
+
+    rules: Rules = Rules.COREFUD
+    zeros: ZeroMatch = ZeroMatch.DEPENDENT
+    heads: Heads = Heads.GIVEN
+    version: str = SCORER_VERSION
+
+    def signature(self, setting: Setting) -> str:
+        """The line to cite with a score: `rules:corefud-1.2|match:head|singletons:no|zeros:dependent|…`."""
+        parts = {
+            "rules": self.rules,
+            "match": setting.match,
+            "singletons": "yes" if setting.singletons else "no",
+            "zeros": self.zeros if self.rules == Rules.COREFUD else "none",
+            "heads": "" if self.heads == Heads.GIVEN else self.heads,
+            "version": self.version,
+        }
+        return "|".join(f"{name}:{value}" for name, value in parts.items() if value)
+
+
+def joint_signature(signatures: Iterable[str]) -> str:
+    """The signature of a mean: the distinct ones of its terms, which as a rule are one."""
+    return " + ".join(sorted(set(filter(None, signatures))))

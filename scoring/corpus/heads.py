@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scoring.corpus.model import Corpus, Document, Entity, Mention, Row, is_empty, position, position_of
+from scoring.settings import Heads
 
 
 class Tree:
@@ -84,7 +85,8 @@ def _without_empty_parents(row: Row) -> Row:
 
 def move_heads(answer: Corpus, reference: Corpus) -> Corpus:
     """The answer with every head taken from the reference's trees. Its raw lines stay as they are."""
-    return replace(_derived(answer, reference, lambda mention: len(mention.nodes) > 1), heads_from=reference)
+    moved = _derived(answer, reference, lambda mention: len(mention.nodes) > 1)
+    return replace(moved, heads_from=reference, heads=Heads.MOVED)
 
 
 def has_trees(corpus: Corpus) -> bool:

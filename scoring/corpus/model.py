@@ -12,6 +12,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from scoring.problems import Problem
+from scoring.settings import Heads, Rules
 
 WORD_SHIFT = 12
 SENTENCE_SHIFT = 32
@@ -169,6 +170,8 @@ class Corpus:
     problems: tuple[Problem, ...] = ()  # warnings only
     # In an answer whose heads were derived, the input whose trees gave them.
     heads_from: "Corpus | None" = field(default=None, repr=False, compare=False)
+    rules: Rules = Rules.COREFUD  # of gold: the reference scorer that its format selects
+    heads: Heads = Heads.GIVEN  # of an answer, for the signature
     # What scoring has derived from this corpus, kept for the next answer.
     cache: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from scoring.matching.arrays import Flags, Ints, count_pairs, flags, is_first, join, pair_keys
 from scoring.matching.mention_table import MentionTable
+from scoring.settings import Rules
 
 
 class Identities(NamedTuple):
@@ -48,8 +49,19 @@ class Side:
     distinct: Ints  # the first row of each mention, in reading order
 
 
-def side(table: MentionTable, identity: Ints, identities: int, *, singletons: bool) -> Side:
-    rows = np.flatnonzero(is_first(pair_keys(table.entity, identity)))
+def sides(
+    gold: MentionTable, answer: MentionTable, same: Identities, *, singletons: bool, rules: Rules
+) -> tuple[Side, Side]:
+    """Copies of a mention in one entity count once. By the CoNLL-2012 rules, so do all of an answer's."""
+    copies = same.answer if rules is Rules.CONLL2012 else pair_keys(answer.entity, same.answer)
+    return (
+        _side(gold, same.gold, same.total, is_first(pair_keys(gold.entity, same.gold)), singletons),
+        _side(answer, same.answer, same.total, is_first(copies), singletons),
+    )
+
+
+def _side(table: MentionTable, identity: Ints, identities: int, counted: Flags, singletons: bool) -> Side:
+    rows = np.flatnonzero(counted)
     if not singletons:
         rows = rows[np.bincount(table.entity[rows])[table.entity[rows]] > 1]
     mention, entity = identity[rows], table.entity[rows]

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, make_dataclass
+from dataclasses import astuple, dataclass, field, make_dataclass
 from math import fsum
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from scoring.matching.arrays import Floats
 from scoring.metrics import METRICS
-from scoring.settings import SETTINGS, Setting
+from scoring.settings import SETTINGS, Heads, Method, Rules, Setting, ZeroMatch, joint_signature
 
 PARTS = tuple(part for metric in METRICS.values() for part in metric.parts)
 
@@ -39,6 +39,8 @@ class Scores(_Figures):  # type: ignore[misc, valid-type]
     conll: float = 0.0
     # False if gold has none: `zero` is then 0 for every answer, and is shown as a dash. Not in `as_dict`.
     has_zero_anaphors: bool = field(default=True, compare=False, kw_only=True)
+    # How the figures were computed, to cite with them. Empty if that is not known. Not in `as_dict`.
+    signature: str = field(default="", compare=False, kw_only=True)
 
     def __getitem__(self, metric: str) -> Score:
         if metric not in METRICS:
@@ -63,10 +65,13 @@ class Counts:
     document_ids: tuple[str, ...]
     settings: tuple[Setting, ...]
     array: Floats
+    method: Method | None = None  # None in counts that were stored without it
 
     def scores(self) -> dict[str, Scores]:
         totals = self.array.sum(axis=1)
-        return {setting.name: _scores(total) for setting, total in zip(self.settings, totals, strict=True)}
+        return {
+            s.name: scores_of(total, s, self.method) for s, total in zip(self.settings, totals, strict=True)
+        }
 
     @property
     def has_zero_anaphors(self) -> bool:
@@ -78,7 +83,10 @@ class Counts:
         return self.array[self.settings.index(setting), :, :3].reshape(-1, 12)
 
     def to_bytes(self) -> bytes:
-        header = json.dumps({"documents": self.document_ids, "settings": [s.name for s in self.settings]})
+        method = astuple(self.method) if self.method else None
+        header = json.dumps(
+            {"documents": self.document_ids, "settings": [s.name for s in self.settings], "method": method}
+        )
         return _MAGIC + zlib.compress(header.encode() + b"\n" + self.array.astype("<f8").tobytes())
 
     @classmethod
@@ -100,7 +108,10 @@ class Counts:
         # Metrics that were added since count 0.
         array = np.zeros((len(settings), len(documents), len(PARTS), 4))
         array[:, :, :parts] = stored.reshape(len(settings), len(documents), parts, 4)
-        return cls(documents, settings, array)
+        if not header.get("method"):
+            return cls(documents, settings, array)
+        rules, zeros, heads, version = header["method"]
+        return cls(documents, settings, array, Method(Rules(rules), ZeroMatch(zeros), Heads(heads), version))
 
 
 def conll_f1(summed: Floats) -> Floats:
@@ -129,7 +140,8 @@ def macro_average(
             each = [_NOTHING if scores is None else scores[name][metric] for scores in among]
             figures[metric] = Score(*map(_mean, zip(*each, strict=True)))
         conll = _mean([0.0 if scores is None else scores[name].conll for scores in per_dataset])
-        return Scores(conll, **figures, has_zero_anaphors=bool(with_zeros))
+        signature = joint_signature(scores[name].signature for scores in present)
+        return Scores(conll, **figures, has_zero_anaphors=bool(with_zeros), signature=signature)
 
     return {name: average(name) for name in (present[0] if present else [s.name for s in SETTINGS])}
 
@@ -139,15 +151,21 @@ def _mean(values: Sequence[float]) -> float:
     return fsum(values) / len(values) if values else 0.0
 
 
-def _scores(totals: Floats) -> Scores:
-    counted = {p: row for p, row, sums in zip(PARTS, _percentages(totals), totals, strict=True) if sums.any()}
+def scores_of(totals: Floats, setting: Setting, method: Method | None) -> Scores:
+    """The scores of one setting's counts, summed over the documents."""
+    # BLANC averages the kinds of link that either side has, or by the CoNLL-2012 rules those that gold has.
+    present = totals[:, 1] != 0 if method and method.rules is Rules.CONLL2012 else totals.any(axis=1)
+    counted = {part: row for part, row, has in zip(PARTS, _percentages(totals), present, strict=True) if has}
     scores: dict[str, Any] = {
         name: Score(*np.mean(parts, axis=0).tolist())
         for name, metric in METRICS.items()
         if (parts := [counted[part] for part in metric.parts if part in counted])
     }
     anaphors = bool(totals[PARTS.index("zero"), 1])
-    return Scores(float(conll_f1(totals[:3].ravel())), **scores, has_zero_anaphors=anaphors)
+    signature = method.signature(setting) if method else ""
+    return Scores(
+        float(conll_f1(totals[:3].ravel())), **scores, has_zero_anaphors=anaphors, signature=signature
+    )
 
 
 def _percentages(counts: Floats) -> Floats:

@@ -10,14 +10,14 @@ import numpy as np
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.heads import gold_for
 from scoring.corpus.model import Corpus, Document, Mention
-from scoring.matching.arrays import Memo
+from scoring.matching.arrays import Floats, Memo
 from scoring.matching.mention_table import mention_table
 from scoring.matching.pairing import match_mentions
-from scoring.matching.sides import Side, by_span, by_span_and_head, side
+from scoring.matching.sides import Side, by_span, by_span_and_head, sides
 from scoring.metrics import CONLL_METRICS, METRICS
 from scoring.metrics.comparison import Comparison
 from scoring.metrics.counts import PARTS, Counts
-from scoring.settings import SETTINGS, Match, Setting, ZeroMatch
+from scoring.settings import SETTINGS, Match, Method, Rules, Setting, ZeroMatch
 
 
 def count(
@@ -33,27 +33,35 @@ def count(
     If the answer's heads were derived, so are those that gold lacks.
     A metric that is not asked for counts 0. Asking for one of CoNLL's three counts them all.
     """
-    if unknown := sorted(set(metrics) - set(METRICS)):
-        raise ValueError(f"Unknown metric {unknown[0]!r}; choose from {', '.join(METRICS)}.")
+    metrics = chosen_metrics(metrics)
     if not same_text(gold, answer):
         raise ValueError(
             f"{answer.name} lacks the documents and words of {gold.name}: use check_answer first."
         )
-    if CONLL_METRICS.intersection(metrics):
-        metrics = CONLL_METRICS.union(metrics)
-    parts = {
-        part: resolve_name(f"{__package__}.{function}")
-        for name in metrics
-        for part, function in METRICS[name].parts.items()
-    }
     array = np.zeros((len(settings), len(gold.documents), len(PARTS), 4))
     with collector_paused():
         gold = gold_for(gold, answer)
         for counts, comparison in zip(array, _compare(gold, answer, settings, zeros), strict=True):
-            for part, function in parts.items():
-                recall, precision = function(comparison)
-                counts[:, PARTS.index(part)].T[:] = (*recall, *precision)
-    return Counts(tuple(document.id for document in gold.documents), tuple(settings), array)
+            counts[:] = measure(comparison, metrics)
+    method = Method(gold.rules, ZeroMatch(zeros), answer.heads)
+    return Counts(tuple(document.id for document in gold.documents), tuple(settings), array, method)
+
+
+def chosen_metrics(names: Collection[str], among: Collection[str] = METRICS) -> frozenset[str]:
+    """These metrics, and all three of CoNLL's if one is named. Raises ValueError for an unknown one."""
+    if unknown := sorted(set(names) - set(among)):
+        raise ValueError(f"Unknown metric {unknown[0]!r}; choose from {', '.join(among)}.")
+    return CONLL_METRICS.union(names) if CONLL_METRICS.intersection(names) else frozenset(names)
+
+
+def measure(comparison: Comparison, metrics: Collection[str]) -> Floats:
+    """One setting's part of `Counts.array`."""
+    counts = np.zeros((comparison.documents, len(PARTS), 4))
+    for name in metrics:
+        for part, function in METRICS[name].parts.items():
+            recall, precision = resolve_name(f"{__package__}.{function}")(comparison)
+            counts[:, PARTS.index(part)].T[:] = (*recall, *precision)
+    return counts
 
 
 def has_zero_anaphors(gold: Corpus) -> bool:
@@ -74,10 +82,16 @@ def for_counting(gold: Corpus) -> Corpus:
 
 
 def matched_mentions(
-    gold: Document, answer: Document, setting: Setting = SETTINGS[0], zeros: ZeroMatch = ZeroMatch.DEPENDENT
+    gold: Document,
+    answer: Document,
+    setting: Setting = SETTINGS[0],
+    zeros: ZeroMatch = ZeroMatch.DEPENDENT,
+    rules: Rules = Rules.COREFUD,
 ) -> list[tuple[Mention, Mention]]:
     """One document's (gold, answer) pairs in reading order. Of a mention's copies, the first is given."""
-    [comparison] = _compare(Corpus("gold", (gold,)), Corpus("answer", (answer,)), [setting], zeros)
+    [comparison] = _compare(
+        Corpus("gold", (gold,), rules=rules), Corpus("answer", (answer,)), [setting], zeros
+    )
     golds, answers = comparison.gold.table.mentions, comparison.answer.table.mentions
     return sorted((golds[g], answers[a]) for g, a in zip(*comparison.pairs, strict=True))
 
@@ -98,15 +112,11 @@ def _compare(
     memo = Memo()
 
     @cache
-    def sides(by_head: bool, singletons: bool) -> tuple[Side, Side]:
-        same = headed if by_head else spans
-        return (
-            side(golds, same.gold, same.total, singletons=singletons),
-            side(answers, same.answer, same.total, singletons=singletons),
-        )
+    def taking_part(by_head: bool, singletons: bool) -> tuple[Side, Side]:
+        return sides(golds, answers, headed if by_head else spans, singletons=singletons, rules=gold.rules)
 
     for setting in settings:
         match = Match(setting.match)
-        gold_side, answer_side = sides(match is Match.HEAD, setting.singletons)
+        gold_side, answer_side = taking_part(match is Match.HEAD, setting.singletons)
         pairs = match_mentions(gold_side, answer_side, match, ZeroMatch(zeros), memo)
         yield Comparison(gold_side, answer_side, pairs, spans, len(ids), memo)
