@@ -29,6 +29,7 @@ from submissions.edition import publishing
 from submissions.queue import worker
 from submissions.rules import deadlines, quotas
 from tests.cast import GOLD, answers, client_of, converted, make_phase, scored, zipped
+from tests.leaderboard.props import view
 
 # A new route fails the first test until it is listed here, and then the walk fills in its parameters.
 ROUTES = """
@@ -91,6 +92,8 @@ def stage(cast):
     )
     analyses.request(Result.objects.all())
     worker.drain()
+    for run in phase.runs.all():
+        view(phase, f"run={run.pk}&dataset=en_demo", cast.organizer)
     tokens.issue(cast.bob, FOREIGN_MARK)
     joining.invite(cast.theirs)
     return cast

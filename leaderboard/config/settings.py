@@ -158,6 +158,7 @@ REDIS_URL = env.address("REDIS_URL", "redis", "rediss", "redis+socket")
 JOB_SECONDS = env.number("COREFBOARD_JOB_SECONDS", 900)
 JOB_MEMORY_BYTES = env.number("COREFBOARD_JOB_MEMORY_MB", 4096) * MB
 JOB_PROCESSES = env.number("COREFBOARD_JOB_PROCESSES", 2)
+VIEWER_BYTES = env.number("COREFBOARD_VIEWER_MB", 500) * MB
 # How the queue finds what to run, and how `leaderboard.background` finds the queue.
 JOB_KINDS = "submissions.jobs.kinds.KINDS"
 JOB_PRELOAD = "submissions.examining.answers"

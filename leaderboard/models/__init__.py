@@ -6,6 +6,7 @@ from leaderboard.models.phases import Dataset, Download, Phase
 from leaderboard.models.results import Analysis, DatasetResult, Result, Run
 from leaderboard.models.tasks import FactField, Page, Task, Track
 from leaderboard.models.teams import FormerMember, Invitation, Membership, System, Team
+from leaderboard.models.viewer import ViewerPage, ViewerSet
 
 __all__ = [
     "Analysis",
@@ -30,4 +31,6 @@ __all__ = [
     "Task",
     "Team",
     "Track",
+    "ViewerPage",
+    "ViewerSet",
 ]

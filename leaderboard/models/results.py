@@ -90,7 +90,9 @@ class DatasetResult(models.Model):
     counts = models.BinaryField(default=b"")
     # The digest of the checked CoNLL-U in leaderboard.storage.files.
     answer = StoredFileField(max_length=64, blank=True)
-    # Whether that was restored from plaintext or JSON, with heads derived from the input's trees.
+    # The first scorer stored CoNLL-U as it was sent. This is its normal form, once a job has made it.
+    normal_answer = StoredFileField(max_length=64, blank=True, db_default="")
+    # Whether the answer was restored from plaintext or JSON, with heads derived from the input's trees.
     restored = models.BooleanField(default=False)
     # A digest of everything that decided these scores, for reusing them.
     fingerprint = models.CharField(max_length=64, blank=True)

@@ -14,11 +14,9 @@ from scoring.corpus.model import Corpus
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.evaluate import for_counting
 
-# This version of the scorer stored a CoNLL-U answer byte for byte, in any encoding and order.
-_KEPT_AS_SENT = "1"
 
-
-def _read(digest: str) -> Corpus:
+def read(digest: str) -> Corpus:
+    """A gold or input file, which is not kept."""
     return read_corpus(files.read_text(digest), "the task's data", limits=settings.FILE_LIMITS)
 
 
@@ -26,12 +24,12 @@ def _read(digest: str) -> Corpus:
 @lru_cache(maxsize=64)
 def load(digest: str) -> Corpus:
     """A gold or input file, parsed once per process."""
-    return _read(digest)
+    return read(digest)
 
 
 @lru_cache(maxsize=64)
 def load_for_counting(gold: str) -> Corpus:
-    return for_counting(_read(gold))
+    return for_counting(read(gold))
 
 
 def load_answer(stored: StoredAnswer) -> Corpus:
@@ -46,14 +44,18 @@ def load_answer(stored: StoredAnswer) -> Corpus:
 def answer_text(stored: StoredAnswer) -> bytes:
     """A scored answer as UTF-8 CoNLL-U, with the input's documents in their order."""
     text = files.read_text(stored.text)
-    if stored.restored or stored.scorer != _KEPT_AS_SENT:
+    if not stored.is_as_sent:
         return text
     reference = load(stored.input)
     return write_checked(read_checked(text, reference, any_head=True), reference)
+
+
+def store_normal_form(stored: StoredAnswer) -> str:
+    return files.put_text(answer_text(stored))
 
 
 def analyse_answer(stored: StoredAnswer) -> dict[str, Any]:
     from scoring.analysis import analyse
 
     # Analyses are rare, and whole gold is too large to keep for them.
-    return analyse(_read(stored.gold), load_answer(stored)).as_dict()
+    return analyse(read(stored.gold), load_answer(stored)).as_dict()

@@ -1,4 +1,4 @@
-"""Removing the files that nothing refers to, and expired logins, while the site runs."""
+"""Removing the files that nothing refers to, expired logins and unused viewer pages, while the site runs."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,17 +10,21 @@ from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.models import Run
+from leaderboard.models import Run, ViewerSet
 from leaderboard.storage import inventory
 from leaderboard.storage.files import deletion_mark
+
+_KEEP_UNREAD_PAGES = timedelta(days=30)
 
 
 @dataclass(frozen=True, slots=True)
 class Pruned:
     sizes: dict[str, int]  # the bytes of each file, by its path
     logins: int
+    viewer_sets: int
 
 
 def prune(*, dry_run: bool = False, progress: Callable[[], None] = lambda: None) -> Pruned:
@@ -40,7 +44,13 @@ def prune(*, dry_run: bool = False, progress: Callable[[], None] = lambda: None)
                 if dry_run or _delete_if_older(path, cutoff):
                     sizes[path] = size
     expired = Session.objects.filter(expire_date__lt=timezone.now())
-    return Pruned(sizes, expired.count() if dry_run else expired.delete()[0])
+    unread = Q(used_at__lt=timezone.now() - _KEEP_UNREAD_PAGES)
+    unused = ViewerSet.objects.filter(unread | Q(result__current_for=None))
+    pruned = Pruned(sizes, expired.count(), unused.count())
+    if not dry_run:
+        expired.delete()
+        unused.delete()
+    return pruned
 
 
 def _scored_with() -> set[str]:

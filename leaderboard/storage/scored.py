@@ -28,6 +28,11 @@ class StoredAnswer:
     move_heads: bool
     scorer: str
 
+    @property
+    def is_as_sent(self) -> bool:
+        """The first scorer stored a CoNLL-U answer byte for byte, in any encoding and order."""
+        return self.scorer == "1" and not self.restored
+
 
 def annotation_digest(answer: Corpus) -> str:
     """Equal for the same spans in the same entities, whatever the ids, heads and other columns."""

@@ -6,3 +6,8 @@ document.querySelector(".reading")?.addEventListener("pointerover", (event) => {
   for (const part of document.querySelectorAll(".mention.lit")) part.classList.remove("lit");
   for (const part of document.querySelectorAll(`.mention[data-entity="${entity}"]`)) part.classList.add("lit");
 });
+
+// The sentence that the address names. After a step back, the reader's own place counts.
+if (performance.getEntriesByType("navigation")[0]?.type !== "back_forward") {
+  document.querySelector(".reading > [aria-current]")?.scrollIntoView();
+}

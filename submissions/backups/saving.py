@@ -26,6 +26,8 @@ from submissions.backups.manifest import Manifest
 # Sessions are signed with the site's secret, which a backup does not hold.
 # Mail may hold links that open accounts, and a restored site must not send it again.
 PASSING = {"leaderboard.mail", "sessions.session", "submissions.heartbeat"}
+# The viewer's pages are made again when someone asks for them.
+PASSING |= {"leaderboard.viewerset", "leaderboard.viewerpage"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Every kind of job, by the name that its rows store."""
 
-from submissions.jobs import analyse, data, prune, rescore, upload
+from submissions.jobs import analyse, data, normalise, prune, rescore, upload, view
 from submissions.queue.kind import Kind
 
 KINDS = {
@@ -10,5 +10,8 @@ KINDS = {
     "inspect": Kind(priority=1, run=data.inspect, failed=data.inspection_failed),
     "baseline": Kind(priority=1, run=data.baseline),
     "rescore": Kind(priority=2, run=rescore.run),
-    "prune": Kind(priority=3, run=prune.run, every=24 * 3600),
+    # Anyone can ask for pages, so no kind may rank below them.
+    "view": Kind(priority=2, run=view.run, failed=view.failed),
+    "normalise": Kind(priority=2, run=normalise.run),
+    "prune": Kind(priority=2, run=prune.run, every=24 * 3600),
 }

@@ -10,6 +10,7 @@ from leaderboard.results import analyses
 from scoring.formats import Format
 from submissions.queue import worker
 from tests.cast import answers, scored, sign_in
+from tests.leaderboard.props import view
 
 PUBLIC = ["/", "/accounts/login/", "/accounts/signup/", "/tasks/demo/", "/tasks/demo/eval/", "/nowhere/"]
 RESULTS = [
@@ -59,6 +60,7 @@ def test_the_main_pages_have_no_serious_finding(live_cast, live_server, page, ax
     scored(cast.dev, cast.bob)
     analyses.request(Result.objects.all())
     worker.drain()
+    view(cast.dev)
     admin = ["", f"leaderboard/task/{cast.task.pk}/change/", f"leaderboard/phase/{cast.dev.pk}/change/"]
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 900})

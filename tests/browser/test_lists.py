@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import Error
 
 from leaderboard.models import Run
-from tests.leaderboard.props import add_run
+from tests.leaderboard.props import add_run, view
 
 LONG = "llama3_70b_instruct_qlora_multilingual_v2"
 LISTS = "[...document.querySelectorAll('.choices select')]"
@@ -16,6 +16,12 @@ SHOWN = f"{LISTS}.map(list => [list.name, list.querySelector('[selected]').value
 def root(live_cast, live_server):
     for name, quality, track in (("Top", 0.9, "llm"), (LONG, 0.7, "llm"), ("Low", 0.5, "unconstrained")):
         add_run(live_cast.dev, live_cast.ours, name, quality, track=track)
+    # These tests have no worker.
+    for query in ("", "setting=exact", "setting=exact&dataset=es_demo"):
+        for track in ("", "unconstrained"):
+            view(live_cast.dev, f"{query}&track={track}")
+    for run in Run.objects.all():
+        view(live_cast.dev, f"run={run.pk}")
     return f"{live_server.url}/tasks/demo/dev/"
 
 

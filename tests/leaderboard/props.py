@@ -15,6 +15,7 @@ from leaderboard.tables.board import Board
 from scoring.formats.conllu.reader import read_corpus
 from scoring.inputs.file_names import dataset_name
 from scoring.metrics.evaluate import count
+from submissions.queue import worker
 from tests.cast import GOLD, answers, client_of
 
 AWKWARD = [
@@ -67,3 +68,11 @@ def rows_of(phase, name, user=None, query=""):
     """A table's rows, by the value of their first name."""
     rows = get(phase, f"tables/{name}.json?{query}", user).json()["rows"]
     return {row.get("system") or row["dataset"]: row for row in rows}
+
+
+def view(phase, query="", user=None):
+    """The viewer's page, once a worker has prepared it."""
+    if (response := get(phase, f"documents/?{query}", user)).status_code != 202:
+        return response
+    worker.drain()
+    return get(phase, f"documents/?{query}", user)

@@ -11,7 +11,12 @@ import pytest
 from tests.releases import recording
 from tests.releases.comparing import assert_kept
 from tests.releases.kept import ANSWERS, FOLDER, LOGINS, unpack
-from tests.services import Postgres, Site
+from tests.services import Postgres, Site, wait_for
+
+
+def once_ready(browser, path):
+    wait_for(lambda: browser.get(path, timeout=60).status_code != 202, path)
+    return browser.get(path, timeout=60).status_code
 
 
 def copy_session(data, url):
@@ -79,7 +84,7 @@ def test_the_session_is_still_signed_in_and_its_pages_open(site):
     ) as browser:
         assert browser.get("/api/v1/me/").json()["email"] == "alder@example.org"
         for page in ("/account/", "/tasks/pinned/team/", "/submissions/1/", "/tasks/pinned/dev/documents/"):
-            assert browser.get(page, timeout=60).status_code == 200, page
+            assert once_ready(browser, page) == 200, page
 
 
 def test_the_organizers_password_opens_the_admin(site):
@@ -89,7 +94,7 @@ def test_the_organizers_password_opens_the_admin(site):
         browser.post("/accounts/login/", data=form | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
         assert "Demo team Dogwood" in browser.get("/admin/leaderboard/team/").text
         assert "Submitted gold" in browser.get("/admin/leaderboard/auditentry/").text
-        assert browser.get("/tasks/pinned/eval/outputs.zip").status_code == 200
+        assert once_ready(browser, "/tasks/pinned/eval/outputs.zip") == 200
 
 
 def test_the_invitation_still_leads_to_its_team(site):

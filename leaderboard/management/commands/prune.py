@@ -24,3 +24,5 @@ class Command(SiteCommand):
             f"{'Would remove' if options['dry_run'] else 'Removed'} {counted(len(pruned.sizes), 'file')} "
             f"({sum(pruned.sizes.values()) / MB:.1f} MB) and {counted(pruned.logins, 'expired login')}."
         )
+        if pruned.viewer_sets:
+            self.stdout.write(f"Also {counted(pruned.viewer_sets, 'set')} of the viewer's pages.")

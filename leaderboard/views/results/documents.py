@@ -10,7 +10,7 @@ from leaderboard.models import ViewerSet
 from leaderboard.organizing import disclosures
 from leaderboard.tables import picking
 from leaderboard.tables.board import Board
-from leaderboard.viewer import document, pages, shelf
+from leaderboard.viewer import offered, pages, shelf
 from leaderboard.views.results.common import KEPT, Choice, choices, get_board, not_ready, page, render_page
 
 
@@ -19,12 +19,12 @@ def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     board, asked = get_board(request, task, phase, KEPT), request.GET
     if not board.sight.gold:
         raise NotAllowed("The viewer shows gold, and this phase's gold is not public.")
-    shown = [standing for standing in board.computed if document.can_show(board, standing)]
+    shown = [standing for standing in board.computed if offered.can_show(board, standing)]
     standing = picking.get_run(board, asked["run"]) if asked.get("run") else next(iter(shown), None)
     if not standing:
         return page(request, board, "documents", {"choices": choices(board, KEPT)})
-    dataset = document.pick_dataset(board, standing, asked.get("dataset", ""))
-    absences = document.absences(board, standing.result)
+    dataset = offered.pick_dataset(board, standing, asked.get("dataset", ""))
+    absences = offered.absences(board, standing.result)
     runs = picking.run_options(board, shown, standing)
     datasets = {name: f"{name} ({why})" if why else name for name, why in absences.items()}
     lists = [
@@ -33,7 +33,7 @@ def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
         *choices(board, KEPT),
     ]
     if why := absences[dataset]:
-        return _absent(request, board, lists, document.ABSENCES[why].format(dataset))
+        return _absent(request, board, lists, offered.ABSENCES[why].format(dataset))
     found = shelf.request(standing.result, dataset, board.setting, signed_in=request.user.is_authenticated)
     if not found:
         return _waiting(request, board, lists, "Many other pages are being prepared. Yours will follow.")

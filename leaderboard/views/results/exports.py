@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from leaderboard import access
 from leaderboard.errors import NotAllowed, Unavailable
 from leaderboard.exports.findings import findings_zip
-from leaderboard.exports.outputs import write_outputs
+from leaderboard.exports.outputs import require_normal_forms, write_outputs
 from leaderboard.exports.static_copy import static_zip
 from leaderboard.results import caching
 from leaderboard.tables.analysed import failed
@@ -49,8 +49,10 @@ def static_copy(request: HttpRequest, task: str, phase: str) -> HttpResponse:
 
 
 @require_safe
+@when_ready
 def outputs(request: HttpRequest, task: str, phase: str) -> FileResponse:
     board = _organizers_board(request, task, phase, ["track"])
+    require_normal_forms(board)
     try:
         file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
         write_outputs(board, file)

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from leaderboard.views.results import exploring, exports, tables
+from leaderboard.views.results import documents, exploring, exports, tables
 
 urlpatterns = [
     path("", tables.leaderboard, name="leaderboard"),
@@ -12,7 +12,7 @@ urlpatterns = [
     path("charts/", exploring.charts, name="charts"),
     path("compare/", exploring.compare, name="compare"),
     path("compare/<slug:name>.<slug:extension>", exploring.compare_file, name="compare-file"),
-    path("documents/", exploring.documents, name="documents"),
+    path("documents/", documents.documents, name="documents"),
     path("findings/", exports.overview, name="findings"),
     path("findings.zip", exports.findings, name="findings-zip"),
     path("outputs.zip", exports.outputs, name="outputs-zip"),

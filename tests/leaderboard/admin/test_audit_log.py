@@ -142,7 +142,7 @@ def test_each_route_to_secret_gold_is_logged(cast, tmp_path, secret):
         assert client.get(f"/tasks/demo/dev/downloads/{name}/").status_code == 200
         assert bearer.get(f"/api/v1/tasks/demo/phases/dev/downloads/{name}/").status_code == 200
     for _ in range(2):
-        assert client.get("/tasks/demo/dev/documents/").status_code == 200
+        assert view(cast.dev, user=cast.organizer).status_code == 200
     logged = cast.task.audit_entries.filter(action__startswith="gold-", actor=cast.organizer)
     assert [each.action for each in logged] == ["gold-view", "gold-download", "gold-download"] * secret
     call_command("export_task", "demo", tmp_path / "copy")

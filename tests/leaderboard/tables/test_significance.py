@@ -9,7 +9,7 @@ from leaderboard.published.archive import install_crac_2025
 from leaderboard.results import recording
 from leaderboard.storage import datasets
 from tests.cast import GOLD, converted
-from tests.leaderboard.props import add_run, get, rows_of
+from tests.leaderboard.props import add_run, get, rows_of, view
 
 
 def compared(phase, query, name="differences"):
@@ -50,7 +50,7 @@ def test_two_runs_of_one_system_are_compared_by_dataset_and_by_document(cast):
         re.search(r"A \(Sys, .+\) leads B \(Sys, .+\) by", page) and "The difference is significant" in page
     )
     link = re.search(r'href="/tasks/demo/dev/(documents/\?run=.*?)"', page)[1].replace("&amp;", "&")
-    assert get(cast.dev, link).status_code == 200
+    assert view(cast.dev, link.partition("?")[2]).status_code == 200
 
 
 def test_identical_answers_cannot_be_told_apart(cast):

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from leaderboard.tables.catalog import TABLES
 from tests.cast import client_of
-from tests.leaderboard.props import add_run, analyse, get, rows_of
+from tests.leaderboard.props import add_run, analyse, get, rows_of, view
 
 PATHS = [
     *("", "?track=llm", "charts/", "compare/", "compare/differences.json", "documents/", "findings/"),
@@ -66,7 +66,7 @@ def test_publication_shows_scores_and_golds_statistics_but_not_its_text(cast):
     assert list(rows_of(cast.blind, "entities")) == ["gold", "Sys"]
     assert "Total" in rows_of(cast.blind, "sizes")
     assert get(cast.blind, "documents/", cast.alice).status_code == 403
-    assert get(cast.blind, "documents/", cast.organizer).status_code == 200
+    assert view(cast.blind, user=cast.organizer).status_code == 200
 
 
 def test_a_public_pack_holds_nothing_of_hidden_gold(cast):

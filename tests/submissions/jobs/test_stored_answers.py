@@ -30,7 +30,7 @@ from submissions.models import Submission
 from submissions.queue import worker
 from tests.cast import GOLD, answers, converted, scored
 from tests.desk import Desk, zip_of
-from tests.leaderboard.props import get, rows_of
+from tests.leaderboard.props import get, rows_of, view
 
 ES = "es_demo-corefud-dev.conllu"
 TXT = ES.replace(".conllu", ".txt")
@@ -88,14 +88,16 @@ def migrate():
 
 
 def exported(cast, dataset):
-    response = get(cast.dev, "outputs.zip", cast.organizer)
+    if (response := get(cast.dev, "outputs.zip", cast.organizer)).status_code == 202:
+        worker.drain()
+        response = get(cast.dev, "outputs.zip", cast.organizer)
     with zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content))) as archive:
         [name] = [name for name in archive.namelist() if name.endswith(f"/{dataset}.conllu")]
         return archive.read(name)
 
 
 def assert_readable(cast, result):
-    assert 'class="mention' in get(cast.dev, "documents/?dataset=es_demo").text
+    assert 'class="mention' in view(cast.dev, "dataset=es_demo").text
     analyses.request([result])
     worker.drain()
     assert Analysis.objects.get(result=result).status == Analysis.Status.READY
@@ -176,7 +178,7 @@ def test_a_perfect_answer_to_gold_without_heads_is_perfect_everywhere(cast, head
     result = submission.run.result
     assert result.scores["head"]["conll"] == pytest.approx(100)
     for number in range(1, len(INPUT.documents) + 1):
-        page = get(headless_phase, f"documents/?document={number}").text
+        page = view(headless_phase, f"document={number}").text
         assert set(re.findall(r'class="mention edge ([\w-]+)"', page)) <= {"correct", "unscored"}
         assert 'class="mention edge correct"' in page
     make_now(Board.of(headless_phase, ORGANIZER))
