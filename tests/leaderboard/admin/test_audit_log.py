@@ -19,6 +19,7 @@ from leaderboard.results import runs
 from leaderboard.storage import files
 from tests.cast import client_of, make_user, scored
 from tests.desk import Desk, last_act
+from tests.leaderboard.props import view
 
 
 def found(user, **query):
