@@ -58,7 +58,8 @@ class Example:
     def as_dict(self) -> dict[str, Any]:
         fields = ("dataset", "document", "document_number", "sentence", "upos", "size")
         excerpts = [
-            {name: getattr(e, name) for name in ("source", "sentence", "mention", "text")} | {"parts": [*e.parts]}
+            {name: getattr(e, name) for name in ("source", "sentence", "mention", "text")}
+            | {"parts": [*e.parts]}
             for e in self.excerpts
         ]
         return {name: getattr(self, name) for name in fields} | {"excerpts": excerpts}
@@ -105,7 +106,9 @@ class Text:
 
     def _documents(self, side: Side, members: Ints) -> Ints:
         # Not the table's own column, in which documents with one id are one.
-        return np.searchsorted(self._starts, side.table.head[side.rows[members]] >> SENTENCE_SHIFT, "right") - 1
+        return (
+            np.searchsorted(self._starts, side.table.head[side.rows[members]] >> SENTENCE_SHIFT, "right") - 1
+        )
 
     def _tag(self, document: int, mention: Mention) -> str:
         if mention.is_zero and not mention.lacks_head:
@@ -116,7 +119,9 @@ class Text:
         if mention.lacks_head:
             if not any(row.head.isdigit() for row in nodes.values()):
                 return UNKNOWN
-            head = Tree(mention.sentence, nodes.values()).head([n for n in mention.nodes if n in nodes] or [head])
+            head = Tree(mention.sentence, nodes.values()).head(
+                [n for n in mention.nodes if n in nodes] or [head]
+            )
         return nodes[head].upos if head in nodes and nodes[head].upos in UNIVERSAL_TAGS else UNKNOWN
 
     def _excerpt(self, source: Source, side: Side, member: int) -> Excerpt:

@@ -15,7 +15,7 @@ from scoring.corpus.collector import collector_paused
 from scoring.corpus.heads import gold_for
 from scoring.corpus.model import Corpus
 from scoring.metrics.comparison import Comparison
-from scoring.metrics.evaluate import comparisons
+from scoring.metrics.evaluate import _compare as comparisons
 from scoring.settings import SETTINGS, Setting, ZeroMatch
 
 EXAMPLES = 3
@@ -96,14 +96,14 @@ def _explain(comparison: Comparison, setting: Setting, text: Text, examples: int
     steps, score = find_steps(comparison), conll(comparison)
 
     def score_after(*kinds: Kind) -> float:
-        return conll(mended(steps, kinds, singletons=setting.singletons)) if kinds else score
+        return conll(mended(steps, kinds, singletons=setting.singletons))
 
     losses = dict.fromkeys(Kind, Loss())
     for kind, errors in steps.errors.items():
         if tags := text.tags(comparison, errors):
             shown = text.examples(comparison, errors, examples)
             losses[kind] = Loss(len(tags), score_after(kind) - score, _in_order(Counter(tags)), shown)
-    return Explanation(score, score_after(*(kind for kind in Kind if losses[kind].count)), losses)
+    return Explanation(score, score_after(*Kind), losses)
 
 
 def combined(datasets: Sequence[Explanation | None], examples: int = EXAMPLES) -> Explanation:

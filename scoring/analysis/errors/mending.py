@@ -13,7 +13,8 @@ import numpy as np
 from scoring.analysis.errors.kinds import Kind
 from scoring.analysis.errors.steps import NONE, Steps
 from scoring.matching.arrays import Ints, flags, is_first, pair_keys
-from scoring.matching.sides import side
+from scoring.matching.mention_table import MentionTable
+from scoring.matching.sides import Side
 from scoring.metrics.comparison import Comparison
 from scoring.metrics.counts import conll_f1
 from scoring.metrics.entities import b_cubed, ceaf_e, muc
@@ -62,18 +63,28 @@ def mended(steps: Steps, kinds: Collection[Kind], *, singletons: bool) -> Compar
     documents[entity] = np.concatenate(
         [answer.table.document[answer.rows[kept]], gold.table.document[gold.rows[introduced]]]
     )
-    # The metrics read no other column.
-    table = replace(answer.table, entity=entity, entity_document=documents, rank=np.arange(len(entity)))
     identity = np.concatenate([total + answer.mention[kept], stand_in[gold.mention[introduced]]])
     return _Mended(
         replace(gold, home=np.concatenate([gold.home, np.full(2 * total, NONE)])),
-        side(table, identity, 3 * total, singletons=singletons),
+        _side(replace(answer.table, entity_document=documents), entity, identity, 3 * total, singletons),
         comparison.pairs,
         comparison.spans,
         comparison.documents,
         comparison.memo,
         counterparts,
     )
+
+
+def _side(table: MentionTable, entity: Ints, identity: Ints, total: int, singletons: bool) -> Side:
+    """Enough of a side for the metrics of CoNLL F1, which read only the entities' documents from its table."""
+    rows = np.flatnonzero(is_first(pair_keys(entity, identity)))
+    if not singletons:
+        rows = rows[np.bincount(entity[rows])[entity[rows]] > 1]
+    mention, entity = identity[rows], entity[rows]
+    home = np.full(total, NONE)
+    np.maximum.at(home, mention, entity)
+    size = np.bincount(entity, minlength=len(table.entity_document))
+    return Side(table, identity, rows, mention, entity, size, home, rows[is_first(mention)])
 
 
 def _members(steps: Steps, kinds: Collection[Kind], *among: Kind) -> Ints:

@@ -161,7 +161,11 @@ def _later_pieces(linked: Ints, side: Side, pieces: Pieces) -> _Faults:
     members, piece = linked[order], pieces.of_link[order]
     begins = np.flatnonzero(is_first(piece) & ~starts_run(side.entity[members]))
     size = pieces.size[piece[begins]]
-    return members[begins], members[begins - 1], np.minimum(size, side.size[side.entity[members[begins]]] - size)
+    return (
+        members[begins],
+        members[begins - 1],
+        np.minimum(size, side.size[side.entity[members[begins]]] - size),
+    )
 
 
 def _strays(members: Ints, linked: Ints, side: Side) -> _Faults:

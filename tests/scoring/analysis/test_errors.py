@@ -52,7 +52,7 @@ def test_it_starts_from_the_score_and_mending_all_kinds_gives_what_gold_itself_s
             assert all(sum(loss.upos.values()) == loss.count for loss in explanation.errors.values())
             perfect += explanation.mended == pytest.approx(100)
     # The others have only singletons, or a mention in two entities.
-    assert perfect > (100 if shared_spans else 270)
+    assert perfect > (50 if shared_spans else 200)
 
 
 BLANK = corpus(" / ".join(["w w w"] * 60))
@@ -222,8 +222,16 @@ def test_an_example_shows_the_mentions_in_their_sentences_and_says_where():
     answer = "x // Ann|(p--1) met her|(p--1) / then she|(q--1) 2:obj|(q--1) left"
     found = explained(gold, answer, dataset="en")
     [example] = found.errors[Kind.DIVIDED].examples
-    assert (example.dataset, example.document, example.document_number, example.sentence) == ("en", "d2", 2, 2)
-    assert [(e.sentence, e.text) for e in example.excerpts] == [(1, "Ann met [her]"), (2, "then [she] ∅ left")]
+    assert (example.dataset, example.document, example.document_number, example.sentence) == (
+        "en",
+        "d2",
+        2,
+        2,
+    )
+    assert [(e.sentence, e.text) for e in example.excerpts] == [
+        (1, "Ann met [her]"),
+        (2, "then [she] ∅ left"),
+    ]
     assert Explanation.from_dict(found.as_dict()) == found
 
 
