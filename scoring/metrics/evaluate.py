@@ -41,7 +41,7 @@ def count(
     array = np.zeros((len(settings), len(gold.documents), len(PARTS), 4))
     with collector_paused():
         gold = gold_for(gold, answer)
-        for counts, comparison in zip(array, _compare(gold, answer, settings, zeros), strict=True):
+        for counts, comparison in zip(array, comparisons(gold, answer, settings, zeros), strict=True):
             counts[:] = measure(comparison, metrics)
     method = Method(gold.rules, ZeroMatch(zeros), answer.heads)
     return Counts(tuple(document.id for document in gold.documents), tuple(settings), array, method)
@@ -89,7 +89,7 @@ def matched_mentions(
     rules: Rules = Rules.COREFUD,
 ) -> list[tuple[Mention, Mention]]:
     """One document's (gold, answer) pairs in reading order. Of a mention's copies, the first is given."""
-    [comparison] = _compare(
+    [comparison] = comparisons(
         Corpus("gold", (gold,), rules=rules), Corpus("answer", (answer,)), [setting], zeros
     )
     golds, answers = comparison.gold.table.mentions, comparison.answer.table.mentions
@@ -102,9 +102,10 @@ def same_text(one: Corpus, other: Corpus) -> bool:
     return spellings[0] == spellings[1]
 
 
-def _compare(
+def comparisons(
     gold: Corpus, answer: Corpus, settings: Sequence[Setting], zeros: ZeroMatch
 ) -> Iterator[Comparison]:
+    """Gold and answer with their mentions matched, in each setting."""
     ids = [document.id for document in gold.documents]
     golds, answers = mention_table(gold, ids), mention_table(answer, ids)
     spans = by_span(golds, answers)

@@ -15,7 +15,7 @@ from scoring.corpus.collector import collector_paused
 from scoring.corpus.heads import gold_for
 from scoring.corpus.model import Corpus
 from scoring.metrics.comparison import Comparison
-from scoring.metrics.evaluate import _compare as comparisons
+from scoring.metrics.evaluate import comparisons
 from scoring.settings import SETTINGS, Setting, ZeroMatch
 
 EXAMPLES = 3
@@ -50,9 +50,9 @@ class Explanation:
 
     @property
     def tags(self) -> list[str]:
-        """Those that any error has. None at all where gold gives no word's tag, so that there is no breakdown."""
+        """Those that any error has. Empty if none is known, so that there is no breakdown."""
         found = {tag for loss in self.errors.values() for tag in loss.upos}
-        return [] if UNKNOWN in found and found <= {UNKNOWN} else [tag for tag in TAGS if tag in found]
+        return [] if found == {UNKNOWN} else [tag for tag in TAGS if tag in found]
 
     @property
     def why_untagged(self) -> str:
@@ -107,7 +107,7 @@ def _explain(comparison: Comparison, setting: Setting, text: Text, examples: int
 
 
 def combined(datasets: Sequence[Explanation | None], examples: int = EXAMPLES) -> Explanation:
-    """Counts add up. Scores and gains are macro-averages, in which None, for an unscored dataset, counts 0."""
+    """Counts add up. Scores and gains are macro-averages, in which None, an unscored dataset, counts 0."""
     present = [explanation for explanation in datasets if explanation]
 
     def mean(figures: Iterable[float]) -> float:

@@ -76,7 +76,7 @@ def mended(steps: Steps, kinds: Collection[Kind], *, singletons: bool) -> Compar
 
 
 def _side(table: MentionTable, entity: Ints, identity: Ints, total: int, singletons: bool) -> Side:
-    """Enough of a side for the metrics of CoNLL F1, which read only the entities' documents from its table."""
+    """Enough of a side for CoNLL's metrics, which read only the entities' documents from its table."""
     rows = np.flatnonzero(is_first(pair_keys(entity, identity)))
     if not singletons:
         rows = rows[np.bincount(entity[rows])[entity[rows]] > 1]
