@@ -9,8 +9,8 @@ from scoring.analysis.errors.kinds import Kind
 from scoring.tables.table import Cell, Column, Row, Section, Style, Table
 
 METHOD = (
-    "The kinds are Kummerfeld and Klein's (2013). A gain is the CoNLL F1 regained by mending that kind alone. "
-    "The kinds interact, so their gains do not add up to the loss."
+    "The kinds are Kummerfeld and Klein's (2013). A gain is the CoNLL F1 regained by mending that kind "
+    "alone. The kinds interact, so their gains do not add up to the loss."
 )
 _KIND = (Column("kind", "Kind", Style.DATA), Column("label", "Kind of error", Style.NAME))
 _COUNT = Column("count", "Count", digits=0)
@@ -104,7 +104,7 @@ def examples(found: Explanation) -> Table:
 def unscored_note(names: list[str], datasets: int) -> list[str]:
     """What the datasets without an answer cost, which no kind of error accounts for."""
     note = (
-        f"Missing or refused: {', '.join(names)}. That costs {100 * len(names) / max(datasets, 1):.2f} points "
-        "of the average, which no kind of error includes."
+        f"Missing or refused: {', '.join(names)}. That costs {100 * len(names) / max(datasets, 1):.2f} "
+        "points of the average, which no kind of error includes."
     )
     return [note] if names else []
