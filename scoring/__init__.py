@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from scoring.corpus.model import Corpus
     from scoring.formats import Format
     from scoring.formats.conllu.reader import read_corpus
+    from scoring.metrics.clusters import ClusterScorer, score_clusters
     from scoring.metrics.counts import Counts, Score, Scores, macro_average
     from scoring.metrics.evaluate import count
     from scoring.problems import Problem, Refused, Repair, Severity
@@ -22,6 +23,7 @@ __all__ = [
     "SCORER_VERSION",
     "SETTINGS",
     "CheckedAnswer",
+    "ClusterScorer",
     "Corpus",
     "Counts",
     "Format",
@@ -41,6 +43,7 @@ __all__ = [
     "macro_average",
     "read_corpus",
     "score",
+    "score_clusters",
 ]
 
 
@@ -48,4 +51,6 @@ def __getattr__(name: str) -> object:
     """Imports a public name on first use, so that `--help` loads no numpy."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("scoring.api"), name)
+    # A training loop has no use for the readers of files.
+    module = "scoring.metrics.clusters" if name in ("ClusterScorer", "score_clusters") else "scoring.api"
+    return getattr(import_module(module), name)

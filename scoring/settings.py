@@ -55,6 +55,11 @@ class Setting:
 
 
 SETTINGS = tuple(Setting(match, singletons) for singletons in (False, True) for match in Match)
+# Gold in the formats of the CoNLL-2012 rules has no heads. That scorer keeps singletons, so they come first.
+ALLOWED_SETTINGS = {
+    Rules.COREFUD: SETTINGS,
+    Rules.CONLL2012: (Setting(Match.EXACT, singletons=True), Setting(Match.EXACT)),
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,6 +64,27 @@ def mention_table(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
     return cast(MentionTable, corpus.cache[key])
 
 
+def table_of_points(identity: Ints, entity: Ints, entity_document: Ints) -> MentionTable:
+    """The table of mentions that have no words. Each is one node, which its identity names."""
+    rows, ones, nodes = np.arange(len(entity)), np.ones(len(entity), np.int64), identity << WORD_SHIFT
+    return MentionTable(
+        mentions=[],
+        entity=entity,
+        document=entity_document[entity],
+        head=nodes,
+        length=ones,
+        rank=rows,
+        node_start=rows,
+        node_count=ones,
+        nodes=nodes,
+        run_keys=identity,
+        other_keys={},
+        dependency=np.zeros_like(rows),
+        dependencies=[],
+        entity_document=entity_document,
+    )
+
+
 class _Listing(NamedTuple):
     """The mentions in the corpus's own order."""
 

@@ -24,3 +24,5 @@ METRICS = {
     "zero": Metric("Zero anaphors", {"zero": "zero_anaphors:zero_anaphors"}),
 }
 CONLL_METRICS = frozenset(list(METRICS)[:3])
+# Those that need no words, and so can be had for clusters in memory.
+CLUSTER_METRICS = ("muc", "bcub", "ceafe", "ceafm", "blanc", "lea")

@@ -17,23 +17,27 @@ from scoring.matching.sides import Side, by_span, by_span_and_head, sides
 from scoring.metrics import CONLL_METRICS, METRICS
 from scoring.metrics.comparison import Comparison
 from scoring.metrics.counts import PARTS, Counts
-from scoring.settings import SETTINGS, Match, Method, Rules, Setting, ZeroMatch
+from scoring.settings import ALLOWED_SETTINGS, SETTINGS, Match, Method, Rules, Setting, ZeroMatch
 
 
 def count(
     gold: Corpus,
     answer: Corpus,
     *,
-    settings: Sequence[Setting] = SETTINGS,
+    settings: Sequence[Setting] | None = None,
     zeros: ZeroMatch = ZeroMatch.DEPENDENT,
     metrics: Collection[str] = METRICS,
 ) -> Counts:
     """Count an answer that has gold's documents and sentences, as `check_answer` returns it.
 
+    The default settings are all that gold's rules allow.
     If the answer's heads were derived, so are those that gold lacks.
     A metric that is not asked for counts 0. Asking for one of CoNLL's three counts them all.
     """
-    metrics = chosen_metrics(metrics)
+    metrics, allowed = chosen_metrics(metrics), ALLOWED_SETTINGS[gold.rules]
+    settings = allowed if settings is None else settings
+    if gold.rules is Rules.CONLL2012 and any(setting.match != Match.EXACT for setting in settings):
+        raise ValueError(f"{gold.name} has no heads, so it allows only exact match.")
     if not same_text(gold, answer):
         raise ValueError(
             f"{answer.name} lacks the documents and words of {gold.name}: use check_answer first."
@@ -66,7 +70,7 @@ def measure(comparison: Comparison, metrics: Collection[str]) -> Floats:
 
 def has_zero_anaphors(gold: Corpus) -> bool:
     """What `Counts.has_zero_anaphors` would say, for a dataset that has no answer to count."""
-    return count(gold, gold, settings=SETTINGS[:1], metrics=("zero",)).has_zero_anaphors
+    return count(gold, gold, settings=ALLOWED_SETTINGS[gold.rules][:1], metrics=("zero",)).has_zero_anaphors
 
 
 def for_counting(gold: Corpus) -> Corpus:
