@@ -1,48 +1,91 @@
 """The table of formats. Finding, recognizing, checking, cleaning and converting files all go by it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self
 
 from scoring.corpus.flat import FlatDocument
+from scoring.formats.columns.reader import COLUMNS_SIGN, read_columns
+from scoring.formats.columns.writer import write_columns
 from scoring.formats.json_format import JSON_SIGN, read_objects, write_json
 from scoring.formats.plaintext import PLAINTEXT_SIGN, read_lines, write_plaintext
+from scoring.formats.spans import SpanReader
 
 if TYPE_CHECKING:
     from scoring.cleaning.cleaner import Reader
 
 COMPRESSED_EXTENSIONS = (".gz", ".xz", ".bz2")
+# In a zip or a folder, these win over every other extension.
+MAIN_EXTENSIONS = (".conllu", ".txt", ".json")
 _CONLLU_SIGN = re.compile(r"^[0-9]+(?:\t[^\t\n]*){9}|^# (?:sent_id|newdoc|global\.Entity)\b", re.M)
 
 
-class Format(StrEnum):
-    """A row is the name, the label, the extension, the recognizer, the reader and the writer.
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """The optional columns of a row."""
 
-    CoNLL-U has neither of the last two: the others are cleaned and restored to it, and written from it.
+    more_extensions: tuple[str, ...] = ()
+    # Reads gold, and answers that are taken as they are written. Without it, a format cannot be gold.
+    read_spans: SpanReader | None = None
+    # The row whose files these resemble. This one is recognized first, and accepted wherever that one is.
+    dialect_of: str | None = None
+    # What it can express: empty nodes, heads, discontinuous mentions, crossing mentions of one entity.
+    zeros: bool = True
+    heads: bool = False
+    gaps: bool = False
+    crossing: bool = False
+
+
+_CONLLU = Traits(heads=True, gaps=True)
+_JSON = Traits(crossing=True)
+_COLUMNS = Traits(("_conll", ".conll2012", ".key", ".response"), read_columns, zeros=False)
+
+
+class Format(StrEnum):
+    """A row is the name, the label, the extension, the recognizer, the cleaner's reader, the writer, and
+    maybe `Traits`.
+
+    CoNLL-U has no reader or writer here: the others are restored to it, and written from it.
     A reader imports the cleaner when it is called, so that naming a format loads little.
     """
 
-    CONLLU = "conllu", "CoNLL-U", ".conllu", _CONLLU_SIGN.search, None, None
+    CONLLU = "conllu", "CoNLL-U", ".conllu", _CONLLU_SIGN.search, None, None, _CONLLU
     TEXT = "text", "plaintext", ".txt", PLAINTEXT_SIGN.search, read_lines, write_plaintext
-    JSON = "json", "JSON", ".json", JSON_SIGN.search, read_objects, write_json
+    JSON = "json", "JSON", ".json", JSON_SIGN.search, read_objects, write_json, _JSON
+    CONLL2012 = "conll2012", "CoNLL-2012", ".conll", COLUMNS_SIGN.search, None, write_columns, _COLUMNS
 
     label: str
     extension: str
     recognizes: Callable[[str], object]  # true if a file's beginning shows this format
     read: "Reader"
     write: Callable[[Iterable[FlatDocument], bool], str]  # the documents, and whether they are blind
+    traits: Traits
 
     def __new__(cls, name: str, *row: Any) -> Self:
         format = str.__new__(cls, name)
         format._value_ = name
-        format.label, format.extension, format.recognizes, format.read, format.write = row
+        format.label, format.extension, format.recognizes, format.read, format.write, *traits = row
+        format.traits = traits[0] if traits else Traits()
         return format
+
+    @property
+    def extensions(self) -> tuple[str, ...]:
+        return (self.extension, *self.traits.more_extensions)
+
+    @property
+    def can_be_gold(self) -> bool:
+        return self is Format.CONLLU or self.traits.read_spans is not None
+
+    def is_among(self, formats: Collection["Format"]) -> bool:
+        """Whether a track that names these formats accepts this one."""
+        return self in formats or self.traits.dialect_of in formats
 
     @classmethod
     def of_name(cls, name: str) -> "Format | None":
-        """The format that a file's extension names, also below `.gz`, `.xz` or `.bz2`."""
-        return next((format for format in cls if plain_name(name).lower().endswith(format.extension)), None)
+        """The first format that a file's extension names, also below `.gz`, `.xz` or `.bz2`."""
+        return next((format for format in cls if plain_name(name).lower().endswith(format.extensions)), None)
 
 
 def plain_name(name: str) -> str:

@@ -1,0 +1,38 @@
+"""From the bytes of gold or input, in any format that has words of its own, to a corpus."""
+
+from scoring.checking import annotation
+from scoring.checking.recognition import format_of
+from scoring.corpus.collector import collector_paused
+from scoring.corpus.model import Corpus
+from scoring.formats import Format
+from scoring.formats.compression import unpacked
+from scoring.formats.conllu.reader import read_conllu
+from scoring.formats.decoding import decode
+from scoring.formats.spans import corpus_of
+from scoring.limits import DEFAULT_LIMITS, Limits
+from scoring.problems import Findings, refusal
+from scoring.reading import AS_WRITTEN, Reading
+
+
+def read_gold(
+    data: bytes, name: str, *, limits: Limits = DEFAULT_LIMITS, reading: Reading = AS_WRITTEN
+) -> Corpus:
+    """Read gold or input. Its content tells the format, and the format sets the result's `rules`.
+
+    Written as CoNLL-U, the result reads back with the same mentions and rules. Raises Refused.
+    """
+    text = decode(unpacked(data, name, limits), name)
+    format = format_of(text, name)
+    findings = Findings(name)
+    with collector_paused():
+        reader = format.traits.read_spans
+        if reader and (documents := reader(text, findings, reading, limits, None)) is not None:
+            return annotation.with_gold_copies_noted(corpus_of(documents, findings, limits))
+        if Format.CONLLU in (format, format.traits.dialect_of) or not format.recognizes(text):
+            return read_conllu(text, name, limits)
+    *others, last = (format.label for format in Format if format.can_be_gold)
+    message = (
+        f"Expected gold or input in {', '.join(others)} or {last}, found {format.label}. "
+        "Give that file first, then the answer."
+    )
+    raise refusal("wrong-format", name, message)
