@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from scoring.corpus.model import Corpus
     from scoring.formats import Format
     from scoring.formats.conllu.reader import read_corpus
+    from scoring.formats.gold import read_gold
     from scoring.metrics.clusters import ClusterScorer, score_clusters
     from scoring.metrics.counts import Counts, Score, Scores, macro_average
     from scoring.metrics.evaluate import count
     from scoring.problems import Problem, Refused, Repair, Severity
+    from scoring.reading import Reading
     from scoring.settings import SCORER_VERSION, SETTINGS, Match, Setting, ZeroMatch
 
 __all__ = [
@@ -29,6 +31,7 @@ __all__ = [
     "Format",
     "Match",
     "Problem",
+    "Reading",
     "Refused",
     "Repair",
     "Report",
@@ -42,6 +45,7 @@ __all__ = [
     "count",
     "macro_average",
     "read_corpus",
+    "read_gold",
     "score",
     "score_clusters",
 ]

@@ -41,7 +41,7 @@ def read_checked(data: bytes, reference: Corpus, *, any_head: bool) -> Corpus:
         sections = arrange(blocks, reference, findings)
         if sections is None:
             raise refusal("other-input", findings.file, "Expected the words of the input, found others.")
-        return build_corpus(sections, findings, _NO_LIMITS, any_head=any_head)
+        return build_corpus(sections, findings, _NO_LIMITS, any_head=any_head, rules=reference.rules)
 
 
 def _sentences(answer: Corpus, reference: Corpus, header: str) -> Iterator[bytes]:

@@ -5,16 +5,16 @@ import unicodedata
 from collections.abc import Callable, Collection, Mapping
 
 from scoring.corpus.model import Corpus
-from scoring.formats import Format
+from scoring.formats import Format, plain_name
 from scoring.formats.compression import unpacked
 from scoring.formats.decoding import decode
+from scoring.formats.recognition import format_of
 from scoring.limits import Limits
 from scoring.problems import Findings, Refused
 
 _TAGS = re.compile(r"\|[\[\],eE0-9]+")
 _WORD = re.compile(r"[^\W_]+")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
-_LOOKED_AT = 20_000
 _PHRASE = 4
 
 
@@ -24,28 +24,25 @@ def read_text(data: bytes, name: str, limits: Limits) -> str:
 
 
 def recognize_format(text: str, name: str, formats: Collection[Format], findings: Findings) -> Format:
-    """The content decides, and the extension where the content says nothing."""
+    """The file's format, with an error if it is not accepted, and a warning if its name says another."""
     named = Format.of_name(name)
-    start = text[:_LOOKED_AT]
-    # Plaintext goes last, since its tags may stand within the strings of any other format.
-    shown = [format for format in sorted(Format, key=lambda f: f is Format.TEXT) if format.recognizes(start)]
-    # A pipe has no extension, and a text may begin without tags. CoNLL-U cannot do without tabs.
-    unmarked = Format.TEXT if start.strip() and "\t" not in start else Format.CONLLU
-    found = named if named and (named in shown or not shown) else next(iter(shown), unmarked)
-    if found not in formats:
+    found = format_of(text, name)
+    ending = named and next(end for end in named.extensions if plain_name(name).lower().endswith(end))
+    misleads = ending and ending not in found.extensions and named != found.traits.dialect_of
+    if not found.is_among(formats):
         accepted = " or ".join(f"{format.label} ({format.extension})" for format in formats)
-        despite = f", although the name ends in {named.extension}" if named and named is not found else ""
+        despite = f", although the name ends in {ending}" if misleads else ""
         findings.error(
             "wrong-format",
             None,
             f"Expected {accepted} in this track, found {found.label}{despite}. "
             "Choose the track that takes this format, or use `corefboard convert`.",
         )
-    elif named and named is not found:
+    elif misleads:
         findings.warn(
             "wrong-extension",
             None,
-            f"The name ends in {named.extension}, but the content is {found.label}, and is read as that. "
+            f"The name ends in {ending}, but the content is {found.label}, and is read as that. "
             f"Use the extension {found.extension}.",
         )
     return found

@@ -8,7 +8,7 @@ from itertools import chain
 from scoring.checking import annotation
 from scoring.corpus import heads
 from scoring.corpus.flat import written_form
-from scoring.corpus.model import Corpus, Document, sentence_of
+from scoring.corpus.model import Corpus, Document, Entity, sentence_of
 from scoring.corpus.spans import SpanDocument, with_clusters
 from scoring.formats.columns.names import spellings
 from scoring.formats.conllu.writer import without_empty_nodes
@@ -31,7 +31,34 @@ def placed(
         _check_within_sentences(corpus, findings)
         corpus = heads.move_heads(corpus, reference)
         annotation.check_trees(corpus, reference, findings)
-    return replace(corpus, heads_from=reference)
+    return corpus
+
+
+def without_repeats(answer: Corpus, findings: Findings) -> Corpus:
+    """Each span once, in the first entity that has it, with a warning for every other copy."""
+    documents = []
+    for document in answer.documents:
+        holders: dict[tuple[int, ...], str] = {}
+        entities = []
+        for name, mentions in document.entities:
+            kept = []
+            for mention in mentions:
+                if (holder := holders.get(mention.nodes)) is None:
+                    holders[mention.nodes] = name
+                    kept.append(mention)
+                elif holder == name:
+                    message = f"This mention of {quote(name)} is written twice. Write it once."
+                    findings.warn("repeated-mention", mention.line or None, message)
+                else:
+                    message = (
+                        f"The same span is a mention of {quote(holder)} and of {quote(name)}, and counts "
+                        "only in the first. Keep it in one entity."
+                    )
+                    findings.warn("shared-span", mention.line or None, message)
+            if kept:
+                entities.append(Entity(name, tuple(kept)))
+        documents.append(replace(document, entities=tuple(entities)))
+    return replace(answer, documents=tuple(documents))
 
 
 def paired(documents: Sequence[SpanDocument], reference: Corpus, findings: Findings) -> list[SpanDocument]:
@@ -49,10 +76,11 @@ def paired(documents: Sequence[SpanDocument], reference: Corpus, findings: Findi
         left = _take(left, [spellings(d.id)[own] if d.id else None for d in left], free, found)
     if left:
         left = _pair_unnamed(left, reference, found, findings)
+    taken = {document.id for document in found.values()}
     for document in left:
-        is_second = any(document.id == other.id for other in found.values()) if len(left) < 100 else False
+        which = "a second" if document.id and document.id in taken else "the"
         message = (
-            f"Found {'a second' if is_second else 'the'} document {quote(document.id or '')}, which the input "
+            f"Found {which} document {quote(document.id or '')}, which the input "
             f"does not have. Keep the input's documents, names and parts, such as "
             f"{quote(reference.documents[0].id)}."
         )
@@ -132,7 +160,7 @@ def _compare_words(pairs: Sequence[tuple[SpanDocument, Document]], findings: Fin
             findings.error("word-count", written.line or None, message)
         else:
             message = (
-                f"In the document {quote(own.id)}, {len(other):,} of {len(words):,} words are not the input's."
+                f"In the document {quote(own.id)}, {len(other):,} of {len(words):,} words differ."
                 f"{where} Words pair by position, which is right if one file masks or respells them."
             )
             findings.warn("other-words", written.line or None, message)
@@ -144,8 +172,8 @@ def _check_within_sentences(answer: Corpus, findings: Findings) -> None:
         for mention in document.mentions():
             if sentence_of(mention.nodes[0]) != sentence_of(mention.nodes[-1]):
                 message = (
-                    f"This mention runs on into the next sentence of {quote(document.id)}, which CorefUD does "
-                    "not allow. Close it within its sentence."
+                    f"This mention runs on into the next sentence of {quote(document.id)}, which CorefUD "
+                    "does not allow. Close it within its sentence."
                 )
-                findings.error("cross-sentence-mention", mention.line or None, message)
+                findings.error("mention-across-sentences", mention.line or None, message)
     findings.refuse_on_error()

@@ -19,6 +19,7 @@ from scoring.corpus.flat import FlatDocument
 from scoring.corpus.model import Corpus
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Problem, Refused, Repair, quote, refusal
+from scoring.reading import AS_WRITTEN, Reading
 
 # No answer is this many times longer than its input, even with a loop as long as a line may be.
 _GROWTH = 50
@@ -41,11 +42,17 @@ class Cleaned:
 
 
 def clean(
-    text: str, name: str, format: Readable, reference: Corpus, *, limits: Limits = DEFAULT_LIMITS
+    text: str,
+    name: str,
+    format: Readable,
+    reference: Corpus,
+    *,
+    limits: Limits = DEFAULT_LIMITS,
+    reading: Reading = AS_WRITTEN,
 ) -> Cleaned:
     """Repair an answer, seeing only the reference's words and their UPOS. Raises Refused."""
     with collector_paused():
-        source, log = Source.of(reference), Log(name)
+        source, log = Source.of(reference), Log(name, reading)
         _check_size(text, name, source, limits)
         written = format.read(text, source, log, limits)
         written, added = without_loops(written, source, log)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from enum import Enum
 
 from scoring.problems import Findings, Repair, quote
+from scoring.reading import AS_WRITTEN, Reading
 
 EXAMPLES = 3
 EXAMPLE_LENGTH = 80
@@ -88,8 +89,9 @@ class Kind(Enum):
 class Log:
     """One file's repairs. Every kind that occurs gives a warning."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, reading: Reading = AS_WRITTEN) -> None:
         self.findings = Findings(file)
+        self.reading = reading  # what the user said about the file
         self.touched: set[int] = set()  # the input's words, numbered through the file
         self._counts: Counter[Kind] = Counter()
         self._examples: dict[Kind, list[tuple[str, str]]] = {}

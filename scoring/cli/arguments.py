@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scoring.inputs.file_names import STDIN
+from scoring.reading import Ends, Offsets, Reading
 
 STDOUT = Path("<stdout>")
 ANY_PATH = "a file, a folder or a zip; - for standard input"
+GOLD_PATH = "a file in CoNLL-U, CoNLL-2012 or JSON Lines, or a folder or zip of them"
 CONLLU_PATH = "a CoNLL-U file, or a folder or zip of them"
 ANY_OUTPUT = "a file or a folder; - for standard output (the default for one file)"
 
@@ -35,16 +37,30 @@ class Parser(argparse.ArgumentParser):
             self.add_flag("--json", help="print a report in JSON, also on refusal")
         moving = "derive the answer's heads, and those that gold lacks, from the input's dependency trees"
         self.add_flag("--move-heads", help=moving)
+        self.add_reading_options()
         jobs = "datasets to work on at once (default: %(default)s)"
         self.add_argument(
             "--jobs", type=positive, default=min(os.cpu_count() or 1, 8), metavar="N", help=jobs
         )
+
+    def add_reading_options(self) -> None:
+        """What `reading_of` takes."""
+        ends = "whether a mention's end in JSON is its last unit or the one after (default: by the file)"
+        self.add_argument("--ends", choices=[end.value for end in Ends], help=ends)
+        offsets = "what offsets in JSON count (default: by the file)"
+        self.add_argument("--offsets", choices=[unit.value for unit in Offsets], help=offsets)
+        self.add_flag("--heads-only", help="the answer marks one word of each mention, which is its head")
 
     def read(self, argv: Sequence[str]) -> argparse.Namespace:
         options = self.parse_args(argv)
         if list(vars(options).values()).count(STDIN) > 1:
             self.error("only one file can come from standard input (-)")
         return options
+
+
+def reading_of(options: argparse.Namespace) -> Reading:
+    ends, offsets = options.ends and Ends(options.ends), options.offsets and Offsets(options.offsets)
+    return Reading(ends, offsets, options.heads_only)
 
 
 def existing_path(text: str) -> Path:

@@ -65,7 +65,7 @@ def input_for(answer: Location, inputs: Location) -> Corpus:
         if (twin := inputs.path / f"{name}{extension}").is_file():
             return Location(twin).corpus()
     dataset = dataset_name(answer.name)
-    found = files_for(inputs, [dataset], conllu_only=True)[0][dataset]
+    found = files_for(inputs, [dataset], as_input=True)[0][dataset]
     if isinstance(found, Problem):
         message = (
             f"Expected one CoNLL-U input for {dataset} in {inputs.name}. Name the file after its dataset."

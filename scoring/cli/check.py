@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from scoring.cli import reporting
-from scoring.cli.arguments import ANY_PATH, CONLLU_PATH, Parser
+from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, reading_of
 
 if TYPE_CHECKING:
     from scoring.api import Report
@@ -18,9 +18,9 @@ Exit status: 0 it would be scored, 1 a file is missing or refused, 2 wrong call.
 
 
 def main(argv: Sequence[str]) -> int:
-    description = "Check CoNLL-U, plaintext or JSON answers against the public input. Needs no gold."
+    description = "Check answers in any format against the public input. Needs no gold."
     parser = Parser("check", description, _EXAMPLES)
-    parser.add_path("input", CONLLU_PATH)
+    parser.add_path("input", GOLD_PATH)
     parser.add_path("answer", ANY_PATH)
     parser.add_checking_options()
     options = parser.read(argv)
@@ -32,7 +32,12 @@ def _check(options: argparse.Namespace) -> int:
 
     with reporting.progress_bar("Checking") as progress:
         report = check(
-            options.input, options.answer, move_heads=options.move_heads, jobs=options.jobs, progress=progress
+            options.input,
+            options.answer,
+            move_heads=options.move_heads,
+            reading=reading_of(options),
+            jobs=options.jobs,
+            progress=progress,
         )
     if options.json:
         reporting.print_json(report.as_dict())

@@ -77,7 +77,7 @@ def _write(golds: dict[str, Location], reparsed: dict[str, Location], options: a
 
 def _reparsed_files(reparsed: Location, gold: Location, datasets: Sequence[str]) -> dict[str, Location]:
     check_pairing(gold, reparsed)
-    found, _ = files_for(reparsed, datasets, conllu_only=True)
+    found, _ = files_for(reparsed, datasets, as_input=True)
     if problems := [problem for problem in found.values() if isinstance(problem, Problem)]:
         raise Refused(problems)
     return {dataset: source for dataset, source in found.items() if not isinstance(source, Problem)}

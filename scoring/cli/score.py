@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from scoring.choice import Choice
 from scoring.cli import reporting
-from scoring.cli.arguments import ANY_PATH, Parser
+from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, reading_of
 from scoring.metrics import CONLL_METRICS, METRICS
-from scoring.settings import SETTINGS, Match, Setting, ZeroMatch
+from scoring.settings import Match, ZeroMatch
 
 if TYPE_CHECKING:
     from scoring.api import Report
@@ -23,8 +24,8 @@ Exit status: 0 scored, 1 a file is missing or refused, 2 wrong call."""
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = Parser("score", "Score CoNLL-U, plaintext or JSON answers against CorefUD gold.", _EXAMPLES)
-    parser.add_path("gold", "a CoNLL-U file, or a folder of them")
+    parser = Parser("score", "Score answers in any format against gold.", _EXAMPLES)
+    parser.add_path("gold", GOLD_PATH)
     parser.add_path("answer", ANY_PATH)
     add, flag = parser.add_argument, parser.add_flag
     any_of = f"any of {', '.join(METRICS)} (default: all); write it after the paths"
@@ -38,12 +39,17 @@ def main(argv: Sequence[str]) -> int:
         help=any_of,
     )
     flag("-s", "--keep-singletons", help="also score entities of one mention")
-    add("-a", "--match", choices=[m.value for m in Match], help="how mentions match (default: head)")
+    add(
+        "-a",
+        "--match",
+        choices=[m.value for m in Match],
+        help="how mentions match (default: head; with CoNLL-2012 or JSON gold, exact with singletons)",
+    )
     flag("-x", "--exact-match", help="the same as -a exact, which it overrides")
     zeros = "match zeros by their dependencies (default) or by position"
     add("-z", "--zero-match-method", choices=[z.value for z in ZeroMatch], default="dependent", help=zeros)
-    flag("--all", help="all six settings: each kind of match, with and without singletons")
-    parser.add_path("--input", "the public input in CoNLL-U, a file or a folder (default: derived from gold)")
+    flag("--all", help="all settings: each kind of match that gold allows, with and without singletons")
+    parser.add_path("--input", "the public input, a file or a folder (default: derived from gold)")
     parser.add_checking_options()
     options = parser.read(argv)
     return reporting.run(lambda: _score(options))
@@ -52,16 +58,17 @@ def main(argv: Sequence[str]) -> int:
 def _score(options: argparse.Namespace) -> int:
     from scoring.api import score
 
-    match = Match.EXACT if options.exact_match else Match(options.match or Match.HEAD)
+    match = Match.EXACT if options.exact_match else options.match and Match(options.match)
     metrics = tuple(dict.fromkeys(METRICS if "all" in (options.metrics or ["all"]) else options.metrics))
     with reporting.progress_bar("Scoring") as progress:
         report = score(
             options.gold,
             options.answer,
             input=options.input,
-            settings=SETTINGS if options.all else [Setting(match, options.keep_singletons)],
+            settings=None if options.all else Choice(match, options.keep_singletons),
             zeros=ZeroMatch(options.zero_match_method),
             move_heads=options.move_heads,
+            reading=reading_of(options),
             jobs=options.jobs,
             progress=progress,
         )

@@ -14,6 +14,7 @@ class FlatDocument:
     tokens: tuple[str, ...]  # as written: `_` for a space, `##` before an empty node's form
     zeros: frozenset[int]  # the tokens that are empty nodes; `##` may be a word too
     entities: Mapping[str, tuple[Span, ...]]  # by label, in order of first mention
+    sentence_starts: tuple[int, ...] = ()  # the first token of each sentence; empty where unknown
 
 
 def written_form(form: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scoring.corpus.model import Corpus, Document, Entity, Mention, Row, is_empty, position, position_of
-from scoring.settings import Heads
+from scoring.settings import Heads, Rules
 
 
 class Tree:
@@ -108,7 +108,7 @@ def fill_heads(corpus: Corpus, reference: Corpus) -> Corpus:
 def gold_for(gold: Corpus, answer: Corpus) -> Corpus:
     """Gold as this answer is compared with it: if the answer's heads were derived, so are those it lacks."""
     reference = answer.heads_from
-    if reference is None:
+    if reference is None or gold.rules is not Rules.COREFUD:
         return gold
     # Only the latest is kept: answers to one gold come with one input.
     kept = gold.cache.get(gold_for)

@@ -7,8 +7,9 @@ from scoring.corpus.collector import collector_paused
 from scoring.corpus.heads import fill_heads
 from scoring.corpus.model import Corpus, Document, Mention, is_empty
 from scoring.formats import Format
-from scoring.formats.conllu.writer import Annotated, with_entity_header, write_conllu
+from scoring.formats.conllu.writer import Annotated, with_entity_header, write_annotation, write_conllu
 from scoring.formats.flat import flatten
+from scoring.settings import Rules
 
 # Corpora keep all sorts of deep annotation in MISC, so a blind file keeps only what describes the spelling.
 _HARMLESS_MISC = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "Translit=", "LTranslit=", "Lang=")
@@ -24,7 +25,8 @@ def write(corpus: Corpus, format: Format, *, blind: bool = False, zeros: bool = 
         if format is Format.CONLLU:
             return _conllu(corpus, blind, zeros)
         # A discontinuous mention is reduced to the part with its head, so it needs one.
-        corpus = corpus if blind else fill_heads(corpus, corpus)
+        corpus = corpus if blind or corpus.rules is not Rules.COREFUD else fill_heads(corpus, corpus)
+        zeros = zeros and format.traits.zeros
         return format.write((flatten(d, blind=blind, zeros=zeros) for d in corpus.documents), blind)
 
 
@@ -33,8 +35,10 @@ def _conllu(corpus: Corpus, blind: bool, zeros: bool) -> str:
         return "".join(f"{line}\n" for document in corpus.documents for line in _blind_lines(document, zeros))
     sentences = [sentence for document in corpus.documents for sentence in document.sentences]
     if zeros or not any(sentence.empty_nodes for sentence in sentences):
+        if corpus.rules is not Rules.COREFUD:
+            return write_annotation(corpus)
         return "".join("\n".join([*s.comments, *map("\t".join, s.rows()), "\n"]) for s in sentences)
-    return write_conllu(_without_zeros(document) for document in corpus.documents)
+    return write_conllu(map(_without_zeros, corpus.documents), corpus.rules)
 
 
 def _blind_lines(document: Document, zeros: bool) -> Iterator[str]:

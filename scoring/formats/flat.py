@@ -37,6 +37,7 @@ def flatten(document: Document, *, blind: bool = False, zeros: bool = True) -> F
         tuple(_token(rows[node]) for node in order),
         frozenset(place for node, place in places.items() if is_empty(node)),
         {f"e{number}": chain for number, chain in enumerate(chains, 1)},
+        tuple(n for n, node in enumerate(order) if not n or sentence_of(node) != sentence_of(order[n - 1])),
     )
 
 

@@ -1,13 +1,12 @@
 """From the bytes of gold or input, in any format that has words of its own, to a corpus."""
 
-from scoring.checking import annotation
-from scoring.checking.recognition import format_of
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.formats.compression import unpacked
 from scoring.formats.conllu.reader import read_conllu
 from scoring.formats.decoding import decode
+from scoring.formats.recognition import format_of
 from scoring.formats.spans import corpus_of
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Findings, refusal
@@ -27,7 +26,7 @@ def read_gold(
     with collector_paused():
         reader = format.traits.read_spans
         if reader and (documents := reader(text, findings, reading, limits, None)) is not None:
-            return annotation.with_gold_copies_noted(corpus_of(documents, findings, limits))
+            return corpus_of(documents, findings, limits)
         if Format.CONLLU in (format, format.traits.dialect_of) or not format.recognizes(text):
             return read_conllu(text, name, limits)
     *others, last = (format.label for format in Format if format.can_be_gold)

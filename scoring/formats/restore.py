@@ -10,6 +10,7 @@ from scoring.formats.conllu.writer import write_conllu
 from scoring.formats.flat import unflatten
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Problem, Repair
+from scoring.reading import AS_WRITTEN, Reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +22,16 @@ class Restored:
 
 
 def restore(
-    text: str, name: str, format: Format, reference: Corpus, *, limits: Limits = DEFAULT_LIMITS
+    text: str,
+    name: str,
+    format: Format,
+    reference: Corpus,
+    *,
+    limits: Limits = DEFAULT_LIMITS,
+    reading: Reading = AS_WRITTEN,
 ) -> Restored:
     """Clean an answer, and put its zeros and mentions on the reference's sentences. Raises Refused."""
     with collector_paused():
-        cleaned = clean(text, name, format, reference, limits=limits)
+        cleaned = clean(text, name, format, reference, limits=limits, reading=reading)
         conllu = write_conllu(map(unflatten, cleaned.documents, reference.documents))
     return Restored(conllu, cleaned.problems, cleaned.repairs, cleaned.touched)

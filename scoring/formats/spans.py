@@ -5,13 +5,12 @@ from typing import Protocol
 
 from scoring.corpus.model import MAX_WORD, Corpus, Document
 from scoring.corpus.spans import SpanDocument, bare_sentences, with_clusters
+from scoring.formats.conllu.free_spans import RULES_COMMENT
 from scoring.limits import Limits
 from scoring.problems import Findings, quote
 from scoring.reading import Reading
 from scoring.settings import Rules
 
-# Below `# newdoc`, this keeps the rules with gold that is stored as CoNLL-U.
-RULES_COMMENT = "# global.Rules = CoNLL-2012"
 # The bounds of the CoNLL-U reader, so that what is read here can be stored.
 _ALLOWANCE = 100_000
 _WORDS_PER_MENTION = 5
@@ -52,8 +51,20 @@ def corpus_of(documents: Sequence[SpanDocument], findings: Findings, limits: Lim
         bare.append(Document(name, sentences, ()))
     findings.refuse_on_error()
     check_spans(list(zip(documents, bare, strict=True)), findings, limits)
+    for document in documents:
+        _note_repeats(document, findings)
     annotated = (with_clusters(own, d.clusters) for own, d in zip(bare, documents, strict=True))
     return Corpus(findings.file, tuple(annotated), problems=findings.problems(), rules=Rules.CONLL2012)
+
+
+def _note_repeats(document: SpanDocument, findings: Findings) -> None:
+    seen = set()
+    for spans in document.clusters.values():
+        for first, last, line in spans:
+            if (first, last) in seen:
+                message = "This span is a mention more than once. Keep it once, in one entity."
+                findings.warn("shared-span", line or document.line or None, message)
+            seen.add((first, last))
 
 
 def check_spans(pairs: Sequence[tuple[SpanDocument, Document]], findings: Findings, limits: Limits) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from scoring.formats import Format, plain_name
+from scoring.formats import MAIN_EXTENSIONS, Format, plain_name
 from scoring.problems import Problem, Severity
 
 ARCHIVE_EXTENSIONS = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".rar", ".7z")
@@ -59,7 +59,10 @@ def is_data_file(name: str) -> bool:
 
 
 def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
-    """Give each dataset its file, at any depth and in any letter case. Plain wins over compressed."""
+    """Give each dataset its file, at any depth and in any letter case.
+
+    The main extensions win over the others, and then plain wins over compressed.
+    """
     by_folded_name = {_fold(dataset): dataset for dataset in datasets}
     candidates: dict[str, list[str]] = {dataset: [] for dataset in datasets}
     ignored = []
@@ -71,9 +74,9 @@ def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
         else:
             ignored.append(name)
     for dataset, found in candidates.items():
-        if plain := [name for name in found if plain_name(name) == name]:
-            candidates[dataset] = plain
-            ignored += [name for name in found if plain_name(name) != name]
+        best = min(map(_rank, found), default=None)
+        candidates[dataset] = [name for name in found if _rank(name) == best]
+        ignored += [name for name in found if _rank(name) != best]
     files = {dataset: found[0] for dataset, found in candidates.items() if len(found) == 1}
     problems = {
         dataset: _ambiguous(dataset, found) if found else _missing(dataset, ignored)
@@ -81,6 +84,10 @@ def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
         if len(found) != 1
     }
     return Found(files, problems, tuple(sorted(ignored)))
+
+
+def _rank(name: str) -> tuple[bool, bool]:
+    return not plain_name(name).lower().endswith(MAIN_EXTENSIONS), plain_name(name) != name
 
 
 def _parts(name: str) -> list[str]:
@@ -105,7 +112,9 @@ def _ambiguous(dataset: str, names: Sequence[str]) -> Problem:
 
 
 def _missing(dataset: str, ignored: Sequence[str]) -> Problem:
-    others = ", or ".join(format.extension for format in Format if format is not Format.CONLLU)
+    others = ", or ".join(
+        dict.fromkeys(f.extension for f in Format if f.extension != Format.CONLLU.extension)
+    )
     message = (
         f"Found no file for {dataset}. Expected a name such as {dataset}.conllu or "
         f"{dataset}-corefud-test.conllu (or {others}). {_hint(dataset, ignored)}"

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
-from scoring.formats.conllu.reader import read_corpus
+from scoring.formats.gold import read_gold
 from scoring.inputs.archives import Archive, open_archive, open_folder
 from scoring.inputs.file_names import (
     STDIN,
@@ -23,6 +23,8 @@ from scoring.inputs.file_names import (
 from scoring.limits import DEFAULT_LIMITS, MB
 from scoring.problems import Problem, quote, refusal
 
+# A `.json` file may be anything, such as a corpus's description, so it is the last resort.
+GOLD_FORMATS = sorted((f for f in Format if f.can_be_gold), key=lambda format: format is Format.JSON)
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 # What lies here, such as /dev/stdin, is another file in a worker process.
 _DESCRIPTORS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
@@ -63,7 +65,7 @@ class Location:
             return (self.copy or self.path).read_bytes()
 
     def corpus(self) -> Corpus:
-        return read_corpus(self.read(), self.name)
+        return read_gold(self.read(), self.name)
 
 
 @contextmanager
@@ -111,14 +113,20 @@ def check_pairing(one: Location, other: Location) -> None:
 
 
 def datasets_in(source: Location) -> dict[str, Location]:
-    """The CoNLL-U files of gold or input, by dataset. Raises Refused."""
+    """The files of gold or input, by dataset. Raises Refused."""
     if not source.is_collection:
         return {dataset_name(source.path.name): source}
-    names = names_in(source, [Format.CONLLU])
+    names = _of_first_format(names_in(source, GOLD_FORMATS))
     found = find_answers(names, sorted({dataset_name(name) for name in names}))
     for problem in found.problems.values():
         raise refusal("ambiguous-dataset", source.name, problem.message)
     return {dataset: source.holding(name) for dataset, name in found.files.items()}
+
+
+def _of_first_format(names: Sequence[str]) -> list[str]:
+    """Gold and input have one format, since a corpus's folder often holds conversions too."""
+    by_format = ([name for name in names if Format.of_name(name) is format] for format in GOLD_FORMATS)
+    return next(filter(None, by_format), [])
 
 
 def names_in(source: Location, formats: Sequence[Format]) -> list[str]:
@@ -129,13 +137,13 @@ def names_in(source: Location, formats: Sequence[Format]) -> list[str]:
     found = f"only files such as {quote(everything[0])}" if everything else "none"
     remedy = "Check the path."
     if Format.TEXT not in formats and everything:
-        remedy = "Gold and input are needed in CoNLL-U, even for answers in plaintext or JSON."
+        remedy = "Gold and input are needed in one of these, such as CoNLL-U, even for answers in plaintext."
     message = f"Expected {' or '.join(f.extension for f in formats)} files here, found {found}. {remedy}"
     raise refusal("no-datasets", source.name, message)
 
 
 def files_for(
-    source: Location, datasets: Sequence[str], *, conllu_only: bool = False
+    source: Location, datasets: Sequence[str], *, as_input: bool = False
 ) -> tuple[dict[str, Location | Problem], tuple[str, ...]]:
     """Each dataset's file or the reason why it has none, and the names of the other files.
 
@@ -146,7 +154,7 @@ def files_for(
             message = f"Expected a folder or a zip for {len(datasets)} datasets, found one file."
             raise refusal("not-a-collection", source.name, message)
         return dict.fromkeys(datasets, source), ()
-    names = [name for name in _names(source) if not conllu_only or Format.of_name(name) is Format.CONLLU]
+    names = _of_first_format(list(filter(is_data_file, _names(source)))) if as_input else _names(source)
     found = find_answers(names, datasets)
     files = {dataset: source.holding(name) for dataset, name in found.files.items()}
     return files | found.problems, found.ignored

@@ -103,8 +103,8 @@ class Brackets:
 
     def _refuse_crowding(self, line: int) -> None:
         message = (
-            f"Found over {self._most} mentions on one word, far more than any corpus has. Close each mention, "
-            "and send the chosen mentions, not all candidates."
+            f"Found over {self._most} mentions on one word, far more than any corpus has. Close each "
+            "mention, and send the chosen mentions, not all candidates."
         )
         self._findings.error("too-many-mentions", line, message)
         self._findings.refuse_on_error()

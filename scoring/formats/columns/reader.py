@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from scoring.corpus.model import Corpus
@@ -42,7 +43,9 @@ def read_columns(
 
 def _sections(text: str, findings: Findings) -> Iterator[_Section]:
     lines = [line.strip(" \t") for line in text.split("\n")]
-    marks = [n for n, line in enumerate(lines) if line[:1] == "#" and (_BEGIN.match(line) or _END.match(line))]
+    marks = [
+        n for n, line in enumerate(lines) if line[:1] == "#" and (_BEGIN.match(line) or _END.match(line))
+    ]
     begin, done = None, 0
     for mark in [*marks, len(lines)]:
         is_end = mark < len(lines) and _END.match(lines[mark])
@@ -122,7 +125,7 @@ def _word_column(rows: Sequence[Sequence[str]]) -> int | None:
     """
     width = min(map(len, rows), default=0)
     numeric = [all(row[i].isdecimal() for row in rows) for i in range(min(width - 1, 3))]
-    if numeric[1:] == [True, True] or numeric[1:] == [False, True] and not _is_counter(rows, 0):
+    if numeric[1:] == [True, True] or (numeric[1:] == [False, True] and not _is_counter(rows, 0)):
         column = 3
     elif numeric[:2] == [False, True] and _is_counter(rows, 1):
         column = 2
@@ -137,5 +140,5 @@ def _is_counter(rows: Sequence[Sequence[str]], column: int) -> bool:
     if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return False
     numbers = list(map(int, cells))
-    steps = zip(numbers, numbers[1:], strict=False)
+    steps = pairwise(numbers)
     return len(set(numbers)) > 1 and all(after in (0, 1, before + 1) for before, after in steps)

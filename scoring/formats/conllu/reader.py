@@ -7,10 +7,12 @@ from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import DEFAULT_ENTITY_FIELDS, Corpus, Document, Entity, Mention
 from scoring.formats.compression import unpacked
 from scoring.formats.conllu.brackets import BadHeads, MentionReader
+from scoring.formats.conllu.free_spans import rules_named, with_free_spans
 from scoring.formats.conllu.sentences import Block, read_blocks
 from scoring.formats.decoding import decode
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Findings, quote
+from scoring.settings import Rules
 
 
 class Section(NamedTuple):
@@ -22,10 +24,15 @@ class Section(NamedTuple):
 
 def read_corpus(data: bytes, name: str, *, limits: Limits = DEFAULT_LIMITS) -> Corpus:
     """Read a gold or input file. Raises Refused; warnings are in the result's `problems`."""
+    return read_conllu(decode(unpacked(data, name, limits), name), name, limits)
+
+
+def read_conllu(text: str, name: str, limits: Limits) -> Corpus:
     findings = Findings(name)
     with collector_paused():
-        blocks = read_blocks(decode(unpacked(data, name, limits), name), findings, limits)
-        return build_corpus(split_documents(blocks), findings, limits, is_answer=False)
+        blocks = read_blocks(text, findings, limits)
+        rules = rules_named(blocks[0].sentence)
+        return build_corpus(split_documents(blocks), findings, limits, is_answer=False, rules=rules)
 
 
 def split_documents(blocks: Sequence[Block]) -> list[Section]:
@@ -43,6 +50,7 @@ def build_corpus(
     *,
     any_head: bool = False,
     is_answer: bool = True,
+    rules: Rules = Rules.COREFUD,
 ) -> Corpus:
     """Read the mentions of sentences that are already grouped into documents. Raises Refused.
 
@@ -58,7 +66,9 @@ def build_corpus(
             ranks = {}
         entities = _in_order(reader.read(section.blocks), ranks)
         documents.append(Document(section.id, tuple(block.sentence for block in section.blocks), entities))
-    if reader.headless and not any_head:
+    if rules is not Rules.COREFUD:
+        documents = list(with_free_spans(documents, findings, limits))
+    elif reader.headless and not any_head:
         findings.warn(
             "missing-heads",
             min(reader.headless),
@@ -67,7 +77,7 @@ def build_corpus(
             "trees (--move-heads, or that option of the upload form).",
         )
     findings.refuse_on_error()
-    return Corpus(findings.file, tuple(documents), fields, findings.problems())
+    return Corpus(findings.file, tuple(documents), fields, findings.problems(), rules=rules)
 
 
 def _entity_fields(blocks: Sequence[Block], findings: Findings) -> tuple[str, ...]:

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, groupby
 from typing import NamedTuple
 
 from scoring.corpus.model import (
     DEFAULT_ENTITY_FIELDS,
+    Corpus,
     Document,
     Mention,
     Row,
@@ -17,10 +18,12 @@ from scoring.corpus.model import (
     position,
     sentence_of,
 )
+from scoring.formats.conllu import free_spans
+from scoring.settings import Rules
 
 ENTITY_HEADER = "# global.Entity = " + "-".join(DEFAULT_ENTITY_FIELDS)
 
-_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
+_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=", free_spans.ATTRIBUTE)
 _HEADER = re.compile(r"#\s*global\.Entity\b")
 _NEWDOC = re.compile(r"#\s*newdoc\b")
 
@@ -48,11 +51,35 @@ def empty_node(node: int, parent: int, relation: str = "dep", *, form: str = "_"
     return Row(id_of(node), form, "_", upos, "_", "_", "_", "_", f"{id_of(parent)}:{relation}", "_")
 
 
-def write_conllu(documents: Iterable[Annotated]) -> str:
+def write_annotation(corpus: Corpus) -> str:
+    """The corpus with its mentions as they are in memory, whatever its lines say."""
+    documents = (
+        Annotated(document, _empty_nodes(document), [entity.mentions for entity in document.entities])
+        for document in corpus.documents
+    )
+    return write_conllu(documents, corpus.rules)
+
+
+def _empty_nodes(document: Document) -> dict[int, Row]:
+    holders = (index for index, sentence in enumerate(document.sentences) if sentence.empty_nodes)
+    return {node: row for index in holders for node, row in document.nodes(index).items() if row.is_empty}
+
+
+def without_empty_nodes(document: Document) -> Document:
+    """The document's words alone. Its mentions are not adjusted."""
+    sentences = (
+        replace(s, body="\n".join(_body(s, 0, {}, {}, {})), empty_nodes=()) if s.empty_nodes else s
+        for s in document.sentences
+    )
+    return replace(document, sentences=tuple(sentences))
+
+
+def write_conllu(documents: Iterable[Annotated], rules: Rules = Rules.COREFUD) -> str:
     """Valid CorefUD text, with entities numbered through the whole file.
 
     The format cannot express two mentions of one entity that cross, nor two discontinuous ones that
     interleave. Of such a pair the later is left out, and so is a mention's copy within its entity.
+    Under the CoNLL-2012 rules, such mentions are kept as `free_spans` says.
     """
     numbers = count(1)
     lines: list[str] = []
@@ -61,12 +88,16 @@ def write_conllu(documents: Iterable[Annotated]) -> str:
         for node, row in annotated.empty_nodes.items():
             empty_nodes[sentence_of(node)][node] = row
         entities: dict[int, dict[str, list[Mention]]] = defaultdict(lambda: defaultdict(list))
+        free: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         for mentions, number in zip(filter(None, annotated.entities), numbers, strict=False):
-            for mention in mentions:
+            usual, others = (mentions, []) if rules is Rules.COREFUD else free_spans.divided(mentions)
+            for mention in usual:
                 entities[mention.sentence][f"e{number}"].append(mention)
+            for mention in others:
+                free[mention.sentence][mention.nodes[0]].append(f"e{number}:{len(mention.nodes)}")
         for index, sentence in enumerate(annotated.document.sentences):
             lines += with_entity_header(sentence.comments, first=index == 0)
-            lines += _body(sentence, index, empty_nodes[index], entities[index])
+            lines += _body(sentence, index, empty_nodes[index], entities[index], free[index])
             lines.append("")
     return "\n".join([*lines, ""])
 
@@ -87,7 +118,11 @@ def overt_rows(sentence: Sentence) -> list[Row]:
 
 
 def _body(
-    sentence: Sentence, index: int, empty_nodes: Mapping[int, Row], entities: Mapping[str, list[Mention]]
+    sentence: Sentence,
+    index: int,
+    empty_nodes: Mapping[int, Row],
+    entities: Mapping[str, list[Mention]],
+    free: Mapping[int, list[str]],
 ) -> list[str]:
     lines = [line for line in sentence.body.split("\n") if line[0] != "#"]
     if sentence.empty_nodes or any(attribute in sentence.body for attribute in _COREFERENCE):
@@ -95,7 +130,7 @@ def _body(
         lines = ["\t".join(_bare(row, gone)) for row in sentence.rows() if not row.is_empty]
     else:
         gone = set()
-    if not empty_nodes and not entities:
+    if not empty_nodes and not entities and not free:
         return lines
     words = range(position(index, 1), position(index, sentence.word_count + 1), position(0, 1))
     nodes = dict(zip(words, lines if len(lines) == len(words) else _with_multiwords(lines), strict=True))
@@ -104,7 +139,9 @@ def _body(
     places = dict(zip(order, count(), strict=False))
     parts = [part for label, mentions in entities.items() for part in _parts(label, mentions, places)]
     for place, brackets in _brackets(parts):
-        nodes[order[place]] = _with_entity(nodes[order[place]], brackets)
+        nodes[order[place]] = _with_attribute(nodes[order[place]], "Entity=", brackets)
+    for node, spans in free.items():
+        nodes[node] = _with_attribute(nodes[node], free_spans.ATTRIBUTE, ",".join(spans))
     return [nodes[node] for node in order]
 
 
@@ -183,11 +220,11 @@ def _brackets(parts: Iterable[_Part]) -> Iterator[tuple[int, str]]:
             yield place, single[place] + closing[place]
 
 
-def _with_entity(line: str, brackets: str) -> str:
+def _with_attribute(line: str, key: str, value: str) -> str:
     columns, _, misc = line.rpartition("\t")
     if misc in ("_", ""):
-        return f"{columns}\tEntity={brackets}"
+        return f"{columns}\t{key}{value}"
     attributes = misc.split("|")
-    place = next((i for i, other in enumerate(attributes) if other.lower() > "entity="), len(attributes))
-    attributes.insert(place, f"Entity={brackets}")
+    place = next((i for i, other in enumerate(attributes) if other.lower() > key.lower()), len(attributes))
+    attributes.insert(place, key + value)
     return f"{columns}\t{'|'.join(attributes)}"

@@ -1,0 +1,133 @@
+"""From paths to each dataset's gold and checked answers, for every command that compares them."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scoring.checking.answers import CheckedAnswer, check_answer
+from scoring.corpus.collector import collector_paused
+from scoring.corpus.model import Corpus
+from scoring.formats import Format
+from scoring.formats.conllu.reader import read_corpus
+from scoring.formats.convert import write
+from scoring.inputs.paths import Location, check_pairing, datasets_in, files_for, located
+from scoring.metrics.evaluate import same_text
+from scoring.problems import Problem, Refused, refusal
+from scoring.reading import AS_WRITTEN, Reading
+from scoring.settings import Rules
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """One dataset. An answer that is missing or refused has problems and no corpus."""
+
+    dataset: str
+    gold: Corpus
+    answers: tuple[CheckedAnswer, ...]  # one for each path
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One dataset's files, small enough to send to another process. In a check, `gold` is the input."""
+
+    dataset: str
+    gold: Location
+    input: Location | Problem | None
+    answer: Location | Problem
+    others: Mapping[str, Location]
+
+
+def read_pairs(
+    gold: PathLike,
+    answers: Sequence[PathLike],
+    *,
+    input: PathLike | None = None,
+    move_heads: bool = False,
+    reading: Reading = AS_WRITTEN,
+) -> Iterator[Pair]:
+    """Each dataset in turn, read as `score` reads it. Raises Refused for bad gold, or unpairable paths."""
+    with ExitStack() as stack:
+        golds = stack.enter_context(located(Path(gold)))
+        inputs = None if input is None else stack.enter_context(located(Path(input)))
+        todo = [jobs_for(golds, stack.enter_context(located(Path(path))), inputs)[0] for path in answers]
+        for jobs in zip(*todo, strict=True):
+            with collector_paused():
+                corpus = jobs[0].gold.corpus()
+                checked = tuple(checked_against_gold(job, corpus, move_heads, reading) for job in jobs)
+            yield Pair(jobs[0].dataset, corpus, checked)
+
+
+def jobs_for(gold: Location, answer: Location, input: Location | None) -> tuple[list[Job], tuple[str, ...]]:
+    """A job for each dataset, and the files that answer none. Raises Refused."""
+    golds = datasets_in(gold)
+    for other in filter(None, (answer, input)):
+        check_pairing(gold, other)
+    answers, ignored = files_for(answer, list(golds))
+    inputs = files_for(input, list(golds), as_input=True)[0] if input else {}
+    todo = [
+        Job(
+            name,
+            source,
+            inputs.get(name),
+            answers[name],
+            {f"dataset {n}": s for n, s in golds.items() if n != name},
+        )
+        for name, source in golds.items()
+    ]
+    return todo, ignored
+
+
+def checked_against_input(job: Job, reference: Corpus, move_heads: bool, reading: Reading) -> CheckedAnswer:
+    """Raises Refused if the answer's file is missing or unreadable."""
+    answer = _present(job.answer)
+    return check_answer(
+        answer.read(),
+        answer.name,
+        reference,
+        move_heads=move_heads,
+        others={description: source.corpus for description, source in job.others.items()},
+        reading=reading,
+        restoring=False,
+    )
+
+
+def checked_against_gold(job: Job, gold: Corpus, move_heads: bool, reading: Reading) -> CheckedAnswer:
+    """The answer, checked against the job's input, or else against the one that gold gives."""
+    try:
+        return _checked(job, gold, move_heads, reading)
+    except Refused as refused:
+        return CheckedAnswer(None, None, refused.problems)
+
+
+def _checked(job: Job, gold: Corpus, move_heads: bool, reading: Reading) -> CheckedAnswer:
+    if isinstance(job.input, Problem):
+        raise Refused([replace(job.input, message=f"In the input: {job.input.message}")])
+    if job.input:
+        reference = replace(job.input.corpus(), rules=gold.rules)
+        if not same_text(gold, reference):
+            message = (
+                f"Expected the documents and words of {gold.name}, found others. Give that file's input."
+            )
+            raise refusal("input-mismatch", reference.name, message)
+        return checked_against_input(job, reference, move_heads, reading)
+    if gold.rules is not Rules.COREFUD:
+        bare = tuple(replace(document, entities=()) for document in gold.documents)
+        return checked_against_input(job, replace(gold, documents=bare), move_heads, reading)
+    if not move_heads and Format.of_name(_present(job.answer).name) is Format.CONLLU:
+        # These checks read only words, ids and trees, which gold shares with its input.
+        checked = checked_against_input(job, gold, move_heads, reading)
+        # The name can mislead, and derived heads must not depend on what only gold has.
+        if not checked.heads_derived:
+            return checked
+    blind = write(gold, Format.CONLLU, blind=True, zeros=False)
+    return checked_against_input(job, read_corpus(blind.encode(), gold.name), move_heads, reading)
+
+
+def _present(source: Location | Problem) -> Location:
+    if isinstance(source, Problem):
+        raise Refused([source])
+    return source
