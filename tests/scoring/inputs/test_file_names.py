@@ -67,7 +67,7 @@ def test_two_candidates_are_an_error_that_names_both_and_spares_other_datasets()
     [
         ("es-ancora.conllu", "rename"),
         ("es_anocra-corefud-dev.conllu", "rename"),
-        ("es_ancora.conll", "rename"),
+        ("es_ancora.out", "rename"),
         ("pred_es_ancora_final.conllu", "rename"),
         ("es_ancora/output.conllu", "rename"),
         ("es_ancora.tar.gz", "unpack"),
