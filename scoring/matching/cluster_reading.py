@@ -57,8 +57,6 @@ def read_clusters(gold: object, predicted: object) -> Clusters:
         numbers = _number_anything(golds, answers)
     split = len(golds.mentions)
     same = Identities(numbers[:split], numbers[split:], int(numbers.max(initial=-1)) + 1)
-    if len(again := repeats(same.gold)):
-        raise ValueError(f"{golds.describe(again[0])}: gold has this mention twice. Keep it in one cluster.")
     return Clusters(golds, answers, same)
 
 

@@ -89,6 +89,8 @@ class ClusterScorer:
         # Once a batch has shown that mentions are integers, clusters of two are no longer in doubt.
         if integers and not self._takes_integers:
             refuse_bare_document(clusters)
+        if len(again := repeats(same.gold)):
+            raise ValueError(f"{golds.describe(again[0])}: gold has this mention twice. Keep only one.")
         if len(again := repeats(same.answer)):
             message = f"{answers.describe(again[0])}: a repeated mention counts only in its first cluster."
             warnings.warn(message, stacklevel=3)
@@ -96,7 +98,9 @@ class ClusterScorer:
         both = sides(*tables, same, singletons=self._setting.singletons, rules=self._method.rules)
         # Only mentions that differ need pairing, and here only identical ones match.
         pairs = Pairs(same.gold[:0], same.answer[:0])
-        counts = measure(Comparison(*both, pairs, same, golds.documents, Memo()), self._metrics)
+        counts = measure(
+            Comparison(*both, pairs, same, golds.documents, Memo(), self._method.rules), self._metrics
+        )
         # Not in place: a copy of this scorer may share the array.
         self._totals = self._totals + counts.sum(axis=0)
         self.documents += golds.documents

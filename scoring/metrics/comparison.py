@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scoring.matching.arrays import Floats, Ints, Memo, count_pairs, join
 from scoring.matching.pairing import Pairs, official_two_way_map
 from scoring.matching.sides import Identities, Side
+from scoring.settings import Rules
 
 
 class Ratio(NamedTuple):
@@ -60,6 +61,7 @@ class Comparison:
     spans: Identities
     documents: int
     memo: Memo
+    rules: Rules = Rules.COREFUD
 
     @cached_property
     def counterpart(self) -> Ints:

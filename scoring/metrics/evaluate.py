@@ -14,7 +14,7 @@ from scoring.matching.arrays import Floats, Memo
 from scoring.matching.mention_table import mention_table
 from scoring.matching.pairing import match_mentions
 from scoring.matching.sides import Side, by_span, by_span_and_head, sides
-from scoring.metrics import CONLL_METRICS, METRICS
+from scoring.metrics import CONLL_METRICS, METRICS, shared_spans
 from scoring.metrics.comparison import Comparison
 from scoring.metrics.counts import PARTS, Counts
 from scoring.settings import ALLOWED_SETTINGS, SETTINGS, Match, Method, Rules, Setting, ZeroMatch
@@ -61,9 +61,12 @@ def chosen_metrics(names: Collection[str], among: Collection[str] = METRICS) -> 
 def measure(comparison: Comparison, metrics: Collection[str]) -> Floats:
     """One setting's part of `Counts.array`."""
     counts = np.zeros((comparison.documents, len(PARTS), 4))
+    gold = comparison.gold
+    shares_spans = comparison.rules is Rules.CONLL2012 and len(gold.rows) > len(gold.distinct)
+    special = shared_spans.PARTS if shares_spans else {}
     for name in metrics:
         for part, function in METRICS[name].parts.items():
-            recall, precision = resolve_name(f"{__package__}.{function}")(comparison)
+            recall, precision = (special.get(part) or resolve_name(f"{__package__}.{function}"))(comparison)
             counts[:, PARTS.index(part)].T[:] = (*recall, *precision)
     return counts
 
@@ -124,4 +127,4 @@ def comparisons(
         match = Match(setting.match)
         gold_side, answer_side = taking_part(match is Match.HEAD, setting.singletons)
         pairs = match_mentions(gold_side, answer_side, match, ZeroMatch(zeros), memo)
-        yield Comparison(gold_side, answer_side, pairs, spans, len(ids), memo)
+        yield Comparison(gold_side, answer_side, pairs, spans, len(ids), memo, gold.rules)
