@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from scoring.api import Report, check, score
     from scoring.checking.answers import CheckedAnswer, check_answer
     from scoring.corpus.model import Corpus
+    from scoring.explaining import ErrorReport, explain
     from scoring.formats import Format
     from scoring.formats.conllu.reader import read_corpus
     from scoring.formats.gold import read_gold
@@ -28,6 +29,7 @@ __all__ = [
     "ClusterScorer",
     "Corpus",
     "Counts",
+    "ErrorReport",
     "Format",
     "Match",
     "Problem",
@@ -43,6 +45,7 @@ __all__ = [
     "check",
     "check_answer",
     "count",
+    "explain",
     "macro_average",
     "read_corpus",
     "read_gold",
@@ -50,11 +53,17 @@ __all__ = [
     "score_clusters",
 ]
 
+# The names that `scoring.api` lacks. A training loop, for one, has no use for the readers of files.
+_MODULES = {
+    "ClusterScorer": "scoring.metrics.clusters",
+    "score_clusters": "scoring.metrics.clusters",
+    "ErrorReport": "scoring.explaining",
+    "explain": "scoring.explaining",
+}
+
 
 def __getattr__(name: str) -> object:
     """Imports a public name on first use, so that `--help` loads no numpy."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    # A training loop has no use for the readers of files.
-    module = "scoring.metrics.clusters" if name in ("ClusterScorer", "score_clusters") else "scoring.api"
-    return getattr(import_module(module), name)
+    return getattr(import_module(_MODULES.get(name, "scoring.api")), name)

@@ -11,6 +11,7 @@ Site = Callable[[list[str]], int]
 FILE_COMMANDS = {
     "score": "Score an answer against gold",
     "check": "Check an answer against the public input, without scoring it",
+    "explain": "Sort an answer's errors into kinds, with what each costs",
     "clean": "Repair an LLM's plaintext and report what was changed",
     "convert": "Convert between CoNLL-U, plaintext and JSON",
     "baseline": "Annotate input files with the rule-based baseline",

@@ -20,7 +20,7 @@ from scoring.metrics.counts import conll_f1
 from scoring.metrics.entities import b_cubed, ceaf_e, muc
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Mended(Comparison):
     """Its sides share no identity, so that each mention's counterpart can be set apart from the others'."""
 
@@ -71,7 +71,7 @@ def mended(steps: Steps, kinds: Collection[Kind], *, singletons: bool) -> Compar
         comparison.spans,
         comparison.documents,
         comparison.memo,
-        counterparts,
+        counterparts=counterparts,
     )
 
 

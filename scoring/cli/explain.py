@@ -1,0 +1,120 @@
+"""`corefboard explain`: an answer's errors by kind, with what each kind costs."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scoring.cli import printing, reporting
+from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, reading_of
+from scoring.settings import Match, ZeroMatch
+
+if TYPE_CHECKING:
+    from scoring.explaining import ErrorReport
+    from scoring.tables.table import Table
+
+_EXAMPLES = """examples:
+  corefboard explain gold.conllu answer.conllu -x --examples 10
+  corefboard explain gold/ answers.zip --csv --table datasets
+
+Exit status: 0 explained, 1 a file is missing or refused, 2 wrong call."""
+
+
+def main(argv: Sequence[str]) -> int:
+    about = "Sort an answer's errors into seven kinds, and show the CoNLL F1 that each kind costs."
+    parser = Parser("explain", about, _EXAMPLES)
+    parser.add_path("gold", GOLD_PATH)
+    parser.add_path("answer", ANY_PATH)
+    add = parser.add_argument
+    parser.add_flag("-s", "--keep-singletons", help="also score entities of one mention")
+    how = "how mentions match (default: head; with CoNLL-2012 or JSON gold, exact with singletons)"
+    add("-a", "--match", choices=[m.value for m in Match], help=how)
+    parser.add_flag("-x", "--exact-match", help="the same as -a exact, which it overrides")
+    zeros = "match zeros by their dependencies (default) or by position"
+    add("-z", "--zero-match-method", choices=[z.value for z in ZeroMatch], default="dependent", help=zeros)
+    parser.add_path("--input", "the public input, a file or a folder (default: derived from gold)")
+    add("--examples", type=_number, default=3, metavar="N", help="examples of each kind (default: 3)")
+    printing.add_options(parser, "kinds", "datasets", "upos", "examples")
+    parser.add_checking_options(json=False)
+    options = parser.read(argv)
+    return reporting.run(lambda: _explain(options))
+
+
+def _number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a number from 0, found {text!r}")
+    return int(text)
+
+
+def _explain(options: argparse.Namespace) -> int:
+    from scoring.choice import Choice
+    from scoring.explaining import explain
+
+    match = Match.EXACT if options.exact_match else options.match and Match(options.match)
+    with reporting.progress_bar("Explaining") as progress:
+        report = explain(
+            options.gold,
+            options.answer,
+            input=options.input,
+            setting=Choice(match, options.keep_singletons),
+            zeros=ZeroMatch(options.zero_match_method),
+            move_heads=options.move_heads,
+            reading=reading_of(options),
+            examples=options.examples,
+            jobs=options.jobs,
+            progress=progress,
+        )
+    if options.match not in (None, match):
+        said = f"-x overrides -a {options.match}: mentions are matched exactly. Give only one of them."
+        report = replace(report, problems=(*report.problems, reporting.ignored_option(said)))
+    if not options.json:
+        reporting.print_findings(report)
+    tables = _tables(report, options)
+    if options.json or options.csv or options.latex or options.table:
+        printing.show(options, report.as_dict, tables)
+    elif tables:
+        # Sentences read better as paragraphs than in a table's cells.
+        del tables["examples"]
+        printing.show(options, report.as_dict, tables, f"Signature: {report.cited_as}")
+        _print_examples(report)
+    return reporting.exit_status(report)
+
+
+def _tables(report: "ErrorReport", options: argparse.Namespace) -> dict[str, "Table"]:
+    from scoring.tables import errors
+
+    found, setting = report.explanation, report.setting
+    if not found or not setting:
+        return {}
+    scope = f"{setting.match} match, {'with' if setting.singletons else 'without'} singletons"
+    if report.datasets:
+        scope += "; counts are summed and scores macro-averaged over datasets"
+    datasets = {
+        name: part.explanation or _why_unscored(part)
+        for name, part in (report.datasets or {options.gold.name: report}).items()
+    }
+    unscored = [name for name, part in datasets.items() if isinstance(part, str)]
+    tables = [
+        errors.by_kind(found, scope, *errors.unscored_note(unscored, len(datasets))),
+        *([errors.by_dataset(datasets)] if report.datasets or options.table == "datasets" else []),
+        errors.by_upos(found),
+        errors.examples(found),
+    ]
+    return {table.name: table for table in tables}
+
+
+def _why_unscored(report: "ErrorReport") -> str:
+    return "missing" if any(problem.code == "missing-dataset" for problem in report.problems) else "refused"
+
+
+def _print_examples(report: "ErrorReport") -> None:
+    from scoring.tables.render.terminal import paragraph, plain
+
+    for kind, loss in report.errors.items():
+        if loss.examples:
+            print(f"\n{kind.label}: {len(loss.examples)} of {loss.count:,}")
+        for example in loss.examples:
+            print(plain(f"  {example.dataset}, document {example.document}"))
+            for excerpt in example.excerpts:
+                text = f"{excerpt.source}, sentence {excerpt.sentence}: {excerpt.text}"
+                print("    " + paragraph(text, max(printing.width() - 6, 20)).replace("\n", "\n      "))
