@@ -116,5 +116,7 @@ def _print_examples(report: "ErrorReport") -> None:
         for example in loss.examples:
             print(plain(f"  {example.dataset}, document {example.document}"))
             for excerpt in example.excerpts:
-                text = f"{excerpt.source}, sentence {excerpt.sentence}: {excerpt.text}"
-                print("    " + paragraph(text, max(printing.width() - 6, 20)).replace("\n", "\n      "))
+                print(
+                    "    "
+                    + paragraph(excerpt.described, max(printing.width() - 6, 20)).replace("\n", "\n      ")
+                )

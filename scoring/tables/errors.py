@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from scoring.analysis.errors.examples import Excerpt
 from scoring.analysis.errors.explanation import Explanation
 from scoring.analysis.errors.kinds import Kind
 from scoring.tables.table import Cell, Column, Row, Section, Style, Table
@@ -81,11 +80,8 @@ def by_dataset(datasets: Mapping[str, Explanation | str]) -> Table:
 
 
 def examples(found: Explanation) -> Table:
-    def described(excerpt: Excerpt) -> str:
-        return f"{excerpt.source}, sentence {excerpt.sentence}: {excerpt.text}"
-
     rows = (
-        Row(tuple(map(Cell, (kind.value, kind.label, e.dataset, e.document, described(excerpt), number))))
+        Row(tuple(map(Cell, (kind.value, kind.label, e.dataset, e.document, excerpt.described, number))))
         for kind, loss in found.errors.items()
         for number, e in enumerate(loss.examples, 1)
         for excerpt in e.excerpts

@@ -35,6 +35,7 @@ class Excerpt:
     source: Source
     sentence: int  # from 1, in its document
     parts: tuple[str, ...]  # outside the mention and inside it by turns, starting outside
+    head: str = ""  # given in a span error, where it may be all that differs
 
     @property
     def mention(self) -> str:
@@ -43,6 +44,12 @@ class Excerpt:
     @property
     def text(self) -> str:
         return " ".join(f"[{part}]" if index % 2 else part for index, part in enumerate(self.parts) if part)
+
+    @property
+    def described(self) -> str:
+        return f"{self.source}, sentence {self.sentence}: {self.text}" + f" (head: {self.head})" * bool(
+            self.head
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +65,7 @@ class Example:
     def as_dict(self) -> dict[str, Any]:
         fields = ("dataset", "document", "document_number", "sentence", "upos", "size")
         excerpts = [
-            {name: getattr(e, name) for name in ("source", "sentence", "mention", "text")}
+            {name: getattr(e, name) for name in ("source", "sentence", "mention", "text", "head")}
             | {"parts": [*e.parts]}
             for e in self.excerpts
         ]
@@ -66,7 +73,9 @@ class Example:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        excerpts = tuple(Excerpt(e["source"], e["sentence"], tuple(e["parts"])) for e in data["excerpts"])
+        excerpts = tuple(
+            Excerpt(e["source"], e["sentence"], tuple(e["parts"]), e["head"]) for e in data["excerpts"]
+        )
         return cls(**{**data, "excerpts": excerpts})
 
 
@@ -95,9 +104,12 @@ class Text:
         for index in np.concatenate([order[leads], order[~leads]])[:most].tolist():
             member, document = int(members[index]), int(documents[index])
             shown = sorted({member, int(errors.beside[index])} - {NONE})
-            excerpts = [self._excerpt(source, side, each) for each in shown]
-            if source == "gold" and errors.answer[index] != NONE:
-                excerpts.append(self._excerpt("answer", comparison.answer, int(errors.answer[index])))
+            is_span = source == "gold" and errors.answer[index] != NONE
+            excerpts = [self._excerpt(source, side, each, headed=is_span) for each in shown]
+            if is_span:
+                excerpts.append(
+                    self._excerpt("answer", comparison.answer, int(errors.answer[index]), headed=True)
+                )
             mention = side.table.mentions[side.rows[member]]
             place = self._corpora["gold"].documents[document].id, document + 1, mention.sentence + 1
             size = int(errors.size[index])
@@ -124,7 +136,7 @@ class Text:
             )
         return nodes[head].upos if head in nodes and nodes[head].upos in UNIVERSAL_TAGS else UNKNOWN
 
-    def _excerpt(self, source: Source, side: Side, member: int) -> Excerpt:
+    def _excerpt(self, source: Source, side: Side, member: int, *, headed: bool) -> Excerpt:
         mention = side.table.mentions[side.rows[member]]
         document = self._corpora[source].documents[int(self._documents(side, np.array([member]))[0])]
         inside, nodes = set(mention.nodes), {}
@@ -139,7 +151,8 @@ class Text:
             *([*run[:half], "…", *run[-half:]] if len(run) > _MOST_WORDS + 1 else run for run in runs),
             [*after[:_MOST_WORDS], "…"] if len(after) > _MOST_WORDS else after,
         )
-        return Excerpt(source, mention.sentence + 1, tuple(map(" ".join, parts)))
+        head = _form(nodes[mention.head]) if headed and not mention.lacks_head else ""
+        return Excerpt(source, mention.sentence + 1, tuple(map(" ".join, parts)), head)
 
 
 def _at_fault(comparison: Comparison, errors: Errors) -> tuple[Side, Ints]:

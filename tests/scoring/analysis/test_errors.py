@@ -171,6 +171,14 @@ def test_the_match_decides_what_a_span_error_is(answer, refused_by, setting):
     assert counts(found) == ({"span": 1} if setting.match in refused_by else {})
 
 
+def test_the_example_of_a_wrong_head_names_both_heads():
+    found = explained("the|(a--2 dog|a) it|(a--1)", "the|(p--1 dog|p) it|(p--1)")
+    assert [excerpt.described for excerpt in found.errors[Kind.SPAN].examples[0].excerpts] == [
+        "gold, sentence 1: [the dog] it (head: dog)",
+        "answer, sentence 1: [the dog] it (head: the)",
+    ]
+
+
 def test_a_mention_nested_in_a_missed_one_is_no_span_error():
     found = explained("his|(a--2 father|a) he|(a--1) him|(a--1)", "his|(p--1) father he|(p--1) him|(p--1)")
     assert counts(found) == {"extra-mention": 1, "missing-mention": 1}
