@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from scoring.checking.answers import CheckedAnswer, check_answer  # noqa: F401 (public)
@@ -15,13 +14,13 @@ from scoring.corpus.model import Corpus  # noqa: F401 (public)
 from scoring.formats import Format  # noqa: F401 (public)
 from scoring.formats.conllu.reader import read_corpus  # noqa: F401 (public)
 from scoring.formats.gold import read_gold  # noqa: F401 (public)
-from scoring.inputs.paths import located
+from scoring.inputs.udapi_documents import Source, opened
 from scoring.metrics.counts import Counts, Score, Scores, macro_average  # noqa: F401 (public)
 from scoring.metrics.evaluate import count, has_zero_anaphors
-from scoring.pairs import Job, PathLike, checked_against_gold, checked_against_input, jobs_for
+from scoring.pairs import Job, checked_against_gold, checked_against_input, jobs_for
 from scoring.problems import Problem, Refused, Repair, Severity, refusal
 from scoring.reading import AS_WRITTEN, Reading
-from scoring.settings import SCORER_VERSION, SETTINGS, Match, Rules, Setting, ZeroMatch  # noqa: F401 (public)
+from scoring.settings import SCORER_VERSION, SETTINGS, Heads, Match, Method, Rules, Setting, ZeroMatch  # noqa: F401 (public)
 
 Progress = Callable[[int, int], None]
 
@@ -43,6 +42,11 @@ class Report:
         """Whether nothing is missing or refused."""
         return all(problem.severity is not Severity.ERROR for problem in self.problems)
 
+    @property
+    def signatures(self) -> dict[str, str]:
+        """By setting."""
+        return {setting: scores.signature for setting, scores in self.scores.items()}
+
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         data: dict[str, Any] = {
@@ -54,15 +58,16 @@ class Report:
             data["datasets"] = {name: report.as_dict() for name, report in self.datasets.items()}
             data["ignored"] = list(self.ignored)
         if self.scores:
+            data["signatures"] = self.signatures
             data["without_zero_anaphors"] = list(self.without_zero_anaphors)
         return data
 
 
 def score(
-    gold: PathLike,
-    answer: PathLike,
+    gold: Source,
+    answer: Source,
     *,
-    input: PathLike | None = None,
+    input: Source | None = None,
     settings: Sequence[Setting] | Choice | None = None,
     zeros: ZeroMatch = ZeroMatch.DEPENDENT,
     move_heads: bool = False,
@@ -72,16 +77,17 @@ def score(
 ) -> Report:
     """Score two files, or a gold folder and an answer folder or zip. Bad data is reported, not raised.
 
+    A udapi Document, or a list of them, may stand for a file.
     `input` is the public input, by default derived from gold. `progress` is told (done, all) datasets.
     `settings` are by default all that gold allows. `reading` says how the answer is to be read.
     """
     work = partial(_score_one, settings=settings, zeros=zeros, move_heads=move_heads, reading=reading)
-    return _run(work, Path(gold), Path(answer), None if input is None else Path(input), jobs, progress)
+    return _run(work, gold, answer, input, jobs, progress)
 
 
 def check(
-    input: PathLike,
-    answer: PathLike,
+    input: Source,
+    answer: Source,
     *,
     move_heads: bool = False,
     reading: Reading = AS_WRITTEN,
@@ -91,8 +97,8 @@ def check(
     """Give the verdicts of `score`, and no scores, from the public input alone."""
     return _run(
         partial(_check_one, move_heads=move_heads, reading=reading),
-        Path(input),
-        Path(answer),
+        input,
+        answer,
         None,
         jobs,
         progress,
@@ -101,16 +107,19 @@ def check(
 
 def _run(
     work: Callable[[Job], Report],
-    gold: Path,
-    answer: Path,
-    input: Path | None,
+    gold: Source,
+    answer: Source,
+    input: Source | None,
     jobs: int,
     progress: Progress | None,
 ) -> Report:
     try:
         with ExitStack() as stack:
-            golds, answers = stack.enter_context(located(gold)), stack.enter_context(located(answer))
-            inputs = stack.enter_context(located(input)) if input else None
+            golds, answers = (
+                stack.enter_context(opened(gold, "gold")),
+                stack.enter_context(opened(answer, "answer")),
+            )
+            inputs = None if input is None else stack.enter_context(opened(input, "input"))
             todo, ignored = jobs_for(golds, answers, inputs)
             reports: dict[str, Report] = {}
             for job, report in zip(todo, _map(partial(_attempt, work), todo, jobs), strict=True):
@@ -174,6 +183,10 @@ def _score_one(
     settings = settings_for(gold, settings)
     checked = checked_against_gold(job, gold, move_heads, reading)
     counts = count(gold, checked.corpus, settings=settings, zeros=zeros) if checked.corpus else None
+    if counts and (reading.heads_only or move_heads):
+        # The signature names the option, whatever the answer's format.
+        heads = Heads.ONLY if reading.heads_only else Heads.MOVED
+        counts = replace(counts, method=Method(gold.rules, ZeroMatch(zeros), heads))
     has_zeros = counts.has_zero_anaphors if counts else has_zero_anaphors(gold)
     return Report(
         counts.scores() if counts else {},

@@ -14,6 +14,7 @@ from leaderboard.participants import systems
 from leaderboard.published import stored
 from leaderboard.results import ranking
 from leaderboard.results.caching import cached
+from leaderboard.results.signatures import signature_of
 from scoring.settings import SETTINGS, Setting
 
 
@@ -42,6 +43,9 @@ class RowSerializer(serializers.Serializer[object]):
         help_text="Whether `score` is a mean of published figures, taken here."
     )
     heads_moved = serializers.BooleanField()
+    signature = serializers.CharField(
+        allow_null=True, help_text="To cite with the scores. Null for published figures."
+    )
     submitted_at = serializers.DateTimeField()
 
 
@@ -100,5 +104,6 @@ def _row(standing: ranking.Standing, setting: str, *, primary: bool) -> dict[str
         "other_data": result.other_data or None,
         "derived": bool(result.signed.get(stored.AVERAGED)) and primary,
         "heads_moved": result.heads_moved,
+        "signature": signature_of(result, setting),
         "submitted_at": standing.run.submitted_at,
     }

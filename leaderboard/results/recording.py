@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from django.db.models import QuerySet
 
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run
-from leaderboard.results import staleness
+from leaderboard.results import signatures, staleness
 from leaderboard.results.measurable import without_zeros
 from leaderboard.storage.scored import Scored, StoredAnswer
 from scoring.metrics.counts import Counts, macro_average
@@ -52,7 +52,8 @@ def add_result(
     traits: list[str] | None = None,
 ) -> Result:
     """Store a result of the run, without making it the current one. Call it in a transaction."""
-    scores = {name: Counts.from_bytes(dataset.counts).scores() for name, dataset in scored.items()}
+    counts = {name: Counts.from_bytes(dataset.counts) for name, dataset in scored.items()}
+    scores = {name: each.scores() for name, each in counts.items()}
     names, lacking = sorted(signature.gold), without_zeros(signature.gold, scores)
     average = macro_average([scores.get(n) for n in names], zero_anaphors=[n not in lacking for n in names])
     result = Result.objects.create(
@@ -66,7 +67,7 @@ def add_result(
         without_zeros=lacking,
         heads_moved=heads_moved,
         traits=traits,
-        signed=asdict(signature),
+        signed=asdict(signature) | signatures.to_store(each.method for each in counts.values()),
         signature=signature.digest,
     )
     DatasetResult.objects.bulk_create(

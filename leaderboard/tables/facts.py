@@ -1,8 +1,11 @@
 """What the systems are (Tables 3 to 5), and what their results were computed with."""
 
+from dataclasses import replace
+
 from leaderboard import times
 from leaderboard.results.ranking import Standing
-from leaderboard.tables import rows
+from leaderboard.results.signatures import signature_of
+from leaderboard.tables import rows, signing
 from leaderboard.tables.board import Board
 from scoring.tables.table import Cell, Column, Row, Section, Style, Table
 
@@ -43,19 +46,20 @@ def signatures(board: Board) -> Table:
             times.exact(standing.run.submitted_at),
             result.signed["scorer"],
             result.signature,
+            signature_of(result, board.setting),
         )
         return rows.system_row(board, standing, map(Cell, figures))
 
     return Table(
-        "The run that counts for each system. A signature is a digest of the scorer's version, its settings "
-        "and the data: results are comparable if their signatures are equal. So is a result of an earlier "
-        "scorer that has no mark for it: no later correction affects it.",
+        "The run that counts for each system, and the signature to cite with its score. The digest covers "
+        "the scorer's version, its settings and the data: results with equal digests are comparable. So is a "
+        "result of an earlier scorer that has no mark for it: no later correction affects it.",
         (
             *rows.SYSTEM_COLUMNS,
-            *(
-                Column(key, key.capitalize(), Style.TEXT)
-                for key in ("run", "submitted", "scorer", "signature")
-            ),
+            *(Column(key, key.capitalize(), Style.TEXT) for key in ("run", "submitted", "scorer")),
+            # Scripts know the digest by this key.
+            Column("signature", "Digest", Style.TEXT),
+            replace(signing.COLUMN, style=Style.TEXT),
         ),
         (Section(tuple(map(row, board.computed))),),
         why_empty=board.why_none_computed,

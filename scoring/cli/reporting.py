@@ -81,6 +81,13 @@ def print_findings(report: "Report") -> None:
         _say(f"ignored: {', '.join(report.ignored[:10])}{more}")
 
 
+def print_signatures(signatures: Iterable[str | None]) -> None:
+    """Each distinct one, on standard error: programs parse the lines of standard output."""
+    sys.stdout.flush()
+    for signature in dict.fromkeys(filter(None, signatures)):
+        _say(f"Signature: {signature}")
+
+
 def _say(line: str) -> None:
     print(line, file=sys.stderr)
 

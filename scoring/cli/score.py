@@ -79,6 +79,7 @@ def _score(options: argparse.Namespace) -> int:
         reporting.print_findings(report)
         if report.scores:
             _print_scores(report, metrics)
+            reporting.print_signatures(report.signatures.values())
     return reporting.exit_status(report)
 
 

@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from leaderboard.models import Run
+from leaderboard.results.signatures import signature_of, signatures_of
 from scoring.metrics import METRICS
 from scoring.problems import Problem, Repair, Severity
 from submissions.models import Submission
@@ -85,7 +86,11 @@ class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
     )
     scores_hidden = serializers.BooleanField(help_text="It is scored, but the phase hides the scores.")
     score = serializers.FloatField(allow_null=True, help_text="The primary macro-averaged CoNLL F1.")
+    signature = serializers.SerializerMethodField(help_text="To cite with `score`.")
     page_url = serializers.CharField(source="submission.get_absolute_url", help_text="Its web page.")
+
+    def get_signature(self, seen: Seen) -> str | None:
+        return signature_of(seen.result, seen.submission.phase.task.primary) if seen.result else None
 
     def get_track(self, seen: Seen) -> str:
         # Organizers may have moved the system since the upload.
@@ -94,6 +99,7 @@ class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
 
 class SubmissionSerializer(SubmissionSummarySerializer):
     scores = serializers.SerializerMethodField(help_text="The macro-average. Empty unless you may see it.")
+    signatures = serializers.SerializerMethodField(help_text="To cite with `scores`, by setting.")
     without_zero_anaphors = serializers.SerializerMethodField(
         help_text="The datasets whose gold has none. Their `zero` scores mean nothing, and are not averaged."
     )
@@ -106,6 +112,9 @@ class SubmissionSerializer(SubmissionSummarySerializer):
     @extend_schema_field(ScoresField)
     def get_scores(self, seen: Seen) -> object:
         return seen.result.averages if seen.result else {}
+
+    def get_signatures(self, seen: Seen) -> dict[str, str]:
+        return signatures_of(seen.result) if seen.result else {}
 
     def get_without_zero_anaphors(self, seen: Seen) -> list[str]:
         return list(seen.result.without_zeros) if seen.result else []

@@ -14,6 +14,7 @@ from leaderboard import access
 from leaderboard.errors import Declined
 from leaderboard.models import Team
 from leaderboard.participants import teams
+from leaderboard.results.signatures import signature_of
 from leaderboard.storage import files
 from leaderboard.times import received_at
 from leaderboard.views.guard import Guard
@@ -65,6 +66,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
             figures = figures | {"zero": {}}
         context |= {
             "settings": names,
+            "signature": signature_of(result, submission.phase.task.primary),
             "averages": [result.scores[name]["conll"] for name in names],
             "datasets": [
                 (dataset, result.unscored.get(dataset), [scores[name] for name in names])

@@ -80,3 +80,4 @@ def _print_rows(rows: Sequence[Json], *, with_datasets: bool) -> None:
     for sign, (key, meaning) in _MARKS.items():
         for line in dict.fromkeys(meaning.format(row[key]) for row in rows if row.get(key)):
             say(f"{sign} {line}")
+    terminal.cite(row.get("signature") for row in rows)

@@ -3,7 +3,7 @@
 import time
 
 from scoring.cli.client.site import Json, Site
-from scoring.cli.client.terminal import figure, note, say, some_of, table
+from scoring.cli.client.terminal import cite, figure, note, say, some_of, table
 from scoring.cli.reporting import print_json
 
 PENDING = ("queued", "running")
@@ -36,6 +36,7 @@ def show(site: Site, submission: Json, *, as_json: bool) -> int:
         _print_datasets(submission["datasets"], submission["scores"])
         say(f"{title(submission)}: {_state(submission)}")
         say(site.address + submission["page_url"])
+        cite(sorted(submission.get("signatures", {}).values()))
     return 1 if submission["status"] in ("rejected", "failed") else 0
 
 

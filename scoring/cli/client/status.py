@@ -99,6 +99,7 @@ def _print_submissions(submissions: Sequence[Json]) -> None:
     ]
     header = ["id", "received", "phase", "system", "status", "score", "counts"]
     terminal.table(header, rows, text_columns=range(1, 5))
+    terminal.cite(row.get("signature") for row in submissions)
 
 
 def _print_attempts(phase: Json) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -64,6 +64,10 @@ def say(line: str = "") -> None:
 
 def note(line: str) -> None:
     print(plain(line), file=sys.stderr, flush=True)
+
+
+def cite(signatures: Iterable[str | None]) -> None:
+    reporting.print_signatures(plain(signature) for signature in signatures if signature)
 
 
 def figure(score: float | None) -> str:
