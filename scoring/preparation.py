@@ -13,10 +13,12 @@ from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
 from scoring.formats.flat import flatten
+from scoring.formats.gold import read_gold
 from scoring.problems import Problem, Refused, Severity, refusal
+from scoring.settings import Rules
 
 _EMPTY_FORM = re.compile(r"^([0-9]+\.[0-9]+\t)[^\t]*", re.M)
-_COREFERENCE = re.compile(r"[\t|](?:Entity|Bridge|SplitAnte)=[^\t\n]*$", re.M)
+_COREFERENCE = re.compile(r"[\t|](?:Entity|Bridge|SplitAnte|CorefSpan)=[^\t\n]*$", re.M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,17 +32,23 @@ class Prepared:
     baseline_zeros: str  # the second: coreference from scratch
     baseline: str  # the third: refine the baseline
     problems: tuple[Problem, ...] = ()  # warnings
+    columns: str = ""  # the input in CoNLL-2012, for gold under those rules
 
 
 def prepare(
     gold: bytes, name: str, *, max_words: int | None = None, seed: int = 0, reparsed: bytes | None = None
 ) -> Prepared:
     """Raises Refused. `reparsed` is the input with predicted trees, of all of gold or of the capped set."""
-    source = read_corpus(gold, name)
+    source = read_gold(gold, name)
+    if source.rules is not Rules.COREFUD:
+        # Sentences are told apart by their lines, which only CoNLL-U gives them.
+        source = replace(read_corpus(write(source, Format.CONLLU).encode(), name), problems=source.problems)
     kept, blind = blinded(source, max_words=max_words, seed=seed, reparsed=reparsed)
     public = read_corpus(blind.encode(), name)
-    problems = source.problems + missing_trees(public)
-    return Prepared(gold=without_empty_forms(kept), input=blind, **public_texts(public), problems=problems)
+    texts, problems = public_texts(public), source.problems + missing_trees(public)
+    if public.rules is not Rules.COREFUD:
+        texts["columns"] = write(public, Format.CONLL2012, blind=True)
+    return Prepared(gold=without_empty_forms(kept), input=blind, **texts, problems=problems)
 
 
 def blinded(
@@ -56,9 +64,13 @@ def blinded(
 
 
 def public_texts(public: Corpus) -> dict[str, str]:
-    """The other public files, by their names in `Prepared`. Made from the input alone, they hold no gold."""
+    """The other public files, by their names in `Prepared`. Made from the input alone, they hold no gold.
+
+    The starting points are empty for an input whose format has no trees.
+    """
     with collector_paused():
-        baseline_zeros, baseline = starting_points(public)
+        can_start = public.rules is Rules.COREFUD or has_trees(public)
+        baseline_zeros, baseline = starting_points(public) if can_start else ("", "")
         flat = [flatten(document, blind=True, zeros=False) for document in public.documents]
         text, json = (format.write(flat, True) for format in (Format.TEXT, Format.JSON))
     return {"text": text, "json": json, "baseline_zeros": baseline_zeros, "baseline": baseline}
@@ -87,6 +99,10 @@ def missing_trees(corpus: Corpus) -> tuple[Problem, ...]:
         "Expected dependency trees, found the HEAD column blank. The baseline and the heads of plaintext "
         "and JSON answers depend on them: parse the text first."
     )
+    if corpus.rules is not Rules.COREFUD:
+        message = (
+            "This format has no dependency trees, so there is no baseline. For one, give a parsed input."
+        )
     return (Problem(Severity.WARNING, "no-trees", corpus.name, None, message),)
 
 
@@ -98,7 +114,11 @@ def _first_annotated_line(corpus: Corpus) -> int | None:
     for sentence in _sentences(corpus):
         body = sentence.body
         # Looking for the plain words first is many times faster.
-        suspect = sentence.empty_nodes or "Entity=" in body or "Bridge=" in body or "SplitAnte=" in body
+        suspect = (
+            sentence.empty_nodes
+            or "Entity=" in body
+            or any(key in body for key in ("Bridge=", "SplitAnte=", "CorefSpan="))
+        )
         if suspect and (found := _COREFERENCE.search(body) or _EMPTY_FORM.search(body)):
             return sentence.line + body.count("\n", 0, found.start())
     return None

@@ -20,7 +20,8 @@ YEAR = timedelta(weeks=52)
 
 
 def add_usual_tracks(task: Task) -> None:
-    task.tracks.create(slug="llm", name="LLM", formats=[format.value for format in Format], dashed=True)
+    formats = [format.value for format in (Format.CONLLU, Format.TEXT, Format.JSON)]
+    task.tracks.create(slug="llm", name="LLM", formats=formats, dashed=True)
     task.tracks.create(slug="unconstrained", name="Unconstrained", position=1)
 
 

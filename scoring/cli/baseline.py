@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from scoring.baseline import annotate
 from scoring.cli import reporting, writing
 from scoring.cli.arguments import CONLLU_PATH, STDOUT, Parser
+from scoring.corpus.heads import has_trees
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.inputs.paths import datasets_in, located
 from scoring.preparation import missing_trees
-from scoring.problems import Problem, Severity
+from scoring.problems import Problem, Severity, refusal
+from scoring.settings import Rules
 
 _EXAMPLES = """examples:
   corefboard baseline input/ -o answers/
@@ -44,6 +46,12 @@ def _annotate(options: argparse.Namespace, parser: Parser) -> None:
         answers = {}
         for source in sources:
             corpus = source.corpus()
+            if corpus.rules is not Rules.COREFUD and not has_trees(corpus):
+                message = (
+                    "The baseline needs dependency trees, and this format has none. Write the file as CoNLL-U "
+                    "with `corefboard convert`, and run a UD parser on that."
+                )
+                raise refusal("no-trees", corpus.name, message)
             reporting.print_problems([*missing_trees(corpus), *_about_annotation(corpus, options.zeros_only)])
             path = output if is_one_file else output / f"{writing.file_name(source).stem}.conllu"
             answers[path] = annotate(corpus, coreference=not options.zeros_only)

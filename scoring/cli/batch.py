@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scoring.checking.recognition import read_text, recognize_format
+from scoring.checking.spans import placed
 from scoring.cli import writing
 from scoring.cli.arguments import STDOUT
 from scoring.corpus.model import Corpus
 from scoring.formats import COMPRESSED_EXTENSIONS, Format
-from scoring.inputs.file_names import dataset_name
-from scoring.inputs.paths import Location, check_pairing, files_for, names_in
+from scoring.inputs.file_names import dataset_name, has_main_extension
+from scoring.inputs.paths import GOLD_FORMATS, Location, check_pairing, files_for, names_in
 from scoring.limits import DEFAULT_LIMITS
 from scoring.problems import Findings, Problem, Refused, Repair, Severity, refusal
+from scoring.reading import Reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,10 @@ def files_in(source: Location, formats: Sequence[Format]) -> list[Location]:
     """A file, or a folder's or a zip's files of these formats. Raises Refused."""
     if not source.is_collection:
         return [source]
-    return [source.holding(name) for name in sorted(names_in(source, formats))]
+    names = sorted(names_in(source, formats))
+    # As in scoring, another extension counts only where its dataset has no file with a main one.
+    answered = set(map(dataset_name, filter(has_main_extension, names)))
+    return [source.holding(n) for n in names if has_main_extension(n) or dataset_name(n) not in answered]
 
 
 def left_out(source: Location, chosen: Sequence[Location], reason: str) -> list[Problem]:
@@ -67,11 +72,18 @@ def input_for(answer: Location, inputs: Location) -> Corpus:
     dataset = dataset_name(answer.name)
     found = files_for(inputs, [dataset], as_input=True)[0][dataset]
     if isinstance(found, Problem):
-        message = (
-            f"Expected one CoNLL-U input for {dataset} in {inputs.name}. Name the file after its dataset."
-        )
+        message = f"Expected one input for {dataset} in {inputs.name}. Name the file after its dataset."
         raise refusal("no-input", answer.name, message)
     return found.corpus()
+
+
+def as_written(text: Text, reference: Corpus, reading: Reading) -> Corpus | None:
+    """An answer of spans on its input's words. None for one that is the cleaner's. Raises Refused."""
+    reader, findings = text.format.traits.read_spans, Findings(text.name)
+    documents = reader(text.content, findings, reading, DEFAULT_LIMITS, reference) if reader else None
+    if documents is None:
+        return None
+    return replace(placed(documents, reference, findings, DEFAULT_LIMITS), problems=findings.problems())
 
 
 def rewrite_all(
@@ -83,7 +95,7 @@ def rewrite_all(
     """
     protected = list(sources)
     if inputs:
-        protected += files_in(inputs, [Format.CONLLU])
+        protected += files_in(inputs, GOLD_FORMATS)
     outcomes: dict[str, Outcome] = {}
     written: dict[Path, str] = {}
     zipped: dict[Path, str] = {}
@@ -95,7 +107,7 @@ def rewrite_all(
                 if (other := written.setdefault(target, source.name)) != source.name:
                     message = f"This and {other} would both be written to {target}. Rename one of them."
                     raise refusal("overwrite", source.name, message)
-                if Format.of_name(target.name) not in (None, text.format):
+                if Format.of_name(target.name) and not text.format.fits(target.name):
                     message = f"{target} holds {text.format.label}, whatever its name says."
                     warning = Problem(Severity.WARNING, "output-name", source.name, None, message)
                     outcome = replace(outcome, problems=(*outcome.problems, warning))

@@ -1,35 +1,42 @@
-"""`corefboard clean`: repair a model's plaintext or JSON, and say what was done."""
+"""`corefboard clean`: repair an answer, and say what was done."""
 
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 
 from scoring.cleaning.cleaner import clean
 from scoring.cli import batch, reporting
-from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser
+from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser, reading_of
 from scoring.cli.batch import Outcome, Text
 from scoring.formats import Format
+from scoring.formats.flat import with_sentences
 from scoring.inputs.paths import Location, located
 from scoring.problems import Problem, Refused, refusal
+from scoring.reading import Reading
 
 _EXAMPLES = """examples:
   corefboard clean answer.txt --input input.conllu > cleaned.txt
   corefboard clean answers/ --input input/ -o cleaned/
   corefboard clean answers/ --input input/ --json
 
-`score`, `check`, `convert` and the site clean in the same way by themselves.
+`score`, `check`, `convert` and the site clean in the same way by themselves,
+except CoNLL-2012, which they take as it is written.
 Exit status: 0 cleaned, 1 a file is refused, 2 wrong call."""
 
 
 def main(argv: Sequence[str]) -> int:
-    description = "Repair plaintext or JSON answers so that they have the input's words and paired tags."
+    description = (
+        "Repair answers in any format but CoNLL-U, so that they have the input's words and paired tags."
+    )
     parser = Parser("clean", description, _EXAMPLES)
     parser.add_path("answer", ANY_PATH)
-    parser.add_path("--input", "the CoNLL-U file, folder or zip that it answers", required=True)
+    parser.add_path("--input", "the file, folder or zip that it answers", required=True)
     parser.add_output(ANY_OUTPUT)
     parser.add_flag("--json", help="print a report in JSON; the cleaned text then goes only to -o")
+    parser.add_reading_options()
     options = parser.read(argv)
     if options.json and options.output == STDOUT:
         parser.error("--json and -o - would both write to standard output")
@@ -47,7 +54,8 @@ def _clean_all(options: argparse.Namespace, parser: Parser) -> int:
             sources = batch.files_in(answer, [format for format in Format if format is not Format.CONLLU])
             skipped = batch.left_out(answer, sources, "CoNLL-U is never repaired. Copy it as it is.")
             output = options.output or (None if options.json else STDOUT)
-            outcomes = batch.rewrite_all(sources, partial(_clean, inputs=inputs), output, inputs)
+            work = partial(_clean, inputs=inputs, reading=reading_of(options))
+            outcomes = batch.rewrite_all(sources, work, output, inputs)
     except Refused as refused:
         outcomes = {str(options.answer): Outcome(None, refused.problems)}
     if options.json:
@@ -62,14 +70,20 @@ def _clean_all(options: argparse.Namespace, parser: Parser) -> int:
     return batch.exit_status(outcomes)
 
 
-def _clean(text: Text, *, inputs: Location) -> Outcome:
+def _clean(text: Text, *, inputs: Location, reading: Reading) -> Outcome:
     if text.format is Format.CONLLU:
         message = (
             "Expected plaintext or JSON, found CoNLL-U, which is never repaired. Use `corefboard check`."
         )
         raise refusal("wrong-format", text.name, message)
-    cleaned = clean(text.content, text.name, text.format, batch.input_for(text.source, inputs))
-    content = text.format.write(cleaned.documents, False)
+    reference = batch.input_for(text.source, inputs)
+    if text.format is Format.CONLL2012:
+        # What can be scored stays as it is, with its other columns.
+        with suppress(Refused):
+            if answer := batch.as_written(text, reference, reading):
+                return Outcome(text, answer.problems)
+    cleaned = clean(text.content, text.name, text.format, reference, reading=reading)
+    content = text.format.write(map(with_sentences, cleaned.documents, reference.documents), False)
     return Outcome(replace(text, content=content), cleaned.problems, cleaned.repairs, cleaned.touched)
 
 

@@ -3,46 +3,57 @@
 import argparse
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 
 from scoring.cli import batch, reporting
-from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser
+from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser, reading_of
 from scoring.cli.batch import Outcome, Text
+from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
+from scoring.formats.conllu.writer import write_annotation
 from scoring.formats.convert import write
+from scoring.formats.losses import losses
 from scoring.formats.restore import restore
+from scoring.formats.spans import corpus_of
 from scoring.inputs.paths import Location, located
+from scoring.limits import DEFAULT_LIMITS
+from scoring.problems import Findings
+from scoring.reading import Reading
 
 _EXAMPLES = """examples:
   corefboard convert train/ --to text -o train-text/
   corefboard convert gold.conllu --blind --no-zeros -o input.txt
   corefboard convert answer.txt --input input.conllu -o answer.conllu
+  corefboard convert dev.v4_gold_conll -o dev.conllu
 
-Plaintext and JSON are cleaned on the way, and each repair gives a warning.
+Plaintext and JSON are cleaned on the way. Each repair, and each kind of loss, gives a warning.
 Exit status: 0 written, 1 a file is refused, 2 wrong call."""
+_ALIASES = {"txt": "text", "plaintext": "text", "conll": "conll2012", "conll-2012": "conll2012"}
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = Parser("convert", "Convert between CoNLL-U, plaintext and JSON.", _EXAMPLES)
+    parser = Parser("convert", "Convert a file from any format to any other.", _EXAMPLES)
     parser.add_path("source", ANY_PATH)
     parser.add_argument(
         "--to",
-        type=lambda name: "text" if name in ("txt", "plaintext") else name,
+        type=lambda name: _ALIASES.get(name, name),
         choices=[format.value for format in Format],
         help="the format to write (default: by the extension of -o)",
     )
     parser.add_output(ANY_OUTPUT)
-    parser.add_path("--input", "the CoNLL-U file, folder or zip that plaintext or JSON answers")
+    parser.add_path("--input", "the file, folder or zip that the source answers; plaintext needs it")
     parser.add_flag("--blind", help="write no coreference")
     parser.add_flag("--no-zeros", help="write no empty nodes")
+    parser.add_reading_options()
     options = parser.read(argv)
     named = Format.of_name(options.output.name) if options.output else None
     if not options.to and not named:
         parser.error("name the format to write with --to")
-    if options.to and named and options.to != named:
+    if options.to and named and not Format(options.to).fits(options.output.name):
         parser.error(f"--to {options.to} does not fit the extension of {options.output}")
-    return reporting.run(partial(_convert_all, options, named or Format(options.to), parser))
+    return reporting.run(partial(_convert_all, options, Format(options.to or named), parser))
 
 
 def _convert_all(options: argparse.Namespace, format: Format, parser: Parser) -> int:
@@ -61,15 +72,19 @@ def _convert_files(
     found = set()
 
     def convert(text: Text) -> Outcome:
-        if text.format is not Format.CONLLU and not inputs:
-            parser.error(f"{text.name} is {text.format.label}: name the CoNLL-U that it answers with --input")
         found.add(text.format)
-        return _convert(text, format, inputs, options)
+        corpus = _read(text, inputs, reading_of(options))
+        if corpus is None:
+            parser.error(f"{text.name} is {text.format.label}: name the CoNLL-U that it answers with --input")
+        blind, zeros = options.blind, not options.no_zeros
+        lost = losses(corpus, format, blind=blind, zeros=zeros, heads=text.format.traits.heads)
+        content = write(corpus, format, blind=blind, zeros=zeros)
+        return Outcome(Text(text.source, content, format), (*corpus.problems, *lost))
 
     sources = batch.files_in(source, list(Format))
     if not inputs:
         # A corpus's folder also holds README.txt and the like.
-        sources = [s for s in sources if Format.of_name(s.name) is Format.CONLLU] or sources
+        sources = [s for s in sources if Format.of_name(s.name) not in (Format.TEXT, Format.JSON)] or sources
     outcomes = batch.rewrite_all(sources, convert, options.output or STDOUT, inputs)
     problems = [problem for outcome in outcomes.values() for problem in outcome.problems]
     problems += batch.left_out(source, sources, "plaintext and JSON need --input.")
@@ -81,14 +96,21 @@ def _convert_files(
     return batch.exit_status(outcomes)
 
 
-def _convert(text: Text, format: Format, inputs: Location | None, options: argparse.Namespace) -> Outcome:
-    conllu, problems = text.content, None
-    if inputs and text.format is not Format.CONLLU:
+def _read(text: Text, inputs: Location | None, reading: Reading) -> Corpus | None:
+    """The file's annotation, with the warnings about it. None if it needs an input and has none."""
+    if text.format is Format.CONLLU:
+        return read_corpus(text.content.encode(), text.name)
+    if inputs:
         reference = batch.input_for(text.source, inputs)
-        restored = restore(text.content, text.name, text.format, reference)
+    elif text.format.traits.dialect_of == Format.CONLLU:
+        reference = read_corpus(text.content.encode(), text.name)
+    else:
+        reader, findings = text.format.traits.read_spans, Findings(text.name)
+        documents = reader(text.content, findings, reading, DEFAULT_LIMITS, None) if reader else None
+        return None if documents is None else corpus_of(documents, findings, DEFAULT_LIMITS)
+    if answer := batch.as_written(text, reference, reading):
+        conllu, problems = write_annotation(answer), answer.problems
+    else:
+        restored = restore(text.content, text.name, text.format, reference, reading=reading)
         conllu, problems = restored.conllu, restored.problems
-        if format is Format.CONLLU and not options.blind and not options.no_zeros:
-            return Outcome(Text(text.source, conllu, format), problems)
-    corpus = read_corpus(conllu.encode(), text.name)
-    content = write(corpus, format, blind=options.blind, zeros=not options.no_zeros)
-    return Outcome(Text(text.source, content, format), corpus.problems if problems is None else problems)
+    return replace(read_corpus(conllu.encode(), text.name), problems=problems)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
 
 from scoring.cli import reporting, writing
-from scoring.cli.arguments import CONLLU_PATH, STDOUT, Parser, output_path, positive
+from scoring.cli.arguments import GOLD_PATH, STDOUT, Parser, output_path, positive
 from scoring.formats.conllu.reader import read_corpus
 from scoring.inputs.paths import Location, check_pairing, datasets_in, files_for, located
 from scoring.preparation import prepare
@@ -17,13 +17,14 @@ _EXAMPLES = """examples:
   corefboard prepare corefud/test/ minitest/ --max-words 25000 --seed 7 --reparsed parsed/
 
 OUTPUT gets the folders gold (keep it secret), input, input-text, input-json, baseline-zeros and baseline.
+Gold in CoNLL-2012 or JSON adds input-conll2012, and has the last two only with --reparsed.
 Exit status: 0 written, 1 a file is refused and nothing is written, 2 wrong call."""
 
 
 def main(argv: Sequence[str]) -> int:
-    description = "Derive a phase's gold, blind input and starting points from CorefUD files."
+    description = "Derive a phase's gold, blind input and starting points from annotated files."
     parser = Parser("prepare", description, _EXAMPLES)
-    parser.add_path("gold", f"{CONLLU_PATH}; - for standard input")
+    parser.add_path("gold", f"{GOLD_PATH}; - for standard input")
     folder = "the folder to write to; - for a zip on standard output"
     parser.add_argument("output", type=output_path, metavar="OUTPUT", help=folder)
     cap = "keep randomly chosen whole documents, up to N words a dataset"
@@ -60,10 +61,12 @@ def _write(golds: dict[str, Location], reparsed: dict[str, Location], options: a
             ("input", "conllu", prepared.input),
             ("input-text", "txt", prepared.text),
             ("input-json", "json", prepared.json),
+            ("input-conll2012", "conll", prepared.columns),
             ("baseline-zeros", "conllu", prepared.baseline_zeros),
             ("baseline", "conllu", prepared.baseline),
         ):
-            texts[options.output / folder / f"{writing.file_name(gold).stem}.{extension}"] = text
+            if text:
+                texts[options.output / folder / f"{writing.file_name(gold).stem}.{extension}"] = text
         kept = read_corpus(prepared.input.encode(), gold.name)
         sizes.append([dataset, f"{len(kept.documents):,}", f"{kept.word_count:,}"])
     is_piped = options.output == STDOUT

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self
 
 from scoring.corpus.flat import FlatDocument
-from scoring.formats.columns.reader import COLUMNS_SIGN, read_columns
+from scoring.formats.columns.reader import COLUMNS_SIGN, read_columns, read_rows
 from scoring.formats.columns.writer import write_columns
 from scoring.formats.json_format import JSON_SIGN, read_objects, write_json
 from scoring.formats.plaintext import PLAINTEXT_SIGN, read_lines, write_plaintext
@@ -54,7 +54,7 @@ class Format(StrEnum):
     CONLLU = "conllu", "CoNLL-U", ".conllu", _CONLLU_SIGN.search, None, None, _CONLLU
     TEXT = "text", "plaintext", ".txt", PLAINTEXT_SIGN.search, read_lines, write_plaintext
     JSON = "json", "JSON", ".json", JSON_SIGN.search, read_objects, write_json, _JSON
-    CONLL2012 = "conll2012", "CoNLL-2012", ".conll", COLUMNS_SIGN.search, None, write_columns, _COLUMNS
+    CONLL2012 = "conll2012", "CoNLL-2012", ".conll", COLUMNS_SIGN.search, read_rows, write_columns, _COLUMNS
 
     label: str
     extension: str
@@ -78,6 +78,11 @@ class Format(StrEnum):
     def can_be_gold(self) -> bool:
         return self is Format.CONLLU or self.traits.read_spans is not None
 
+    def fits(self, name: str) -> bool:
+        """Whether a file's extension is one of this format's. `_conll` ends one, as in `.v4_gold_conll`."""
+        _, dot, last = plain_name(name).lower().rpartition(".")
+        return bool(dot) and "/" not in last and f".{last}".endswith(self.extensions)
+
     def is_among(self, formats: Collection["Format"]) -> bool:
         """Whether a track that names these formats accepts this one."""
         return self in formats or self.traits.dialect_of in formats
@@ -85,7 +90,7 @@ class Format(StrEnum):
     @classmethod
     def of_name(cls, name: str) -> "Format | None":
         """The first format that a file's extension names, also below `.gz`, `.xz` or `.bz2`."""
-        return next((format for format in cls if plain_name(name).lower().endswith(format.extensions)), None)
+        return next((format for format in cls if format.fits(name)), None)
 
 
 def plain_name(name: str) -> str:

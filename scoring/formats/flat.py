@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import accumulate
 
 from scoring.corpus.flat import ZERO, FlatDocument, Span, written_form
 from scoring.corpus.heads import Tree
@@ -27,10 +29,8 @@ _HEAD = re.compile(r"\n[0-9]+\t(?:[^\t]*+\t){5}([^\t]{0,6})")
 def flatten(document: Document, *, blind: bool = False, zeros: bool = True) -> FlatDocument:
     """Put each empty node after its parent, and reduce each mention to the part with its head."""
     rows = document.nodes()
-    order = [node for node in rows if zeros or not is_empty(node)]
-    if zeros:
-        order.sort(key=lambda node: _place(node, rows))
-    places = {node: place for place, node in enumerate(order)}
+    places = token_places(rows, zeros=zeros)
+    order = list(places)
     chains = [] if blind else sorted(filter(None, (_spans(e, places) for e in document.entities)), key=_start)
     return FlatDocument(
         document.id,
@@ -39,6 +39,21 @@ def flatten(document: Document, *, blind: bool = False, zeros: bool = True) -> F
         {f"e{number}": chain for number, chain in enumerate(chains, 1)},
         tuple(n for n, node in enumerate(order) if not n or sentence_of(node) != sentence_of(order[n - 1])),
     )
+
+
+def token_places(rows: Mapping[int, Row], *, zeros: bool) -> dict[int, int]:
+    """Each node's place in the row of tokens, in that order."""
+    order = [node for node in rows if zeros or not is_empty(node)]
+    if zeros:
+        order.sort(key=lambda node: _place(node, rows))
+    return {node: place for place, node in enumerate(order)}
+
+
+def with_sentences(flat: FlatDocument, document: Document) -> FlatDocument:
+    """Clean tokens, with the breaks between the input's sentences."""
+    words = [place for place in range(len(flat.tokens)) if place not in flat.zeros]
+    firsts = accumulate((sentence.word_count for sentence in document.sentences[:-1]), initial=0)
+    return replace(flat, sentence_starts=tuple(words[first] for first in firsts))
 
 
 def _token(row: Row) -> str:

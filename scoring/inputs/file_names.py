@@ -58,6 +58,10 @@ def is_data_file(name: str) -> bool:
     return Format.of_name(name) is not None and not is_stray(name)
 
 
+def has_main_extension(name: str) -> bool:
+    return plain_name(name).lower().endswith(MAIN_EXTENSIONS)
+
+
 def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
     """Give each dataset its file, at any depth and in any letter case.
 
@@ -87,7 +91,7 @@ def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
 
 
 def _rank(name: str) -> tuple[bool, bool]:
-    return not plain_name(name).lower().endswith(MAIN_EXTENSIONS), plain_name(name) != name
+    return not has_main_extension(name), plain_name(name) != name
 
 
 def _parts(name: str) -> list[str]:

@@ -24,7 +24,7 @@ class Package:
     file: BinaryIO
     sha256: str
     # The formats that the answer files' names tell; none if the zip cannot be listed.
-    formats: frozenset[str]
+    formats: frozenset[Format]
 
 
 @contextmanager
@@ -73,6 +73,6 @@ def _package(name: str, file: BufferedReader | BufferedRandom, datasets: Sequenc
     except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError):
         # The site says what is wrong with it.
         names = []
-    formats = frozenset(format.value for entry in names if (format := Format.of_name(entry)))
+    formats = frozenset(format for entry in names if (format := Format.of_name(entry)))
     file.seek(0)
     return Package(plain(name), file, hashlib.file_digest(file, "sha256").hexdigest(), formats)

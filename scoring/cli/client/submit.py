@@ -86,7 +86,7 @@ def _entry(options: argparse.Namespace, place: Place, package: packing.Package, 
         name = possible[0]["name"]
     tracks = place.task["tracks"]
     own = {system["track"] for system in systems if not name or entries.same_name(system["name"], name)}
-    fitting = [track for track in tracks if package.formats <= set(track["formats"])]
+    fitting = [track for track in tracks if all(f.is_among(track["formats"]) for f in package.formats)]
     usual = [track for track in (tracks if name else fitting) if track["slug"] in own]
     return Entry(
         place=place,

@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from statistics import median_low
+from typing import TYPE_CHECKING, NamedTuple
 
 from scoring.corpus.model import Corpus
 from scoring.corpus.spans import SpanDocument
 from scoring.formats.columns.brackets import UNMARKED, Brackets, check_other_columns
 from scoring.limits import Limits
-from scoring.problems import Findings, quote
+from scoring.problems import Findings, quote, refusal
 from scoring.reading import Reading
+
+if TYPE_CHECKING:
+    from scoring.cleaning.repairs import Log
+    from scoring.cleaning.source import Source
+    from scoring.cleaning.tokens import Written
 
 COLUMNS_SIGN = re.compile(r"^[ \t]*#[ \t]*begin document", re.M | re.I)
 _BEGIN = re.compile(r"#\s*begin document(.*)", re.I)
@@ -18,9 +24,12 @@ _END = re.compile(r"#\s*end document", re.I)
 # Past this many errors the rest of a file tells the reader nothing new.
 _ENOUGH_ERRORS = 200
 _ROWS_SAMPLED = 200
+# OntoNotes has a column for each predicate of a sentence. What is left beyond these is no valid last column.
+_MOST_COLUMNS = 1000
+_SPACES = re.compile(" +")
 
 
-class _Section(NamedTuple):
+class Section(NamedTuple):
     name: str
     line: int
     lines: list[str]  # those below `#begin document`, stripped
@@ -30,8 +39,10 @@ def read_columns(
     text: str, findings: Findings, reading: Reading, limits: Limits, reference: Corpus | None
 ) -> list[SpanDocument]:
     """The file's documents. Raises Refused."""
+    if reference is not None:
+        _check_length(text, findings, reference, limits)
     documents = []
-    for section in _sections(text, findings):
+    for section in sections(text, findings):
         documents.append(_document(section, findings, limits))
         if findings.error_count > _ENOUGH_ERRORS:
             break
@@ -41,7 +52,23 @@ def read_columns(
     return documents
 
 
-def _sections(text: str, findings: Findings) -> Iterator[_Section]:
+def _check_length(text: str, findings: Findings, reference: Corpus, limits: Limits) -> None:
+    """A loop is refused before its lines are split."""
+    words = reference.word_count
+    if (lines := text.count("\n")) > 100_000 + limits.max_lines_per_word * words:
+        message = f"Found {lines:,} lines for an input of {words:,} words. Is this the right file?"
+        raise refusal("too-large", findings.file, message)
+
+
+def read_rows(text: str, source: "Source", log: "Log", limits: Limits) -> "Written":
+    """For the cleaner."""
+    from scoring.formats.columns.tokens import read_tokens
+
+    return read_tokens(text, log)
+
+
+def sections(text: str, findings: Findings) -> Iterator[Section]:
+    """The lines of each document."""
     lines = [line.strip(" \t") for line in text.split("\n")]
     marks = [
         n for n, line in enumerate(lines) if line[:1] == "#" and (_BEGIN.match(line) or _END.match(line))
@@ -55,7 +82,7 @@ def _sections(text: str, findings: Findings) -> Iterator[_Section]:
             if not is_end:
                 _report_no_end(lines, begin, mark, findings)
             name = _BEGIN.sub(r"\1", lines[begin]).strip()
-            yield _Section(name, begin + 1, lines[begin + 1 : mark])
+            yield Section(name, begin + 1, lines[begin + 1 : mark])
         begin, done = None if is_end else mark, mark + 1
 
 
@@ -79,10 +106,9 @@ def _report_no_end(lines: Sequence[str], begin: int, stop: int, findings: Findin
         findings.error("cut-off", last + 1, message)
 
 
-def _document(section: _Section, findings: Findings, limits: Limits) -> SpanDocument:
-    rows = [_cells(line) for line in section.lines]
-    sample = [row for row in rows[:_ROWS_SAMPLED] if row]
-    column = _word_column(sample)
+def _document(section: Section, findings: Findings, limits: Limits) -> SpanDocument:
+    rows = [cells_of(line) for line in section.lines]
+    column = word_column(list(filter(None, rows)))
     brackets = Brackets(findings, limits)
     sentences: list[list[str]] = [[]]
     words, word = sentences[0], 0
@@ -103,31 +129,34 @@ def _document(section: _Section, findings: Findings, limits: Limits) -> SpanDocu
     return SpanDocument(section.name or None, list(filter(None, sentences)), clusters, section.line)
 
 
-def _cells(line: str) -> list[str] | None:
+def cells_of(line: str) -> list[str] | None:
     """A line's columns: none if it is blank, and None for a comment."""
     if "\t" in line:
-        cells = line.split("\t")
+        cells = line.split("\t", _MOST_COLUMNS)
         if " " in line:
             # Some writers align the columns with spaces, and put a tab before the last alone.
-            cells = [*cells[0].split(), cells[1]] if len(cells) == 2 else cells
+            cells = [*cells[0].split(None, _MOST_COLUMNS), cells[1]] if len(cells) == 2 else cells
             cells = [cell.strip(" ") for cell in cells]
     else:
-        cells = [cell for cell in line.split(" ") if cell] if line.strip() else []
+        cells = _SPACES.split(line, _MOST_COLUMNS) if line.strip() else []
     # A word or a document's name may begin with #.
     is_comment = line[:1] == "#" and "\t" not in line and not Brackets.is_value(cells[-1])
     return None if is_comment else cells
 
 
-def _word_column(rows: Sequence[Sequence[str]]) -> int | None:
+def word_column(rows: Sequence[Sequence[str]]) -> int | None:
     """The column of the words, which follows the tokens' numbers. None if there are no words.
 
     CoNLL-2012 has `name part number word …`, SemEval has `number word …`, and some have `word …`.
     """
-    width = min(map(len, rows), default=0)
-    numeric = [all(row[i].isdecimal() for row in rows) for i in range(min(width - 1, 3))]
-    if numeric[1:] == [True, True] or (numeric[1:] == [False, True] and not _is_counter(rows, 0)):
+    sample = rows[:_ROWS_SAMPLED]
+    # A damaged row must not change what the others mean.
+    width = median_low(map(len, sample)) if sample else 0
+    sample = [row for row in sample if len(row) >= min(width, 5)]
+    numeric = [all(row[i].isdecimal() for row in sample) for i in range(min(width - 1, 3))]
+    if numeric[2:] == [True] and (numeric[1] or not _is_counter(sample, 0)):
         column = 3
-    elif numeric[:2] == [False, True] and _is_counter(rows, 1):
+    elif numeric[:2] == [False, True] and _is_counter(sample, 1):
         column = 2
     else:
         column = int(numeric[:1] == [True])

@@ -1,0 +1,64 @@
+"""What a corpus loses when it is written in a format that cannot express all of it."""
+
+from collections import Counter
+
+from scoring.corpus.model import Corpus, Document, is_empty, sentence_of
+from scoring.formats import Format
+from scoring.formats.columns.writer import nested
+from scoring.formats.conllu.free_spans import divided
+from scoring.formats.flat import token_places
+from scoring.problems import Problem, Severity
+
+_SAID = {
+    "zeros": "has no empty nodes. Empty nodes left out: {:,}.",
+    "zero-mentions": "has no zeros. Mentions left out: {:,}.",
+    "heads": "has no heads; scoring derives them from the input's trees. Heads left out: {:,}.",
+    "gaps": "has no discontinuous mentions. Mentions cut to the part with their head: {:,}.",
+    "crossing": "cannot tell overlapping mentions of one entity apart. Mentions left out or changed: {:,}.",
+    "sentences": "is read back sentence by sentence. Mentions that run on, and will be cut then: {:,}.",
+}
+
+
+def losses(corpus: Corpus, format: Format, *, blind: bool, zeros: bool, heads: bool = True) -> list[Problem]:
+    """A warning for each kind of loss that `write` causes unasked. `heads` is false for derived ones."""
+    if format is Format.CONLLU:
+        return []
+    lost: Counter[str] = Counter()
+    for document in corpus.documents:
+        if zeros and not format.traits.zeros:
+            lost["zeros"] += sum(len(sentence.empty_nodes) for sentence in document.sentences)
+            if not blind:
+                lost["zero-mentions"] += sum(all(map(is_empty, m.nodes)) for m in document.mentions())
+        if not blind:
+            lost += _of_mentions(document, format, zeros and format.traits.zeros)
+    if not heads:
+        del lost["heads"]
+    return [
+        Problem(Severity.WARNING, "lost-in-conversion", corpus.name, None, f"{format.label} {said.format(n)}")
+        for kind, said in _SAID.items()
+        if (n := lost[kind])
+    ]
+
+
+def _of_mentions(document: Document, format: Format, zeros: bool) -> Counter[str]:
+    lost: Counter[str] = Counter()
+    places = token_places(document.nodes(), zeros=zeros)
+    for _, mentions in document.entities:
+        spans = set()
+        within = []
+        for mention in mentions:
+            kept = [places[node] for node in mention.nodes if node in places]
+            lost["heads"] += len(kept) > 1 and not mention.lacks_head and not format.traits.heads
+            if kept and max(kept) - min(kept) >= len(kept):
+                lost["gaps"] += not format.traits.gaps
+            elif kept:
+                spans.add((min(kept), max(kept)))
+                if sentence_of(mention.nodes[0]) == sentence_of(mention.nodes[-1]):
+                    within.append(mention)
+                else:
+                    lost["sentences"] += not format.can_be_gold
+        if format is Format.CONLL2012:
+            lost["crossing"] += len(spans) - len(list(nested(spans)))
+        elif not format.traits.crossing:
+            lost["crossing"] += len(divided(within)[1])
+    return lost
