@@ -48,8 +48,8 @@ def _annotate(options: argparse.Namespace, parser: Parser) -> None:
             corpus = source.corpus()
             if corpus.rules is not Rules.COREFUD and not has_trees(corpus):
                 message = (
-                    "The baseline needs dependency trees, and this format has none. Write the file as CoNLL-U "
-                    "with `corefboard convert`, and run a UD parser on that."
+                    "The baseline needs dependency trees, and this format has none. Write the file as "
+                    "CoNLL-U with `corefboard convert`, and run a UD parser on that."
                 )
                 raise refusal("no-trees", corpus.name, message)
             reporting.print_problems([*missing_trees(corpus), *_about_annotation(corpus, options.zeros_only)])

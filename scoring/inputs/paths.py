@@ -137,7 +137,7 @@ def names_in(source: Location, formats: Sequence[Format]) -> list[str]:
     found = f"only files such as {quote(everything[0])}" if everything else "none"
     remedy = "Check the path."
     if Format.TEXT not in formats and everything:
-        remedy = "Gold and input are needed in one of these, such as CoNLL-U, even for answers in plaintext."
+        remedy = "Gold and input are needed in one of these formats, even for answers in plaintext."
     message = f"Expected {' or '.join(f.extension for f in formats)} files here, found {found}. {remedy}"
     raise refusal("no-datasets", source.name, message)
 

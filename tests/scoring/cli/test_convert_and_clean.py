@@ -33,7 +33,8 @@ def test_convert_goes_through_all_three_formats_and_back(folder, capsys):
     assert convert.main(["answers/bb-corefud-dev.txt", "--input", "input", "-o", "bb.json"]) == 0
     assert convert.main(["bb.json", "--input", "input", "-o", "bb.conllu"]) == 0
     assert convert.main(["bb.conllu", "--to", "text"]) == 0
-    assert capsys.readouterr() == (TEXT, "")
+    out, err = capsys.readouterr()
+    assert (out, err.partition(". Heads")[2]) == (TEXT, " left out: 7. [lost-in-conversion]\n")
 
 
 def test_convert_writes_a_folder_blind_and_without_zeros(folder):
@@ -143,7 +144,7 @@ def test_an_input_in_plaintext_is_refused_once_with_the_reason(capsys):
     shutil.make_archive("input-text", "zip", "answers")
     assert clean.main(["answers", "--input", "input-text.zip", "-o", "cleaned"]) == 1
     (line,) = capsys.readouterr().err.splitlines()
-    assert "needed in CoNLL-U, even for answers in plaintext or JSON" in line
+    assert "needed in one of these formats, even for answers in plaintext" in line
 
 
 def test_a_zip_s_files_are_written_within_the_folder(folder):

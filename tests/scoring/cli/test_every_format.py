@@ -10,6 +10,7 @@ from scoring import Format, Setting, read_corpus, read_gold, sample
 from scoring.cli import baseline, check, clean, convert, prepare, score
 from scoring.formats.convert import write
 from scoring.inputs.file_names import find_answers
+from scoring.inputs.paths import GOLD_FORMATS
 from scoring.pairs import read_pairs
 from tests.scoring.random_spans import clusters_of, columns, expected_clusters, random_texts
 
@@ -34,7 +35,7 @@ def answer(tmp_path):
     return path
 
 
-@pytest.mark.parametrize(("one", "other"), product(Format, repeat=2))
+@pytest.mark.parametrize(("one", "other"), list(product(Format, repeat=2)))
 def test_mentions_survive_any_two_formats(one, other, tmp_path):
     for seed in range(3):
         texts, _ = random_texts(seed, across=False)
@@ -48,7 +49,7 @@ def test_mentions_survive_any_two_formats(one, other, tmp_path):
         assert clusters_of(read_corpus(source.read_bytes(), "last")) == expected_clusters(texts)
 
 
-@pytest.mark.parametrize(("first", "second"), product([f for f in Format if f.can_be_gold], Format))
+@pytest.mark.parametrize(("first", "second"), list(product(GOLD_FORMATS, Format)))
 def test_the_figures_do_not_depend_on_the_formats(first, second, gold, answer, tmp_path):
     expected = scoring.score(gold, answer)
     paths = tmp_path / f"gold{first.extension}", tmp_path / f"answer{second.extension}"
@@ -124,7 +125,7 @@ def test_convert_says_what_is_lost(tmp_path, capsys):
     assert run(convert, source, "--to", "conll") == 0
     out, err = capsys.readouterr()
     assert clusters_of(read_gold(out.encode(), "a.conll")) == [{frozenset({(2, 2)})}]
-    said = [line.rpartition(". ")[2].removesuffix(" [lost-in-conversion]") for line in err.splitlines()]
+    said = [line.removesuffix(" [lost-in-conversion]").rpartition(". ")[2] for line in err.splitlines()]
     assert said == [
         "Empty nodes left out: 1.",
         "Mentions left out: 1.",
