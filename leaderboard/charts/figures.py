@@ -1,4 +1,4 @@
-"""Figures 2 and 3 of the findings, and precision against recall."""
+"""Figures 2 and 3 of the findings, precision against recall, and links by distance."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,8 +12,10 @@ from leaderboard import access
 from leaderboard.charts import notes
 from leaderboard.charts.chart import Chart, Kind, Series
 from leaderboard.results.ranking import Standing
-from leaderboard.tables import rows
+from leaderboard.tables import distances, rows
 from leaderboard.tables.board import METRIC_LABELS, Board
+from scoring.tables.distances import DISTANCE, TITLE, classes
+from scoring.tables.distances import caption as distance_caption
 
 # More lines than this cannot be told apart.
 MAX_SERIES = 20
@@ -22,9 +24,10 @@ _CONLL_METRICS = ("muc", "bcub", "ceafe")
 _Points = Callable[[Standing], Iterable[tuple[float | None, float | None]]]
 
 
-def charts(board: Board) -> list[Chart]:
-    """Those that have anything to show."""
-    return [chart for chart in (by_dataset(board), over_time(board), precision_recall(board)) if chart.series]
+def charts(board: Board, *, analyses: bool = False) -> list[Chart]:
+    """Those that have anything to show. With those that need `analyses`, it may raise Pending."""
+    last = [by_distance(board)] if analyses else []
+    return [c for c in (by_dataset(board), over_time(board), precision_recall(board), *last) if c.series]
 
 
 def by_dataset(board: Board) -> Chart:
@@ -100,6 +103,23 @@ def precision_recall(board: Board) -> Chart:
         remarks=notes.incomplete_averages(board, board.standings[:MAX_SERIES], _datasets(board)),
         derived="The means" if is_conll else "",
     )
+
+
+def by_distance(board: Board) -> Chart:
+    systems = distances.systems(board)
+    links = {system.standing.result.pk: distances.pooled(system) for system in systems}
+    standings = [system.standing for system in systems]
+    track = f"track {board.track.name}" if board.track else "all tracks"
+    caption = distance_caption(f"{distances.SCOPE}; {track}")
+    chart = Chart(
+        "by-distance", TITLE, caption, Kind.CATEGORIES, DISTANCE, "Linked [%]", (), classes(links.values())
+    )
+    remarks = notes.left_out(board, standings[:MAX_SERIES])
+    if failed := [board.label(system.standing) for system in systems if system.datasets is None]:
+        remarks.append(f"Not drawn, as the analysis failed: {', '.join(failed)}.")
+    # No choice of setting or metric bears on it, so its file's name gives none.
+    drawn = _drawn(chart, board, standings, lambda s: enumerate(links[s.result.pk].shares), remarks=remarks)
+    return replace(drawn, file_name=drawn.file_name.replace(f"-{board.setting}-{board.metric}-", "-"))
 
 
 def _datasets(board: Board) -> list[str]:

@@ -25,6 +25,11 @@ def incomplete_averages(board: Board, standings: Sequence[Standing], datasets: C
     return [f"A missing or refused dataset counts 0 in an average: {lacking}."] if lacking else []
 
 
+def left_out(board: Board, standings: Sequence[Standing]) -> list[str]:
+    lacking = _lacking(board, standings, board.dataset_names)
+    return [f"A missing or refused dataset is left out: {lacking}."] if lacking else []
+
+
 def incomplete_runs(count: int) -> list[str]:
     runs = "1 run has" if count == 1 else f"{count} runs have"
     return [f"{runs} a missing or refused dataset, which counts 0 in the average."] if count else []

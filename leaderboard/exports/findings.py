@@ -30,7 +30,7 @@ def findings_zip(board: Board) -> bytes:
         for extension, kind in FORMATS.items()
     }
     included = [f"tables/{table.name}.tex" for table in tables if table.rows]
-    for chart in charts(board):
+    for chart in charts(board, analyses=True):
         members[f"figures/{chart.name}.tex"] = to_pgfplots(chart)
         members[f"figures/{chart.name}.html"] = _figure_page(board, chart)
         included.append(f"figures/{chart.name}.tex")

@@ -32,7 +32,7 @@ def static_zip(board: Board) -> bytes:
         context = frame | {"page": name, "table": table, "html": to_html(table)}
         members[f"{name}.html"] = render_to_string("results/export/static.html", context)
         members |= {f"tables/{table.name}.{ext}": kind.render(table) for ext, kind in FORMATS.items()}
-    drawings = [drawing(chart) for chart in charts(board)]
+    drawings = [drawing(chart) for chart in charts(board, analyses=True)]
     members["charts.html"] = render_to_string(
         "results/export/static.html", frame | {"page": "charts", "drawings": drawings}
     )

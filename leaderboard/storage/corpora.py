@@ -13,6 +13,7 @@ from scoring.corpus import heads
 from scoring.corpus.model import Corpus
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.evaluate import for_counting
+from scoring.problems import Refused
 
 
 def read(digest: str) -> Corpus:
@@ -52,6 +53,16 @@ def answer_text(stored: StoredAnswer) -> bytes:
 
 def store_normal_form(stored: StoredAnswer) -> str:
     return files.put_text(answer_text(stored))
+
+
+def measure(gold: str) -> dict[str, Any] | None:
+    """A Dataset's `statistics`. None if this gold cannot be read any more."""
+    from scoring.analysis.statistics import corpus_statistics
+
+    try:
+        return corpus_statistics(read(gold)).as_dict()
+    except Refused:
+        return None
 
 
 def analyse_answer(stored: StoredAnswer) -> dict[str, Any]:

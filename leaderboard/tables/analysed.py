@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from django.db import transaction
+
 from leaderboard import models
 from leaderboard.results import analyses
 from leaderboard.results.ranking import Standing
 from leaderboard.results.recording import stored_answers
-from leaderboard.storage import corpora
+from leaderboard.storage import corpora, ranges
 from leaderboard.tables.board import Board
 from scoring.analysis import ANALYSIS_VERSION, Analysis
 from scoring.tables.table import Mark
@@ -51,7 +53,11 @@ def failed(board: Board) -> list[str]:
 
 
 def make_now(board: Board, progress: Callable[[str], object] = lambda name: None) -> None:
-    """Make the analyses that are lacking, waiting or failed, without a worker."""
+    """Make the analyses that are lacking, waiting or failed, and measure gold's range, without a worker."""
+    for gold in ranges.golds(ranges.unmeasured().filter(phase=board.phase)):
+        statistics = corpora.measure(gold)
+        with transaction.atomic():
+            ranges.note(gold, statistics)
     for standing in board.computed:
         result = standing.result
         kept = models.Analysis.objects.filter(result=result, status=Status.READY).first()

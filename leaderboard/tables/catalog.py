@@ -6,7 +6,7 @@ from functools import partial
 
 from leaderboard.models import FactField
 from leaderboard.results import caching
-from leaderboard.tables import diagnostics, facts, scores, significance, statistics
+from leaderboard.tables import diagnostics, distances, facts, scores, significance, statistics
 from leaderboard.tables.board import Board
 from scoring.tables.table import Table
 
@@ -48,6 +48,7 @@ GROUPS = {
         Entry("upos-entities", "Entities by head UPOS", diagnostics.upos_entities),
         Entry("upos-mentions", "Mentions by head UPOS", diagnostics.upos_mentions),
         Entry("empty-nodes", "Empty nodes", diagnostics.empty_nodes),
+        Entry("distances", "Links by distance", distances.by_distance),
     ),
     "Statistics": (
         Entry("sizes", "Dataset sizes", statistics.sizes, ()),

@@ -51,6 +51,16 @@ def system_row(
     return Row((name, *about, *cells), (*own, *more_marks), system.team_id, particulars(standing))
 
 
+def pooled_row(board: Board, standing: Standing, cells: Iterable[Cell], *more_marks: Mark) -> Row:
+    """For figures of all answered datasets together, in which an absent one does not count 0."""
+    row = system_row(board, standing, cells, *more_marks)
+    return replace(row, marks=tuple(Mark.LEFT_OUT if mark is Mark.PARTIAL else mark for mark in row.marks))
+
+
+def gold_row(name: str, cells: Iterable[Cell]) -> Row:
+    return Row((Cell(name), Cell(), Cell(), Cell("gold"), *cells))
+
+
 def dataset_cell(
     board: Board, standing: Standing, dataset: str, metric: str = "conll", measure: str = "f1"
 ) -> Cell:

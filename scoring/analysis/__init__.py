@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from scoring.analysis.distances import Links, links_by_distance
 from scoring.analysis.empty_nodes import EmptyNodeScores, score_empty_nodes
 from scoring.analysis.statistics import Statistics, corpus_statistics
 from scoring.analysis.upos import UposScores, conll_by_upos
@@ -11,7 +12,7 @@ from scoring.corpus.heads import gold_for
 from scoring.corpus.model import Corpus
 
 # Raise it when a figure or the stored shape changes: kept analyses are then computed again.
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class Analysis:
     statistics: Statistics
     upos: UposScores
     empty_nodes: EmptyNodeScores
+    links: Links
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -28,6 +30,7 @@ class Analysis:
             "statistics": self.statistics.as_dict(),
             "upos": asdict(self.upos),
             "empty_nodes": asdict(self.empty_nodes),
+            "links": asdict(self.links),
         }
 
     @classmethod
@@ -40,6 +43,7 @@ class Analysis:
             Statistics.from_dict(data["statistics"]),
             UposScores(**data["upos"]),
             EmptyNodeScores(**data["empty_nodes"]),
+            Links.from_dict(data["links"]),
         )
 
 
@@ -47,5 +51,8 @@ def analyse(gold: Corpus, answer: Corpus) -> Analysis:
     """Analyse an answer that has passed its check, so that its documents and words are gold's."""
     gold = gold_for(gold, answer)
     return Analysis(
-        corpus_statistics(answer, fallback=gold), conll_by_upos(gold, answer), score_empty_nodes(gold, answer)
+        corpus_statistics(answer, fallback=gold),
+        conll_by_upos(gold, answer),
+        score_empty_nodes(gold, answer),
+        links_by_distance(gold, answer),
     )

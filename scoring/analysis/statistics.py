@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
+from scoring.analysis.distances import entity_ranges, percentile_95
 from scoring.analysis.syntax import UPOS, tagged_nodes
 from scoring.corpus.model import Corpus, Document, Mention, Row, is_empty, position_of
 
@@ -95,6 +96,13 @@ class Statistics:
     chains: Lengths = field(default_factory=Lengths)  # entities of two or more mentions
     mentions: MentionStatistics = field(default_factory=MentionStatistics)  # the mentions of those
     singletons: MentionStatistics = field(default_factory=MentionStatistics)
+    # The chains' ranges, as ascending (range, count) pairs. None in what was stored without them.
+    ranges: tuple[tuple[int, int], ...] | None = ()
+
+    @property
+    def range_p95(self) -> int | None:
+        """None where there are only singletons."""
+        return percentile_95(self.ranges or ())
 
     @property
     def entities(self) -> Lengths:
@@ -105,6 +113,9 @@ class Statistics:
         return 10 * _percent(count, self.words)
 
     def __add__(self, other: Self) -> "Statistics":
+        ranges = None
+        if self.ranges is not None and other.ranges is not None:
+            ranges = tuple(sorted((Counter(dict(self.ranges)) + Counter(dict(other.ranges))).items()))
         return Statistics(
             self.documents + other.documents,
             self.sentences + other.sentences,
@@ -113,10 +124,11 @@ class Statistics:
             self.chains + other.chains,
             self.mentions + other.mentions,
             self.singletons + other.singletons,
+            ranges,
         )
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"range_p95": self.range_p95}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
@@ -128,6 +140,7 @@ class Statistics:
             Lengths.from_dict(data["chains"]),
             MentionStatistics.from_dict(data["mentions"]),
             MentionStatistics.from_dict(data["singletons"]),
+            None if data.get("ranges") is None else tuple(map(tuple, data["ranges"])),
         )
 
 
@@ -135,7 +148,9 @@ def corpus_statistics(corpus: Corpus, *, fallback: Corpus | None = None) -> Stat
     """`fallback` has the same words, and supplies the tags and trees that `corpus` leaves blank."""
     fallbacks = fallback.documents if fallback else [None] * len(corpus.documents)
     pairs = zip(corpus.documents, fallbacks, strict=True)
-    return sum((_document_statistics(*pair) for pair in pairs), Statistics())
+    ranges = Counter(found for document in corpus.documents for found in entity_ranges(document))
+    total = sum((_document_statistics(*pair) for pair in pairs), Statistics())
+    return replace(total, ranges=tuple(sorted(ranges.items())))
 
 
 def _document_statistics(document: Document, fallback: Document | None) -> Statistics:

@@ -1,6 +1,6 @@
 """Every kind of job, by the name that its rows store."""
 
-from submissions.jobs import analyse, data, normalise, prune, rescore, upload, view
+from submissions.jobs import analyse, data, measure, normalise, prune, rescore, upload, view
 from submissions.queue.kind import Kind
 
 KINDS = {
@@ -9,6 +9,7 @@ KINDS = {
     "data": Kind(priority=1, run=data.change, put_back=data.put_back, failed=data.change_failed),
     "inspect": Kind(priority=1, run=data.inspect, failed=data.inspection_failed),
     "baseline": Kind(priority=1, run=data.baseline),
+    "measure": Kind(priority=1, run=measure.run, every=3600, is_needed=measure.is_needed),
     "rescore": Kind(priority=2, run=rescore.run),
     # Anyone can ask for pages, so no kind may rank below them.
     "view": Kind(priority=2, run=view.run, failed=view.failed),

@@ -16,8 +16,9 @@ class Kind:
     priority: int
     # It may run twice, so it writes its outcome in one `lease.held(status=Job.Status.DONE)`.
     run: Callable[[Lease], None]
-    # If set, workers queue one by themselves, once in this many seconds.
+    # If set, workers queue one by themselves, once in this many seconds, while it is needed.
     every: int = 0
+    is_needed: Callable[[], bool] = lambda: True
     # These run in the transaction that puts the job back, or gives it up for the given cause.
     put_back: Callable[[Job], None] = lambda job: None
     failed: Callable[[Job, str], None] = lambda job, cause: None

@@ -61,8 +61,9 @@ def sweep() -> None:
 def schedule() -> None:
     """Queue the recurring jobs that are due."""
     for name, kind in kinds().items():
-        if kind.every and not Job.objects.filter(kind=name, created_at__gt=leases.from_now(-kind.every)):
-            turns.enqueue(name)
+        recent = Job.objects.filter(kind=name, created_at__gt=leases.from_now(-kind.every))
+        if kind.every and kind.is_needed() and not recent:
+            turns.enqueue(name, once=True)
 
 
 def _attempt(lease: Lease) -> None:

@@ -121,3 +121,9 @@ def test_no_row_and_no_file_is_lost(site):
                 assert new.read(name) == old.read(name), name
             elif name.startswith(("tables/leaderboard", "tables/submissions")):
                 assert len(new.read(name).splitlines()) >= len(old.read(name).splitlines()), name
+
+
+def test_a_worker_measures_the_range_unasked(site):
+    url = "/tasks/pinned/dev/tables/sizes.json"
+    assert site.http.get(url).json()["rows"]
+    wait_for(lambda: all(row["range_p95"] for row in site.http.get(url).json()["rows"]) or None, "the ranges")

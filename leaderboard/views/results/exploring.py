@@ -9,6 +9,7 @@ from leaderboard.charts import figures
 from leaderboard.charts.plotly import drawing
 from leaderboard.results import caching
 from leaderboard.tables import picking
+from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
 from leaderboard.tables.comparison import Comparison
@@ -23,10 +24,16 @@ _COMPARED = {"differences": Comparison.differences, "documents": Comparison.docu
 def charts(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     options = ("track", "setting", "metric")
     board = get_board(request, task, phase, options)
-    drawings = caching.remember(
-        board.phase, board.sight, board.key("charts"), lambda: [*map(drawing, figures.charts(board))]
-    )
-    return page(request, board, "charts", {"drawings": drawings, "choices": choices(board, options)})
+
+    def draw() -> dict[str, object]:
+        try:
+            return {"drawings": [*map(drawing, figures.charts(board, analyses=True))]}
+        except Pending as pending:
+            drawings = [*map(drawing, figures.charts(board))]
+            return {"drawings": drawings, "waiting": str(pending)}
+
+    drawn = caching.remember(board.phase, board.sight, board.key("charts"), draw)
+    return page(request, board, "charts", drawn | {"choices": choices(board, options)})
 
 
 @require_safe
