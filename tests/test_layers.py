@@ -126,7 +126,8 @@ def test_the_assembled_admin_is_sound_and_lists_every_step():
 
     assert site.check(None) == []
     listed = {step for model in site._registry for step in site.steps(model)}
-    assert {step for step in descendants(Step) if hasattr(step, "slug")} == listed
+    public = {step for step in descendants(Step) if not step.__name__.startswith("_")}
+    assert {step for step in public if hasattr(step, "slug")} == listed
 
 
 @pytest.mark.parametrize(

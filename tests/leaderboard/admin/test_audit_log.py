@@ -15,8 +15,8 @@ from leaderboard.admin import differences
 from leaderboard.admin.links import list_of, page_of
 from leaderboard.models import AuditChange, AuditEntry, Phase, Run
 from leaderboard.participants import tokens
-from leaderboard.results import runs
 from leaderboard.storage import files
+from submissions.rules import counted_run
 from tests.cast import client_of, make_user, scored
 from tests.desk import Desk, last_act
 from tests.leaderboard.props import view
@@ -37,7 +37,7 @@ def operator(cast):
 
 def test_a_run_is_named_and_found_as_its_submission(cast):
     submission = scored(cast.dev, cast.alice)
-    runs.set_standing(submission.run, Run.Standing.DISQUALIFIED, actor=cast.organizer, reason="Copied")
+    counted_run.set_standing(submission, Run.Standing.DISQUALIFIED, actor=cast.organizer, reason="Copied")
     entry = cast.task.audit_entries.get(action="disqualified")
     assert (entry.actor_name, entry.team_name) == (cast.organizer.email, "Ours")
     assert (entry.object_name, str(submission) in entry.summary) == (str(submission), True)
@@ -98,6 +98,7 @@ def test_entries_outlive_a_team_and_a_participant_but_not_the_address(cast):
 
 
 def test_an_organizer_stays_named_and_is_told_so(cast, operator):
+    cast.task.organizers.add(operator)
     assert "keep your address" in client_of(cast.organizer).get("/account/delete/").text
     assert "keep your address" not in client_of(cast.bob).get("/account/delete/").text
     audit.record(cast.task, cast.organizer, "edit", "An act.")

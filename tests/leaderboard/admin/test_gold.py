@@ -67,8 +67,8 @@ def test_a_zip_of_gold_becomes_labelled_datasets_and_downloads(cast, desk, phase
     assert b"Entity=" in offered(phase, "baseline")[ES]
     assert b"Entity=" not in offered(phase, "baseline-zeros")[ES]
     assert offered(phase, "gold") is None and offered(phase, "gold", cast.alice) is None
-    assert offered(phase, "gold", cast.organizer)[ES] == GOLD[ES]
     assert (last_act(cast.task).action, last_act(cast.task).actor) == ("gold", cast.organizer)
+    assert offered(phase, "gold", cast.organizer)[ES] == GOLD[ES]
 
 
 def test_all_problems_are_listed_and_no_file_is_taken(desk, phase):

@@ -33,7 +33,7 @@ def add_system(cast, team):
 
 def test_the_last_member_is_told_what_goes(cast):
     add_system(cast, cast.theirs)
-    intake.check(cast.dev, cast.bob, upload_of(cast.dev, b"zip"))
+    intake.check(cast.dev, cast.bob, upload_of(cast.dev, b"zip", track="llm"))
     for user, page in [
         (cast.bob, LEAVE),
         (cast.bob, "/account/delete/"),
