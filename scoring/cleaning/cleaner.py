@@ -7,13 +7,15 @@ from typing import Protocol
 from scoring.cleaning.align.leftovers import report_layout, report_missing_words, report_unused_tokens
 from scoring.cleaning.align.loops import without_loops
 from scoring.cleaning.align.words import align
-from scoring.cleaning.mentions import MentionBuilder
+from scoring.cleaning.bounds import Bound, check_coverage, check_cut, check_uncut
+from scoring.cleaning.mentions import MentionBuilder, kept_zeros
 from scoring.cleaning.partners import number_mentions
 from scoring.cleaning.placement import Placement
 from scoring.cleaning.punctuation import place_glued_tags
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import Written
+from scoring.cleaning.unread import refuse_unread
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.flat import FlatDocument
 from scoring.corpus.model import Corpus
@@ -55,7 +57,9 @@ def clean(
         source, log = Source.of(reference), Log(name, reading)
         _check_size(text, name, source, limits)
         written = format.read(text, source, log, limits)
+        check_uncut(written, name, source, limits)
         written, added = without_loops(written, source, log)
+        check_cut(written, name, source, limits)
         alignment = align(written, source)
         if not alignment.links:
             raise _unrecognized(text, name, written, source)
@@ -66,8 +70,12 @@ def clean(
         report_layout(written, source, alignment, log)
         added += report_unused_tokens(written, source, alignment, log)
         report_missing_words(written, source, placed.token_of, log)
+        Bound.ZEROS.check(kept_zeros(placed, limits), name, source, limits)
         builder = MentionBuilder(written, source, placed, log, limits)
         documents = tuple(map(builder.document, range(len(source.documents))))
+        check_coverage(documents, name, source, limits)
+        if not written.objects and not any(token.tags for token in written.every_token()):
+            refuse_unread(written, source, alignment, log)
     repairs = log.close()
     touched = (len(log.touched) + added) / (len(source.words) + added)
     return Cleaned(documents, log.findings.problems(), repairs, touched)

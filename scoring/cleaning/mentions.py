@@ -131,6 +131,11 @@ class MentionBuilder:
                 raise refusal("too-many-mentions", self.log.findings.file, message, self._line(word))
 
 
+def kept_zeros(placed: Placement, limits: Limits) -> int:
+    """How many zeros stay once each word has no more than its limit."""
+    return sum(min(len(zeros), limits.max_mentions_per_word, _MOST_ZEROS) for zeros in placed.zeros.values())
+
+
 def _entities(owners: dict[Span, EntityKey]) -> dict[str, tuple[Span, ...]]:
     """The answer's own labels stay, unless some are not of the form `e1` or name two entities."""
     chains: dict[EntityKey, list[Span]] = defaultdict(list)

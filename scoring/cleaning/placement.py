@@ -95,24 +95,44 @@ class Placement:
         """Place tokens whose spaces differ from those of their words, as in `light house` or `del`."""
         source, written = self._source, self._written.tokens[tokens.start : tokens.stop]
         line = self._written.number_of(tokens.start)
+        inline = line in self._written.inline
         shares = _shares([token.form for token in written], [source.words[word] for word in words])
         for index, token, share in zip(tokens, written, shares, strict=True):
             own = [words[i] for i in share]
             marks = list(takewhile(lambda word: is_punctuation(source.words[word]), own[::-1]))[::-1]
-            for tag, word in zip(token.tags, self._bearers(token.tags, own), strict=True):
+            bearers = self._edges(token.tags, own) if inline else self._bearers(token.tags, own)
+            for tag, word in zip(token.tags, bearers, strict=True):
                 self.tags[word].append(tag)
-                if marks and word < marks[0]:
+                if marks and word < marks[0] and not inline:
                     self.glued.append(Glued(tag, word, marks, line))
             verbs = (w for w in own if own[0] in source.multiword and source.upos(w) in ("VERB", "AUX"))
             self._word_of[index] = next(verbs, own[-1])
             self._report_flaw(token, line, own[0])
         for word in words:
             self.token_of[word] = tokens.start
+        fused = len(words) > 1 and any(word in source.multiword for word in words[:-1])
+        # Text with inline tags may be spaced as people write it.
+        if inline and (fused or _same_letters(written, words, source)):
+            return
         self._log.touched.update(words)
         kind = Kind.GLUED_WORDS if len(words) >= len(tokens) else Kind.SPLIT_WORD
         after = " ".join(str(Token(source.words[w], tuple(self.tags.get(w, ())))) for w in words[:40])
-        fused = len(words) > 1 and any(word in source.multiword for word in words[:-1])
         self._log.add(Kind.FUSED_TOKEN if fused else kind, line, self._written.excerpt(tokens), after)
+
+    def _edges(self, tags: Sequence[Tag], words: Sequence[int]) -> list[int]:
+        """A word for each inline tag: the first for an opening, and the last for a closing.
+
+        Only a multi-word token leaves a doubt: `<e1>del Espanyol</e1>` opens on `el`.
+        """
+        others = set(tags)
+
+        def edge(tag: Tag) -> int:
+            if not tag.opens:
+                return words[-1]
+            whole = words[0] not in self._source.multiword or Tag(tag.entity, False, True) in others
+            return words[0] if whole and not tag.closes else self._bearer(tag, others, words)
+
+        return list(map(edge, tags))
 
     def _bearers(self, tags: Sequence[Tag], words: Sequence[int]) -> list[int]:
         """A word for each tag. No word is in two entities, so `dáselo|[e1],[e2]` tags `se` and `lo`."""
@@ -210,6 +230,10 @@ class Placement:
             elif abs(word - words.start) >= len(missing) + 2:
                 break
         return sorted(missing, reverse=True)
+
+
+def _same_letters(tokens: Sequence[Token], words: Sequence[int], source: Source) -> bool:
+    return "".join(token.form for token in tokens) == "".join(source.words[w] for w in words).replace("_", "")
 
 
 def _shares(tokens: Sequence[str], words: Sequence[str]) -> list[range]:

@@ -109,6 +109,10 @@ class Log:
         elif len(examples) < EXAMPLES and (shown := example()) not in examples:
             examples.append(shown)
 
+    def examples(self, kind: Kind) -> list[tuple[int | None, str]]:
+        """The line of the first repair of this kind, with each example as it stood."""
+        return [(self._lines[kind], before) for before, _ in self._examples.get(kind, ())]
+
     def warn(self, kind: Kind, line: int | None, finding: str) -> None:
         """Give one case a warning of its own, in place of the summary of its kind."""
         self._explained.add(kind)

@@ -1,9 +1,10 @@
 """An answer as it was written, in either format: lines of tokens that carry tags."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ class Written:
     line_numbers: list[int] = field(default_factory=list)  # in the file, from 1
     reasoning_ends: list[int] = field(default_factory=list)  # the line of each `</think>` with no opening
     objects: bool = False  # whether the lines are JSON objects
+    inline: set[int] = field(default_factory=set)  # the numbers of the lines whose tags stand around mentions
 
     def add_line(self, number: int, tokens: Iterable[Token]) -> None:
         line, start, empty = len(self.line_starts), len(self.tokens), True
@@ -72,6 +74,17 @@ class Written:
         if not empty:
             self.line_starts.append(start)
             self.line_numbers.append(number)
+
+    def add_words(self, number: int, tokens: list[Token]) -> None:
+        """What `add_line` does, sooner, for a line that is known to have no zeros."""
+        if tokens:
+            self.line_starts.append(len(self.tokens))
+            self.line_numbers.append(number)
+            self.tokens += tokens
+
+    def every_token(self) -> Iterator[Token]:
+        """The words, and then the zeros."""
+        return chain(self.tokens, (zero for found in self.zeros.values() for _, zero in found))
 
     def forms(self) -> list[str]:
         return list(map(itemgetter(0), self.tokens))

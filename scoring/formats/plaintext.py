@@ -19,8 +19,10 @@ PLAINTEXT_SIGN = re.compile(r"\|(?:\[[eE]?[0-9]+|[eE][0-9]+\])")
 
 def read_lines(text: str, source: "Source", log: "Log", limits: Limits) -> "Written":
     """The tagged tokens of each line. Raises Refused if a line is too long."""
+    from scoring.cleaning.bounds import Bound
     from scoring.cleaning.read.plaintext_reader import read_plaintext
 
+    Bound.LINES.check(text.count("\n"), log.findings.file, source, limits)
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > limits.max_line_length:
             message = (
@@ -28,7 +30,7 @@ def read_lines(text: str, source: "Source", log: "Log", limits: Limits) -> "Writ
                 "See that this is the right file, and that the model did not loop."
             )
             raise refusal("line-too-long", log.findings.file, message, number)
-    return read_plaintext(text, source, log)
+    return read_plaintext(text, source, log, limits)
 
 
 def write_plaintext(documents: Iterable[FlatDocument], blind: bool = False) -> str:

@@ -5,6 +5,7 @@ A loop's words are the document's own, so they often resemble the words that sho
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 from scoring.cleaning.align.passages import common_length
 from scoring.cleaning.repairs import Kind, Log
@@ -85,7 +86,7 @@ def _cut(written: Written, cuts: dict[int, tuple[int, bool]]) -> Written:
             yield written.tokens[at]
             at += 1
 
-    result = Written(reasoning_ends=written.reasoning_ends, objects=written.objects)
+    result = replace(written, tokens=[], zeros={}, line_starts=[], line_numbers=[])
     for line, number in enumerate(written.line_numbers):
         result.add_line(number, kept(line))
     return result

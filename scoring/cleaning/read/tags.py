@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
@@ -33,7 +34,16 @@ _NUMBERED = re.compile(rf"(?:(?:entity|ent|e)[_-]?)?({_NUMBER})", re.I | re.A)
 
 # Stands for a space within a word's tags, which must not end the piece.
 _INNER_SPACE = "\0"
-SPACE_IN_TAGS = re.compile(r" (?:[\[|] ?){0,2}e[0-9]| \|\[|[0-9] \]|\| ?\[ |\| \[|[\[|,]e [0-9]", re.I)
+# Each starts with a literal, which is many times sooner to search for than one of several.
+_SPACES_IN_TAGS = [
+    re.compile(pattern)
+    for pattern in (
+        r" (?=[\[|\]eE])(?:(?:[\[|] ?){0,2}[eE][0-9]|\|\[|(?<=[0-9] )\])",
+        r"\|(?: ?\[ | \[)",
+        r"e (?=[0-9])(?<=[\[|,]e )",
+        r"E (?=[0-9])(?<=[\[|,]E )",
+    )
+]
 _SPACED_TAG = rf"(?:\[ ?e{_NUMBER}(?: ?\])?|e{_NUMBER} ?\])"
 # Without its `e`, or apart from it, a number is a tag only right after the pipe or another tag's comma.
 _LOOSE_OPENING = rf"\[(?:e )?{_NUMBER}(?: ?\])?"
@@ -44,6 +54,15 @@ _SPACED_RUN = re.compile(
     rf"(?: ?,? ?{_SPACED_TAG}|,{_LOOSE_TAG})*+",
     re.I,
 )
+_USUAL_TAGS = 200  # characters; longer runs are not worth keeping
+_TYPE = r"[A-Za-z][A-Za-z_.]{0,30}+"
+# After `-` or `/` at a token's end, only capitals are a type: `New|[e1-York` is two words.
+_TYPED = re.compile(
+    rf"(?<![^\[{{(,|\]}}])(?:(?P<before>[eE]?{_NUMBER})"
+    rf"(?:[:=]{_TYPE}(?![^,\[\]{{}})])|[/-]{_TYPE}(?=[\]}})])|[/-][A-Z_]{{2,30}}(?![^,\[{{]))"
+    rf"|{_TYPE}:(?P<after>[eE]{_NUMBER}))"
+)
+_CURLY = re.compile(rf"\{{{_ID}\}}?|{_ID}\}}|(?<![^,])(?:\{{{_NUMBER}\}}?|{_NUMBER}\}})(?![^,])", re.I)
 _GLUED_MARK = re.compile(r"(?<=[0-9\]])[,;-](?=\|)")
 # A separator with no tag after it, or the end of Markdown's emphasis.
 _AFTER_TAGS = re.compile(r"[,;|]|[*`]{1,4}")
@@ -56,6 +75,11 @@ _ENOUGH_FOR_HABIT = 10
 # Direction marks and zero-width spaces are invisible, and Markdown escapes what looks like its own syntax.
 _NOISE = re.compile(r"[\0\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\\(?=[|\[\]#_])")
 _FULL_WIDTH = str.maketrans("｜［］【】，ｅ０１２３４５６７８９", "|[][],e0123456789")
+
+
+def has_spaced_tags(line: str) -> bool:
+    """A quick first look for what `mark_inner_spaces` mends."""
+    return any(pattern.search(line) for pattern in _SPACES_IN_TAGS)
 
 
 def mark_inner_spaces(line: str, source: Source) -> str:
@@ -110,13 +134,13 @@ def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
     if piece in vocabulary or piece == ZERO:
         return (Token(piece),)
     form, _, tags = piece.rpartition("|")
-    if (form in vocabulary or form == ZERO) and _WELL_FORMED.fullmatch(tags):
-        return (Token(form, tuple([Tag(t.strip("[]"), t[0] == "[", t[-1] == "]") for t in tags.split(",")])),)
+    if (form in vocabulary or form == ZERO) and len(tags) < _USUAL_TAGS and (found := _well_formed(tags)):
+        return (Token(form, found),)
     if piece.isalnum() and piece not in source.seams:
         return (Token(piece),)
     if len(parts := piece.split()) != 1 or parts[0] != piece:
         return tuple(token for part in parts for token in read_piece(part, source))
-    text = _NOISE.sub("", piece)
+    text = _plainly_tagged(_NOISE.sub("", piece))
     found = [token for part in _at_tagged_mark(text, source) for token in _tokens(part, source)]
     tokens = [part for token in found for part in _unglued(token, source)]
     if tokens and not tokens[0].flaw and (len(tokens) > 1 or text != piece):
@@ -124,6 +148,34 @@ def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
         stood = piece.replace(_INNER_SPACE, " ")
         tokens[0] = tokens[0]._replace(flaw=(Kind.GLUED_WORDS if text == piece else kind, stood))
     return tuple(tokens)
+
+
+@lru_cache(maxsize=1 << 14)
+def _well_formed(tags: str) -> tuple[Tag, ...]:
+    if not _WELL_FORMED.fullmatch(tags):
+        return ()
+    return tuple([Tag(tag.strip("[]"), tag[0] == "[", tag[-1] == "]") for tag in tags.split(",")])
+
+
+def _plainly_tagged(text: str) -> str:
+    """Take the types out of tags, and make curly brackets square.
+
+    Input:   Ann saw her son
+    Answer:  Ann|[e1:PER] saw her|{e1},{e2:PER son|e2}
+    Cleaned: Ann|[e1] saw her|[e1],[e2 son|e2]
+    """
+    form, pipe, tags = text.partition("|")
+    if not pipe:
+        return _CURLY.sub(_squared, text)
+    return f"{form}|{_CURLY.sub(_squared, _TYPED.sub(_untyped, tags))}"
+
+
+def _untyped(found: re.Match[str]) -> str:
+    return found["before"] or found["after"]
+
+
+def _squared(found: re.Match[str]) -> str:
+    return found[0].replace("{", "[").replace("}", "]")
 
 
 def _at_tagged_mark(text: str, source: Source) -> tuple[str, ...]:

@@ -117,6 +117,13 @@ def overt_rows(sentence: Sentence) -> list[Row]:
     return [_bare(row, gone) for row in sentence.words()] if gone else sentence.words()
 
 
+def bare_lines(sentence: Sentence, gone: Collection[str]) -> list[str]:
+    """The lines of words and multi-word tokens, without coreference and what points to the nodes `gone`."""
+    if sentence.empty_nodes or any(attribute in sentence.body for attribute in _COREFERENCE):
+        return ["\t".join(_bare(row, gone)) for row in sentence.rows() if not row.is_empty]
+    return [line for line in sentence.body.split("\n") if line[0] != "#"]
+
+
 def _body(
     sentence: Sentence,
     index: int,
@@ -124,12 +131,8 @@ def _body(
     entities: Mapping[str, list[Mention]],
     free: Mapping[int, list[str]],
 ) -> list[str]:
-    lines = [line for line in sentence.body.split("\n") if line[0] != "#"]
-    if sentence.empty_nodes or any(attribute in sentence.body for attribute in _COREFERENCE):
-        gone = {row.id for row in set(sentence.empty_nodes).difference(empty_nodes.values())}
-        lines = ["\t".join(_bare(row, gone)) for row in sentence.rows() if not row.is_empty]
-    else:
-        gone = set()
+    gone = {row.id for row in set(sentence.empty_nodes).difference(empty_nodes.values())}
+    lines = bare_lines(sentence, gone)
     if not empty_nodes and not entities and not free:
         return lines
     words = range(position(index, 1), position(index, sentence.word_count + 1), position(0, 1))
@@ -138,10 +141,10 @@ def _body(
     order = sorted(nodes)
     places = dict(zip(order, count(), strict=False))
     parts = [part for label, mentions in entities.items() for part in _parts(label, mentions, places)]
-    for place, brackets in _brackets(parts):
-        nodes[order[place]] = _with_attribute(nodes[order[place]], "Entity=", brackets)
+    for place, brackets in brackets_of(sorted(parts, key=lambda part: (part.first, -part.last))).items():
+        nodes[order[place]] = with_attribute(nodes[order[place]], "Entity=", brackets)
     for node, spans in free.items():
-        nodes[node] = _with_attribute(nodes[node], free_spans.ATTRIBUTE, ",".join(spans))
+        nodes[node] = with_attribute(nodes[node], free_spans.ATTRIBUTE, ",".join(spans))
     return [nodes[node] for node in order]
 
 
@@ -202,25 +205,32 @@ def continuous_spans(places: Sequence[int]) -> list[tuple[int, int]]:
     return [(run[0][1], run[-1][1]) for run in runs]
 
 
-def _brackets(parts: Iterable[_Part]) -> Iterator[tuple[int, str]]:
-    """Each node's value of `Entity`, in the order that the UD validator asks for."""
-    opening: dict[int, str] = defaultdict(str)
-    closing: dict[int, str] = defaultdict(str)
-    single: dict[int, str] = defaultdict(str)
-    for first, last, label, head in sorted(parts, key=lambda part: (part.first, -part.last)):
-        if first == last:
-            single[first] += f"({label}--{head})"
+def brackets_of(parts: Iterable[tuple[int, int, str, object]]) -> dict[int, str]:
+    """Each node's value of `Entity`, in the order that the UD validator asks for.
+
+    A part is its first and last place, its label and its head. They come by first place, the longer first.
+    """
+    values: dict[int, str] = {}
+    at = opened = -1  # where the latest part begins, and the latest of several nodes
+    singles = 0  # the length of the one-node brackets that stand first at `at`
+    for first, last, label, head in parts:
+        if first != at:
+            at, singles = first, 0
+        value = values.get(first, "")
+        if first < last:
+            opened = first
+            values[first] = f"{value}({label}--{head}"
+            values[last] = f"{label}){values.get(last, '')}"
+        elif opened == first:
+            values[first] = f"{value}({label}--{head})"
         else:
-            opening[first] += f"({label}--{head}"
-            closing[last] = f"{label}){closing[last]}"
-    for place in {*opening, *closing, *single}:
-        if opening[place]:
-            yield place, closing[place] + opening[place] + single[place]
-        else:
-            yield place, single[place] + closing[place]
+            bracket = f"({label}--{head})"
+            values[first] = f"{value[:singles]}{bracket}{value[singles:]}"
+            singles += len(bracket)
+    return values
 
 
-def _with_attribute(line: str, key: str, value: str) -> str:
+def with_attribute(line: str, key: str, value: str) -> str:
     columns, _, misc = line.rpartition("\t")
     if misc in ("_", ""):
         return f"{columns}\t{key}{value}"
