@@ -71,6 +71,7 @@ def score(
     settings: Sequence[Setting] | Choice | None = None,
     zeros: ZeroMatch = ZeroMatch.DEPENDENT,
     move_heads: bool = False,
+    heads_only: bool = False,
     reading: Reading = AS_WRITTEN,
     jobs: int = 1,
     progress: Progress | None = None,
@@ -80,7 +81,9 @@ def score(
     A udapi Document, or a list of them, may stand for a file.
     `input` is the public input, by default derived from gold. `progress` is told (done, all) datasets.
     `settings` are by default all that gold allows. `reading` says how the answer is to be read.
+    `heads_only` says that it marks one word of each mention, the head.
     """
+    reading = replace(reading, heads_only=True) if heads_only else reading
     work = partial(_score_one, settings=settings, zeros=zeros, move_heads=move_heads, reading=reading)
     return _run(work, gold, answer, input, jobs, progress)
 
@@ -90,11 +93,13 @@ def check(
     answer: Source,
     *,
     move_heads: bool = False,
+    heads_only: bool = False,
     reading: Reading = AS_WRITTEN,
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Report:
     """Give the verdicts of `score`, and no scores, from the public input alone."""
+    reading = replace(reading, heads_only=True) if heads_only else reading
     return _run(
         partial(_check_one, move_heads=move_heads, reading=reading),
         input,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
-from scoring.checking import annotation, size
+from scoring.checking import annotation, headwords, size
 from scoring.checking.layout import arrange
 from scoring.checking.recognition import read_text, recognize_format, report_other_input
 from scoring.checking.spans import placed, without_repeats
@@ -12,6 +12,7 @@ from scoring.corpus import heads
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
+from scoring.formats.conllu import stanza
 from scoring.formats.conllu.reader import build_corpus, split_documents
 from scoring.formats.conllu.sentences import read_blocks
 from scoring.formats.conllu.writer import write_annotation
@@ -66,21 +67,80 @@ def check_answer(
             if reader and (documents := reader(text, findings, reading, limits, reference)) is not None:
                 corpus = _checked_annotation(placed(documents, reference, findings, limits), findings)
                 restored = write_annotation(corpus) if restoring else None
-                return CheckedAnswer(format, corpus, findings.problems(), restored=restored)
-            if format is not Format.CONLLU:
-                return _check_restored(text, format, reference, findings, limits, others, reading)
-            corpus = _read(text, reference, findings, limits, others, any_head=move_heads)
-            corpus = _checked_annotation(corpus, findings)
-            if reference.rules is not Rules.COREFUD:
-                return CheckedAnswer(format, corpus, findings.problems())
-            if move_heads:
-                corpus = heads.move_heads(corpus, reference)
-                annotation.check_trees(corpus, reference, findings)
-            elif all(problem.code != "missing-heads" for problem in corpus.problems):
-                annotation.check_heads(corpus, reference, findings)
-            return CheckedAnswer(format, corpus, findings.problems())
+                checked = CheckedAnswer(format, corpus, findings.problems(), restored=restored)
+            elif format is Format.STANZA:
+                checked = _check_stanza(text, reference, findings, limits, others, restoring)
+            elif format is not Format.CONLLU:
+                checked = _check_restored(text, format, reference, findings, limits, others, reading)
+            else:
+                checked = _check_conllu(text, reference, findings, limits, others, move_heads, reading)
+            return _with_lengths_checked(checked, reading)
     except Refused as refused:
         return CheckedAnswer(format, None, tuple(dict.fromkeys([*refused.problems, *findings.problems()])))
+
+
+def _check_conllu(
+    text: str,
+    reference: Corpus,
+    findings: Findings,
+    limits: Limits,
+    others: OtherInputs,
+    move_heads: bool,
+    reading: Reading,
+) -> CheckedAnswer:
+    corpus = _read(text, reference, findings, limits, others, any_head=move_heads or reading.heads_only)
+    corpus = _checked_annotation(corpus, findings)
+    if stanza.has_chains(text):
+        message = (
+            "The file has both Entity and Stanza's coref_chains, and only Entity is scored. If the chains "
+            "are your answer, run Stanza on the blind input."
+        )
+        findings.warn("ignored-entity", None, message)
+    if reference.rules is not Rules.COREFUD:
+        return CheckedAnswer(Format.CONLLU, corpus, findings.problems())
+    if move_heads:
+        corpus = heads.move_heads(corpus, reference)
+        annotation.check_trees(corpus, reference, findings)
+    elif reading.heads_only:
+        corpus = replace(heads.fill_heads(corpus, reference), heads_from=reference)
+    elif all(problem.code != "missing-heads" for problem in corpus.problems):
+        annotation.check_heads(corpus, reference, findings)
+    return CheckedAnswer(Format.CONLLU, corpus, findings.problems())
+
+
+def _check_stanza(
+    text: str, reference: Corpus, findings: Findings, limits: Limits, others: OtherInputs, restoring: bool
+) -> CheckedAnswer:
+    size.check_lines(text, findings.file, reference, limits)
+    text = stanza.with_entities(text, findings, limits, size.words_in(reference))
+    corpus = _checked_annotation(_read(text, reference, findings, limits, others, any_head=True), findings)
+    corpus = heads.move_heads(corpus, reference)
+    annotation.check_trees(corpus, reference, findings)
+    problems = tuple(problem for problem in findings.problems() if problem.code not in stanza.UNWRITTEN)
+    restored = write_annotation(_placed_like(corpus, reference)) if restoring else None
+    return CheckedAnswer(Format.STANZA, corpus, problems, restored=restored)
+
+
+def _placed_like(answer: Corpus, reference: Corpus) -> Corpus:
+    """With the reference's comments, which name its documents and sentences."""
+    documents = []
+    for document, model in zip(answer.documents, reference.documents, strict=True):
+        pairs = zip(document.sentences, model.sentences, strict=True)
+        sentences = tuple(replace(own, id=other.id, comments=other.comments) for own, other in pairs)
+        documents.append(replace(document, sentences=sentences))
+    return replace(answer, documents=tuple(documents))
+
+
+def _with_lengths_checked(checked: CheckedAnswer, reading: Reading) -> CheckedAnswer:
+    """Apply `heads_only`, or say that it seems to apply. Raises Refused."""
+    if (corpus := checked.corpus) is None:
+        return checked
+    findings = Findings(corpus.name)
+    if not reading.heads_only:
+        headwords.check_lengths(corpus, findings)
+    elif (cut := headwords.as_heads(corpus, findings)) is not corpus:
+        checked = replace(checked, corpus=cut, restored=write_annotation(cut))
+    return replace(checked, problems=(*checked.problems, *findings.problems()))
 
 
 def _read(
@@ -139,22 +199,19 @@ def _check_restored(
     if restored.touched > 0.5 and report_other_input(text, reference, others, findings):
         findings.refuse_on_error()
     rereading = Findings(findings.file)
-    corpus = None
-    try:
-        corpus = _read(restored.conllu, reference, rereading, limits, {}, any_head=False)
-        corpus = replace(corpus, heads_from=reference)
-        annotation.check_empty_nodes(corpus, rereading)
-        annotation.check_coverage(corpus, rereading)
-        annotation.check_entity_ids(corpus, rereading)
-        if reference.rules is Rules.COREFUD:
-            annotation.check_trees(corpus, reference, rereading)
-    except Refused:
-        pass
+    corpus = restored.corpus
+    annotation.check_empty_nodes(corpus, rereading)
+    annotation.check_coverage(corpus, rereading)
+    annotation.check_entity_ids(corpus, rereading)
+    if reference.rules is Rules.COREFUD:
+        annotation.check_trees(corpus, reference, rereading)
     # These lines would be those of the restored file, which its author has not seen.
     about_restored = [replace(problem, line=None) for problem in rereading.problems()]
     problems = sorted(
         dict.fromkeys([*findings.problems(), *restored.problems, *about_restored]),
         key=lambda problem: problem.severity is not Severity.ERROR,
     )
-    corpus = None if rereading.error_count else corpus
-    return CheckedAnswer(format, corpus, tuple(problems), restored.repairs, restored.touched, restored.conllu)
+    accepted = None if rereading.error_count else corpus
+    return CheckedAnswer(
+        format, accepted, tuple(problems), restored.repairs, restored.touched, restored.conllu
+    )

@@ -57,7 +57,9 @@ def check_coverage(documents: Iterable[FlatDocument], file: str, source: Source,
     """Bound the mentions' lengths, added up, before they become lists of nodes. Raises Refused."""
     mean = limits.max_mean_mentions_per_word
     chains = (spans for document in documents for spans in document.entities.values())
-    if sum([last - first + 1 for spans in chains for first, last in spans]) > 100_000 + mean * len(source.words):
+    if sum([last - first + 1 for spans in chains for first, last in spans]) > 100_000 + mean * len(
+        source.words
+    ):
         message = (
             f"Found over {mean} mentions a word on average, far more than any corpus has. "
             "Send the chosen mentions, not all candidates."

@@ -97,7 +97,9 @@ class MentionBuilder:
         """
         found = sorted(pairs([end.tag for end in ends]), key=lambda pair: (pair.trust, pair.opening))
         mentions = [(ends[opening], ends[closing]) for opening, closing, _ in found]
-        self._report_ends(ends, {opening for opening, closing, _ in found if opening == closing}, tokens)
+        # Where a mention is one word, a tag needs neither brackets nor a partner.
+        if not self.log.reading.heads_only:
+            self._report_ends(ends, {opening for opening, closing, _ in found if opening == closing}, tokens)
         if len(mentions) > self.limits.max_mentions_per_word:
             self._check_depth(mentions, ends[0].word, tokens)
         owners: dict[Span, EntityKey] = {}

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 from scoring.corpus.flat import FlatDocument
 from scoring.formats.columns.reader import COLUMNS_SIGN, read_columns, read_rows
 from scoring.formats.columns.writer import write_columns
+from scoring.formats.conllu.stanza import read_chains, shows_stanza
+from scoring.formats.inline import shows_links, shows_xml, write_links, write_xml
 from scoring.formats.json_format import JSON_SIGN, read_objects, write_json
 from scoring.formats.plaintext import PLAINTEXT_SIGN, read_lines, write_plaintext
 from scoring.formats.spans import SpanReader
@@ -40,6 +42,9 @@ class Traits:
 
 _CONLLU = Traits(heads=True, gaps=True)
 _JSON = Traits(crossing=True)
+_STANZA = Traits(read_spans=read_chains, dialect_of="conllu", crossing=True)
+_XML = Traits((".xml",), dialect_of="text")
+_LINKS = Traits(dialect_of="text")
 _COLUMNS = Traits(("_conll", ".conll2012", ".key", ".response"), read_columns, zeros=False)
 
 
@@ -47,7 +52,8 @@ class Format(StrEnum):
     """A row is the name, the label, the extension, the recognizer, the cleaner's reader, the writer, and
     maybe `Traits`.
 
-    CoNLL-U has no reader or writer here: the others are restored to it, and written from it.
+    CoNLL-U has no reader or writer here: the others are restored to it, and written from it. Stanza's
+    keeps all its columns, so `convert.write` writes that from the corpus too.
     A reader imports the cleaner when it is called, so that naming a format loads little.
     """
 
@@ -55,6 +61,9 @@ class Format(StrEnum):
     TEXT = "text", "plaintext", ".txt", PLAINTEXT_SIGN.search, read_lines, write_plaintext
     JSON = "json", "JSON", ".json", JSON_SIGN.search, read_objects, write_json, _JSON
     CONLL2012 = "conll2012", "CoNLL-2012", ".conll", COLUMNS_SIGN.search, read_rows, write_columns, _COLUMNS
+    STANZA = "stanza", "Stanza's CoNLL-U", ".conllu", shows_stanza, None, None, _STANZA
+    XML = "xml", "text with XML tags", ".txt", shows_xml, read_lines, write_xml, _XML
+    LINKS = "links", "text with links", ".txt", shows_links, read_lines, write_links, _LINKS
 
     label: str
     extension: str

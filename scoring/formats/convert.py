@@ -7,6 +7,8 @@ from scoring.corpus.collector import collector_paused
 from scoring.corpus.heads import fill_heads
 from scoring.corpus.model import Corpus, Document, Mention, is_empty
 from scoring.formats import Format
+from scoring.formats.conllu.reader import read_corpus
+from scoring.formats.conllu.stanza import write_stanza
 from scoring.formats.conllu.writer import Annotated, with_entity_header, write_annotation, write_conllu
 from scoring.formats.flat import flatten
 from scoring.settings import Rules
@@ -26,6 +28,10 @@ def write(corpus: Corpus, format: Format, *, blind: bool = False, zeros: bool = 
             return _conllu(corpus, blind, zeros)
         # A discontinuous mention is reduced to the part with its head, so it needs one.
         corpus = corpus if blind or corpus.rules is not Rules.COREFUD else fill_heads(corpus, corpus)
+        if format is Format.STANZA:
+            if blind or not zeros:
+                corpus = read_corpus(_conllu(corpus, blind, zeros).encode(), corpus.name)
+            return write_stanza(corpus)
         zeros = zeros and format.traits.zeros
         return format.write((flatten(d, blind=blind, zeros=zeros) for d in corpus.documents), blind)
 

@@ -1,29 +1,21 @@
-"""From a document to a row of tokens with continuous mentions, and back."""
+"""From a document to a row of tokens with continuous mentions."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate
 
 from scoring.corpus.flat import ZERO, FlatDocument, Span, written_form
-from scoring.corpus.heads import Tree
 from scoring.corpus.model import (
     Document,
     Entity,
-    Mention,
     Row,
-    Sentence,
     is_empty,
     position,
     position_of,
     sentence_of,
     word_of,
 )
-from scoring.formats.conllu.writer import Annotated, continuous_spans, empty_node, overt_rows
-
-Nodes = tuple[int, ...]
-
-_HEAD = re.compile(r"\n[0-9]+\t(?:[^\t]*+\t){5}([^\t]{0,6})")
+from scoring.formats.conllu.writer import continuous_spans
 
 
 def flatten(document: Document, *, blind: bool = False, zeros: bool = True) -> FlatDocument:
@@ -99,54 +91,3 @@ def _spans(entity: Entity, places: Mapping[int, int]) -> tuple[Span, ...]:
             head = places.get(mention.head, kept[0])
             spans.add(next(span for span in continuous_spans(kept) if span[1] >= head))
     return tuple(sorted(spans, key=lambda span: (span[0], -span[1])))
-
-
-def unflatten(flat: FlatDocument, document: Document) -> Annotated:
-    """Put clean tokens' zeros and mentions on the input's sentences, with heads from its trees."""
-    words = _word_positions(document)
-    nodes: list[int] = []
-    empty_nodes: dict[int, Row] = {}
-    rows: dict[int, list[Row]] = {}
-    for place, token in enumerate(flat.tokens):
-        if place not in flat.zeros:
-            nodes.append(next(words))
-            continue
-        node = nodes[-1] + 1
-        nodes.append(node)
-        parent = position(sentence_of(node), word_of(node))
-        empty_nodes[node] = empty_node(node, parent, form=token.removeprefix(ZERO) or "_")
-        rows.setdefault(sentence_of(node), []).append(empty_nodes[node])
-
-    chains = [[tuple(nodes[first : last + 1]) for first, last in spans] for spans in flat.entities.values()]
-    longer: dict[int, list[Nodes]] = {}
-    for chain in chains:
-        for span in chain:
-            if len(span) > 1:
-                longer.setdefault(sentence_of(span[0]), []).append(span)
-    heads: dict[Nodes, int] = {}
-    for index, spans in longer.items():
-        heads.update(_heads(spans, document.sentences[index], index, rows.get(index, [])))
-    entities = [[Mention(span, heads.get(span, span[0])) for span in chain] for chain in chains]
-    return Annotated(document, empty_nodes, entities)
-
-
-def _heads(
-    spans: list[Nodes], sentence: Sentence, index: int, empty_nodes: list[Row]
-) -> Iterator[tuple[Nodes, int]]:
-    """Most spans have one word whose parent lies outside, and are settled without building the tree."""
-    parents = [int(head) if head.isdecimal() else 0 for head in _HEAD.findall(f"\n{sentence.body}")]
-    tree = None
-    for span in spans:
-        first, last = word_of(span[0]), word_of(span[-1])
-        tops = [i for i, parent in enumerate(parents[first - 1 : last]) if not first <= parent <= last]
-        if len(tops) == 1 and len(span) == last - first + 1 and not is_empty(span[0]):
-            yield span, span[tops[0]]
-        else:
-            tree = tree or Tree(index, [*overt_rows(sentence), *empty_nodes])
-            yield span, tree.head(span, span[0])
-
-
-def _word_positions(document: Document) -> Iterator[int]:
-    step = position(0, 1)
-    for index, sentence in enumerate(document.sentences):
-        yield from range(position(index, 1), position(index, sentence.word_count + 1), step)

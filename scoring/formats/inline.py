@@ -12,7 +12,9 @@ from scoring.formats.plaintext import PLAINTEXT_SIGN
 _ELEMENT = re.compile(ELEMENT, re.I)
 _LINK_END = re.compile(LINK_END, re.I)
 _MARKDOWN = re.compile(r"[\[\]\\]")
-_OTHER_FORMAT = re.compile(r"""(?:\t[^\t\n]*){9}|^#begin document|[{,]\s*["'](?:\w*clusters\w*|tokens)["']\s*:""", re.M)
+_OTHER_FORMAT = re.compile(
+    r"""(?:\t[^\t\n]*){9}|^#begin document|[{,]\s*["'](?:\w*clusters\w*|tokens)["']\s*:""", re.M
+)
 _Span = tuple[int, int, str]  # the first token, the last, and the entity's label
 
 

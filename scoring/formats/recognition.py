@@ -7,6 +7,14 @@ _LOOKED_AT = 20_000
 
 def format_of(text: str, name: str) -> Format:
     """The content decides, and the extension where the content says nothing."""
+    found = _by_beginning(text, name)
+    if found in (Format.CONLLU, Format.STANZA):
+        # The first mention may come late.
+        return Format.STANZA if Format.STANZA.recognizes(text) else Format.CONLLU
+    return found
+
+
+def _by_beginning(text: str, name: str) -> Format:
     named = Format.of_name(name)
     start = text[:_LOOKED_AT]
     shown = [format for format in sorted(Format, key=_turn) if format.recognizes(start)]

@@ -6,8 +6,7 @@ from scoring.cleaning.cleaner import clean
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
-from scoring.formats.conllu.writer import write_conllu
-from scoring.formats.flat import unflatten
+from scoring.formats.conllu.overlay import overlaid
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Problem, Repair
 from scoring.reading import AS_WRITTEN, Reading
@@ -19,6 +18,7 @@ class Restored:
     problems: tuple[Problem, ...]  # warnings only
     repairs: tuple[Repair, ...]
     touched: float  # the share of words that the cleaner touched, from 0 to 1
+    corpus: Corpus  # what reading `conllu` gives
 
 
 def restore(
@@ -33,5 +33,5 @@ def restore(
     """Clean an answer, and put its zeros and mentions on the reference's sentences. Raises Refused."""
     with collector_paused():
         cleaned = clean(text, name, format, reference, limits=limits, reading=reading)
-        conllu = write_conllu(map(unflatten, cleaned.documents, reference.documents))
-    return Restored(conllu, cleaned.problems, cleaned.repairs, cleaned.touched)
+        conllu, corpus = overlaid(cleaned.documents, reference, name)
+    return Restored(conllu, cleaned.problems, cleaned.repairs, cleaned.touched, corpus)

@@ -129,7 +129,7 @@ class InlineReader:
         return token
 
     def _elements(self, elements: list[re.Match[str]], number: int) -> Iterator[_Mark]:
-        """`</entity>` closes the latest open `<entity id="1">`. In a file with no closings, a tag marks a word.
+        """`</entity>` closes the latest open `<entity id="1">`. With no closings, a tag marks a word.
 
         Input:   Ann saw her son and left
         Answer:  Ann <ent1> saw her <ent1> son <ent2> and left <zero1>

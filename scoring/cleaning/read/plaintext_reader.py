@@ -10,7 +10,7 @@ from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import Token, Written
 from scoring.corpus.flat import ZERO
-from scoring.limits import Limits
+from scoring.limits import DEFAULT_LIMITS, Limits
 
 _REASONING = re.compile(r"<(/?)(think|thinking|thought|reasoning|reflection|scratchpad)>", re.I)
 _REASONING_END = "</think>"
@@ -21,7 +21,7 @@ _PIPED_TAG = re.compile(r"\|[\[{]?e?[0-9]", re.I)
 _CHUNK = 1 << 16
 
 
-def read_plaintext(text: str, source: Source, log: Log, limits: Limits) -> Written:
+def read_plaintext(text: str, source: Source, log: Log, limits: Limits = DEFAULT_LIMITS) -> Written:
     """Each line is read in the notation that most of its tags have. Raises Refused beyond a limit."""
     written, file = Written(), log.findings.file
     text = without_reasoning(text, source, log)

@@ -17,7 +17,7 @@ from scoring.formats.conllu.writer import (
     brackets_of,
     empty_node,
     overt_rows,
-    with_entity,
+    with_attribute,
     with_entity_header,
 )
 
@@ -68,7 +68,9 @@ def overlaid(flats: Iterable[FlatDocument], reference: Corpus, name: str) -> tup
             start, done, line = stop, until, line + body.count("\n") + 2
         entities = tuple([_new(Entity, (label, tuple(chain))) for label, chain in chains.items()])
         documents.append(Document(document.id, tuple(sentences), entities))
-    return "\n".join([*lines, ""]), Corpus(name, tuple(documents), heads_from=reference)
+    return "\n".join([*lines, ""]), Corpus(
+        name, tuple(documents), heads_from=reference, rules=reference.rules
+    )
 
 
 def _blanks(reference: Corpus) -> list[list[_Blank]]:
@@ -153,7 +155,10 @@ def _annotated(
         parts.append((first, last, label, head + 1))
     for place, brackets in brackets_of(parts).items():
         text = lines[rows[place]]
-        lines[rows[place]] = f"{text[:-1]}Entity={brackets}" if text[-2:] == "\t_" else with_entity(text, brackets)
+        is_blank = text[-2:] == "\t_"
+        lines[rows[place]] = (
+            f"{text[:-1]}Entity={brackets}" if is_blank else with_attribute(text, "Entity=", brackets)
+        )
     if not empty:
         return "\n".join(lines), ()
     written = (lines[row] for row, node in zip(rows, nodes, strict=True) if node in empty)

@@ -23,7 +23,7 @@ from scoring.settings import Rules
 
 ENTITY_HEADER = "# global.Entity = " + "-".join(DEFAULT_ENTITY_FIELDS)
 
-_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=", free_spans.ATTRIBUTE)
+_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=", free_spans.ATTRIBUTE, "coref_chains=")
 _HEADER = re.compile(r"#\s*global\.Entity\b")
 _NEWDOC = re.compile(r"#\s*newdoc\b")
 
@@ -114,13 +114,13 @@ def with_entity_header(comments: Sequence[str], *, first: bool) -> list[str]:
 def overt_rows(sentence: Sentence) -> list[Row]:
     """The sentence's words as they are written once its own empty nodes are gone."""
     gone = {row.id for row in sentence.empty_nodes}
-    return [_bare(row, gone) for row in sentence.words()] if gone else sentence.words()
+    return [bare_row(row, gone) for row in sentence.words()] if gone else sentence.words()
 
 
 def bare_lines(sentence: Sentence, gone: Collection[str]) -> list[str]:
     """The lines of words and multi-word tokens, without coreference and what points to the nodes `gone`."""
     if sentence.empty_nodes or any(attribute in sentence.body for attribute in _COREFERENCE):
-        return ["\t".join(_bare(row, gone)) for row in sentence.rows() if not row.is_empty]
+        return ["\t".join(bare_row(row, gone)) for row in sentence.rows() if not row.is_empty]
     return [line for line in sentence.body.split("\n") if line[0] != "#"]
 
 
@@ -137,7 +137,7 @@ def _body(
         return lines
     words = range(position(index, 1), position(index, sentence.word_count + 1), position(0, 1))
     nodes = dict(zip(words, lines if len(lines) == len(words) else _with_multiwords(lines), strict=True))
-    nodes.update((node, "\t".join(_bare(row, gone))) for node, row in empty_nodes.items())
+    nodes.update((node, "\t".join(bare_row(row, gone))) for node, row in empty_nodes.items())
     order = sorted(nodes)
     places = dict(zip(order, count(), strict=False))
     parts = [part for label, mentions in entities.items() for part in _parts(label, mentions, places)]
@@ -159,7 +159,7 @@ def _with_multiwords(lines: Iterable[str]) -> Iterator[str]:
             above += f"{line}\n"
 
 
-def _bare(row: Row, gone: Collection[str]) -> Row:
+def bare_row(row: Row, gone: Collection[str]) -> Row:
     """The row without coreference, and without what points to the empty nodes that are gone."""
     deps = [d for d in row.deps.split("|") if d.partition(":")[0] not in gone]
     misc = [

@@ -54,7 +54,7 @@ def test_several_tags_are_read_however_they_are_separated(written):
         ("a|[e2,[e1 b|e1],e2] c . d e .", "a|[e2 b|e2] c . d e .", {"shared-span"}),
         ("a|[e1],[e1] b c . d e .", "a|[e1] b c . d e .", {"repeated-mention"}),
         ("a|[Marta] b c|[marta] . d|[e1] e .", "a|[e1] b c|[e1] . d|[e2] e .", {"tag-spelling"}),
-        ("a|[e b c . d e .", "a b c . d e .", {"unreadable-tag"}),
+        ("a|[e b c . d|[e1] e .", "a b c . d|[e1] e .", {"unreadable-tag"}),
         ("##|[e1] a b c . d e .", "a b c . d e .", {"stray-zero"}),
         ("a b c . d ##|[e1]. ", "a b c . d ##|[e1] e .", {"glued-words", "dropped-word"}),
     ],

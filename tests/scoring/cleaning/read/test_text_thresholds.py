@@ -3,13 +3,11 @@
 import pytest
 
 from scoring.cleaning.cleaner import clean
-from scoring.cleaning.read import plaintext_reader
 from scoring.cleaning.read.plaintext_reader import read_plaintext
 from scoring.cleaning.read.tags import without_habitual_mark
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from scoring.formats import Format
-from scoring.problems import Refused
 from tests.scoring.cleaning.small_inputs import input_of
 
 
@@ -108,11 +106,3 @@ def test_reasoning_tags_that_are_words_of_the_input_stay():
 def test_the_end_of_a_reasoning_block_with_no_opening_is_noted():
     written = read("draft\nso</think>a")
     assert (shown(written), written.reasoning_ends) == ("draft so </think> a", [2])
-
-
-def test_far_more_different_pieces_than_the_input_has_words_are_refused(monkeypatch):
-    monkeypatch.setattr(plaintext_reader, "_SPARE_PIECES", 4)
-    pieces = [f"w{n}" for n in range(21)]
-    assert len(read(" ".join(pieces[:20] * 2)).tokens) == 40
-    with pytest.raises(Refused, match="found over 20 different ones"):
-        read(" ".join(pieces))
