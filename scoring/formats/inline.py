@@ -51,7 +51,7 @@ def write_links(documents: Iterable[FlatDocument], blind: bool = False) -> str:
     def end(label: str) -> str:
         return f"](#cluster_{label.removeprefix('e')})"
 
-    return "".join(_line(d, _nested(_spans(d)), escaped, lambda _: "[", end) for d in documents)
+    return "".join(_line(d, uncrossed(_spans(d)), escaped, lambda _: "[", end) for d in documents)
 
 
 def _spans(document: FlatDocument) -> list[_Span]:
@@ -59,7 +59,8 @@ def _spans(document: FlatDocument) -> list[_Span]:
     return sorted(spans, key=lambda span: (span[0], -span[1]))
 
 
-def _nested(spans: Iterable[_Span]) -> Iterator[_Span]:
+def uncrossed(spans: Iterable[_Span]) -> Iterator[_Span]:
+    """Of spans in the order in which they open, those that cross no earlier one."""
     ends: list[int] = []
     for span in spans:
         while ends and ends[-1] < span[0]:

@@ -7,6 +7,7 @@ from scoring.formats import Format
 from scoring.formats.columns.writer import nested
 from scoring.formats.conllu.free_spans import divided
 from scoring.formats.flat import token_places
+from scoring.formats.inline import uncrossed
 from scoring.problems import Problem, Severity
 
 _SAID = {
@@ -15,6 +16,7 @@ _SAID = {
     "heads": "has no heads; scoring derives them from the input's trees. Heads left out: {:,}.",
     "gaps": "has no discontinuous mentions. Mentions cut to the part with their head: {:,}.",
     "crossing": "cannot tell overlapping mentions of one entity apart. Mentions left out or changed: {:,}.",
+    "links": "can only nest mentions. Mentions that cross an earlier one, and are left out: {:,}.",
     "sentences": "is read back sentence by sentence. Mentions that run on, and will be cut then: {:,}.",
 }
 
@@ -43,7 +45,8 @@ def losses(corpus: Corpus, format: Format, *, blind: bool, zeros: bool, heads: b
 def _of_mentions(document: Document, format: Format, zeros: bool) -> Counter[str]:
     lost: Counter[str] = Counter()
     places = token_places(document.nodes(), zeros=zeros)
-    for _, mentions in document.entities:
+    written = []
+    for name, mentions in document.entities:
         spans = set()
         within = []
         for mention in mentions:
@@ -59,6 +62,10 @@ def _of_mentions(document: Document, format: Format, zeros: bool) -> Counter[str
                     lost["sentences"] += not format.can_be_gold
         if format is Format.CONLL2012:
             lost["crossing"] += len(spans) - len(list(nested(spans)))
+        elif format is Format.LINKS:
+            written += [(*span, name) for span in spans]
         elif not format.traits.crossing:
             lost["crossing"] += len(divided(within)[1])
+    written.sort(key=lambda span: (span[0], -span[1]))
+    lost["links"] = len(written) - len(list(uncrossed(written)))
     return lost

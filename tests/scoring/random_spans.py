@@ -27,6 +27,18 @@ def random_texts(seed, *, across=True):
     return gold, answer
 
 
+def only_nested(texts):
+    """Without the spans that cross an earlier one of any entity."""
+    found = []
+    for text in texts:
+        spans = [span for cluster in text.clusters for span in cluster]
+        kept = (
+            [(a, b) for a, b in own if not any(c < a <= d < b for c, d in spans)] for own in text.clusters
+        )
+        found.append(replace(text, clusters=list(filter(None, kept))))
+    return found
+
+
 def _annotated(rng, text, known, across):
     homes = [s for s, words in enumerate(text.sentences) for _ in words]
     placed = [(n if rng.random() < 0.7 else rng.randrange(5), s) for n, s in known if rng.random() < 0.7]

@@ -12,9 +12,9 @@ from scoring.formats.convert import write
 from scoring.inputs.file_names import find_answers
 from scoring.inputs.paths import GOLD_FORMATS
 from scoring.pairs import read_pairs
-from tests.scoring.random_spans import clusters_of, columns, expected_clusters, random_texts
+from tests.scoring.random_spans import clusters_of, columns, expected_clusters, only_nested, random_texts
 
-GOLD, ANSWER = random_texts(5, across=False)
+GOLD, ANSWER = map(only_nested, random_texts(5, across=False))
 
 
 def run(command, *arguments):
@@ -39,6 +39,7 @@ def answer(tmp_path):
 def test_mentions_survive_any_two_formats(one, other, tmp_path):
     for seed in range(3):
         texts, _ = random_texts(seed, across=False)
+        texts = only_nested(texts) if Format.LINKS in (one, other) else texts
         source, public = tmp_path / "source.conll", tmp_path / "input.conllu"
         source.write_text(columns(texts), "utf-8")
         assert run(convert, source, "--blind", "-o", public) == 0
@@ -134,6 +135,15 @@ def test_convert_says_what_is_lost(tmp_path, capsys):
     ]
     assert run(convert, source, "--to", "conll", "--blind", "--no-zeros") == 0
     assert capsys.readouterr().err == ""
+
+
+def test_convert_says_that_links_cannot_cross(tmp_path, capsys):
+    source = tmp_path / "a.conll"
+    source.write_text("#begin document (a); part 000\na\t(1\nb\t(2|1)\nc\t2)\n\n#end document\n", "utf-8")
+    assert run(convert, source, "--to", "links") == 0
+    out, err = capsys.readouterr()
+    assert out == "[a b](#cluster_1) c\n"
+    assert "cross an earlier one, and are left out: 1." in err
 
 
 def test_clean_keeps_good_columns_and_mends_damaged_ones(gold, tmp_path, capsys):

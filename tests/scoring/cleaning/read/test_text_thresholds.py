@@ -83,7 +83,7 @@ def test_a_piece_is_read_as_words_and_tags(words, text, expected):
         ("a\u200b|[e1] b", "tag-spelling"),
         ("a|[E1]b", "tag-spelling"),
         ("a|[e1]b", "glued-words"),
-        ("a|?\u200b b", "unreadable-tag"),
+        ("a|?\u200b b|[e1]", "unreadable-tag"),
     ],
 )
 def test_a_repaired_piece_is_reported_as_what_it_was(text, code):
