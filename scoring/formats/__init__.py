@@ -11,7 +11,14 @@ from scoring.formats.columns.reader import COLUMNS_SIGN, read_columns, read_rows
 from scoring.formats.columns.writer import write_columns
 from scoring.formats.conllu.stanza import read_chains, shows_stanza
 from scoring.formats.inline import shows_links, shows_xml, write_links, write_xml
-from scoring.formats.json_format import JSON_SIGN, read_objects, write_json
+from scoring.formats.json_format import (
+    is_json,
+    is_json_lines,
+    read_json_spans,
+    read_objects,
+    write_json,
+    write_json_lines,
+)
 from scoring.formats.plaintext import PLAINTEXT_SIGN, read_lines, write_plaintext
 from scoring.formats.spans import SpanReader
 
@@ -41,7 +48,8 @@ class Traits:
 
 
 _CONLLU = Traits(heads=True, gaps=True)
-_JSON = Traits(crossing=True)
+_JSON = Traits(read_spans=read_json_spans, crossing=True)
+_LINES = Traits((".jsonlines", ".ndjson"), read_json_spans, "json", zeros=False, crossing=True)
 _STANZA = Traits(read_spans=read_chains, dialect_of="conllu", crossing=True)
 _XML = Traits((".xml",), dialect_of="text")
 _LINKS = Traits(dialect_of="text")
@@ -59,8 +67,9 @@ class Format(StrEnum):
 
     CONLLU = "conllu", "CoNLL-U", ".conllu", _CONLLU_SIGN.search, None, None, _CONLLU
     TEXT = "text", "plaintext", ".txt", PLAINTEXT_SIGN.search, read_lines, write_plaintext
-    JSON = "json", "JSON", ".json", JSON_SIGN.search, read_objects, write_json, _JSON
+    JSON = "json", "JSON", ".json", is_json, read_objects, write_json, _JSON
     CONLL2012 = "conll2012", "CoNLL-2012", ".conll", COLUMNS_SIGN.search, read_rows, write_columns, _COLUMNS
+    JSONL = "jsonl", "JSON Lines", ".jsonl", is_json_lines, read_objects, write_json_lines, _LINES
     STANZA = "stanza", "Stanza's CoNLL-U", ".conllu", shows_stanza, None, None, _STANZA
     XML = "xml", "text with XML tags", ".txt", shows_xml, read_lines, write_xml, _XML
     LINKS = "links", "text with links", ".txt", shows_links, read_lines, write_links, _LINKS

@@ -21,7 +21,7 @@ def _by_beginning(text: str, name: str) -> Format:
     # Rows of CoNLL-2012 can look like CoNLL-U's, but no other format has its first line.
     if shown[:1] == [Format.CONLL2012]:
         return Format.CONLL2012
-    if named and (named in shown or not shown):
+    if named and (named in shown or named.traits.dialect_of in shown or not shown):
         return next((format for format in shown if format.traits.dialect_of == named), named)
     # A pipe has no extension, and a text may begin without tags. CoNLL-U cannot do without tabs.
     return next(iter(shown), Format.TEXT if start.strip() and "\t" not in start else Format.CONLLU)

@@ -26,10 +26,11 @@ def with_clusters(clusters):
     [
         TEXT,
         json.dumps(ENTRIES, indent=2),
+        "\n".join(map(json.dumps, ENTRIES)),
         [{**entry, "doc_id": "other"} for entry in ENTRIES],
         [{**entry, "clusters_text_mentions": [["nonsense"]]} for entry in ENTRIES],
     ],
-    ids=["as written", "indented", "other ids", "wrong texts"],
+    ids=["as written", "indented", "lines", "other ids", "wrong texts"],
 )
 def test_well_formed_json_reads_like_the_plaintext_and_has_no_warning(value):
     assert read(value) == (ANSWER, set())
@@ -41,8 +42,7 @@ def test_documents_in_another_order_are_put_back_with_a_warning():
 
 BROKEN = {
     "fenced": (f"Here you are:\n```json\n{TEXT}```\nDone.", "json-syntax"),
-    "lines": ("\n".join(map(json.dumps, ENTRIES)), "json-syntax"),
-    "a list each": ("".join(json.dumps([entry], indent=1) for entry in ENTRIES), "json-syntax"),
+    "a list each": ("".join(json.dumps([entry], indent=1) for entry in ENTRIES), "json-shape"),
     "python": (repr(ENTRIES), "json-syntax"),
     "trailing commas": (TEXT.replace("]]", "],]"), "json-syntax"),
     "no last bracket": (TEXT.rstrip("]\n"), "json-syntax"),
@@ -133,8 +133,8 @@ def test_tokens_by_sentence_are_counted_through_the_document():
 
 
 def test_mentions_given_only_as_text_are_said_to_be_unread():
-    entry = {**with_clusters([])[0], "clusters_text_mentions": [["a", "d"]]}
-    (problem,) = clean(json.dumps([entry]), "answer.json", Format.JSON, SHORT).problems
+    entries = [{**ENTRIES[0], "clusters_token_offsets": []}, *ENTRIES[1:]]
+    (problem,) = clean(json.dumps(entries), "answer.json", Format.JSON, INPUT).problems
     assert problem.code == "no-clusters"
     assert "only `clusters_text_mentions`, which is not read" in problem.message
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from scoring.cleaning.read.json_reader import read_json
-from scoring.cleaning.read.json_salvage import salvage
+from scoring.cleaning.read.json.reader import read_json
+from scoring.cleaning.read.json.salvage import salvage
+from scoring.cleaning.read.json.size import Budget
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from scoring.limits import DEFAULT_LIMITS
@@ -28,7 +29,7 @@ from tests.scoring.cleaning.small_inputs import input_of
     ],
 )
 def test_broken_json_gives_what_stands_under_the_known_keys(text, expected):
-    assert [entry for _, entry in salvage(text, max_depth=9)] == expected
+    assert [entry for _, entry in salvage(text, 9, Budget("answer", 1, DEFAULT_LIMITS))] == expected
 
 
 def read(value, ids=("d1", "d2")):
@@ -40,8 +41,8 @@ def read(value, ids=("d1", "d2")):
     return " ".join(map(str, written.tokens)), {p.code: p for p in log.findings.problems()}
 
 
-def with_mention(mention):
-    return [{"tokens": ["a", "b"], "clusters_token_offsets": [[mention]]}]
+def with_mention(*mentions):
+    return [{"tokens": ["a", "b"], "clusters_token_offsets": [mentions]}]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,7 @@ def with_mention(mention):
         ([{"tokens": ["a"], "predicted_clusters": None}], "a", {"no-clusters"}),
         ([{"tokens": ["a"], "predicted_clusters": [], "sys_clusters": []}], "a", {"json-shape"}),
         ([{**with_mention([0, 0])[0], "prompt": {"tokens": ["c"]}}], "a|[e1] b", set()),
-        (with_mention(1), "a b", {"bad-offsets"}),
+        (with_mention(1, [1, 1]), "a b|[e1]", {"bad-offsets"}),
         (with_mention([0, 1.5]), "a|[e1] b", {"bad-offsets"}),
         (with_mention([0, "1" * 5000]), "a|[e1] b", {"bad-offsets"}),
     ],
@@ -76,9 +77,9 @@ def test_ids_that_the_input_repeats_settle_no_order():
         ('[\n{"tokens": ["a"]},\noops', "json-syntax", 3, "oops"),
         (f'[\n{{"tokens": [{"1" * 5000}]}}]', "json-syntax", 1, "tokens"),
         ([{"doc_id": None, "tokens": ["a"]}], "no-clusters", 4, "“” has no list of clusters"),
-        ([{"tokens": ["a"], "pred_clusters": 1}], "no-clusters", 3, "no list in `pred_clusters`"),
+        ([{"tokens": ["a"], "pred_clusters": ""}], "no-clusters", 3, "no list in `pred_clusters`"),
         (with_mention([1, 9]), "bad-offsets", 3, "“[1, 9]” → “[1, 1]”."),
-        (with_mention([8, 9]), "bad-offsets", 3, "“[8, 9]”. Write"),
+        (with_mention([8, 9], [0, 0]), "bad-offsets", 3, "“[8, 9]”. Write"),
     ],
     ids=range(6),
 )

@@ -2,13 +2,15 @@
 
 import pytest
 
-from scoring.cleaning.read.json_parts import Offsets, Part, _alike_ends, lines_of
-from scoring.cleaning.read.offsets import count_skipped_zeros, report_odd_offsets
+from scoring.cleaning.read.json.offsets import count_skipped_zeros, report_odd_offsets
+from scoring.cleaning.read.json.parts import Offsets, Part, _alike_ends, lines_of
+from scoring.cleaning.read.json.size import Allowance
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from tests.scoring.cleaning.small_inputs import input_of
 
 UNRELATED = Source(input_of("quite other words"))
+WORK = Allowance("words", 10**12, "answer", 0)
 
 
 def words(count, stem="w"):
@@ -101,7 +103,7 @@ def test_hashes_that_are_a_word_of_the_input_were_not_skipped():
 
 def joined(earlier, later, source=UNRELATED, names=("", "")):
     parts = part(earlier, name=names[0]), part(later, name=names[1])
-    return len(lines_of(parts, source, Log("answer")).line_starts) == 1
+    return len(lines_of(parts, source, Log("answer"), WORK).line_starts) == 1
 
 
 BEFORE, AFTER = words(10, "before"), words(10, "after")
@@ -210,5 +212,5 @@ def test_longer_mentions_that_start_at_a_zero_do_not_show_that_zeros_were_counte
 @pytest.mark.parametrize(("inner", "codes"), [((1, 3), []), ((1, 4), ["crossing-mentions"]), ((3, 4), [])])
 def test_only_mentions_that_overlap_in_two_words_without_nesting_cross(inner, codes):
     log = Log("answer")
-    lines_of([part(words(5), [(0, 3), inner])], UNRELATED, log)
+    lines_of([part(words(5), [(0, 3), inner])], UNRELATED, log, WORK)
     assert [repair.kind for repair in log.close()] == codes

@@ -6,13 +6,14 @@ objects share makes one entity of two clusters.
 
 import json
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import NamedTuple
 
 from rapidfuzz.distance.Levenshtein import distance, opcodes
 
+from scoring.cleaning.read.json.size import Allowance
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import EntityKey, Tag, Token, Trust, Written
@@ -47,12 +48,15 @@ class Part:
     name: str
     forms: list[str]
     clusters: list[list[Offsets]]
+    lengths: Sequence[int] = ()  # of its sentences, if it tells them
+    document: int | None = None  # the input's, if its id names one
+    sure_ends: bool = False  # whether its ends were told or checked
 
     def mentions(self) -> list[Offsets]:
         return list(chain(*self.clusters))
 
 
-def lines_of(parts: Sequence[Part], source: Source, log: Log) -> Written:
+def lines_of(parts: Sequence[Part], source: Source, log: Log, work: Allowance) -> Written:
     """A line for each object. An object that overlaps the one before it continues that one's line."""
     forms: list[str] = []  # tokens are numbered through the file
     rows: list[tuple[int, list[int]]] = []
@@ -64,7 +68,7 @@ def lines_of(parts: Sequence[Part], source: Source, log: Log) -> Written:
         overlap = None
         if index and _may_continue(parts[index - 1], part, names, source):
             row = rows[-1][1]
-            overlap = _overlap([forms[t] for t in row[-_LONGEST_OVERLAP:]], part.forms, source)
+            overlap = _overlap([forms[t] for t in row[-_LONGEST_OVERLAP:]], part.forms, source, work)
         if overlap:
             old, new = overlap
             row[-old:], tokens[:new] = _merged(row[-old:], tokens[:new], forms)
@@ -88,7 +92,9 @@ def _may_continue(earlier: Part, later: Part, names: frozenset[str], source: Sou
     return not (two_documents or source.is_document(earlier.forms) or source.is_document(later.forms))
 
 
-def _overlap(earlier: Sequence[str], later: Sequence[str], source: Source) -> tuple[int, int] | None:
+def _overlap(
+    earlier: Sequence[str], later: Sequence[str], source: Source, work: Allowance
+) -> tuple[int, int] | None:
     """How many tokens at the end of `earlier` and at the start of `later` are the same text, if any are.
 
     earlier:  Ann left . She ran .
@@ -97,7 +103,8 @@ def _overlap(earlier: Sequence[str], later: Sequence[str], source: Source) -> tu
     """
     old, new = ([i for i, form in enumerate(f) if not form.startswith(ZERO)] for f in (earlier, later))
     a, b = [earlier[i] for i in old], [later[i] for i in new[: 2 * _LONGEST_OVERLAP]]
-    for start, length in _alike_ends(a, b):
+    for start, length in _alike_ends(a, b, work.spend):
+        work.spend(len(a) - start + len(source.words) // 100)
         before = a[max(start - _CONTEXT, 0) :]
         if _in_input(before + b[: length + _CONTEXT], source):
             continue  # the input itself repeats these words
@@ -108,16 +115,23 @@ def _overlap(earlier: Sequence[str], later: Sequence[str], source: Source) -> tu
     return None
 
 
-def _alike_ends(a: list[str], b: list[str]) -> list[tuple[int, int]]:
+def _alike_ends(a: list[str], b: list[str], spend: Callable[[int], object] = int) -> list[tuple[int, int]]:
     """Each (start, length) where `a[start:]` is about `b[:length]`, the best match first.
+
+    `spend` is told the work before it is done.
 
     >>> _alike_ends("So Ann left . She saw Tom .".split(), ". She saw Tim . He ran .".split())
     [(3, 5), (7, 1)]
     """
+    spend(len(a))
     starts = set(range(len(a))[1 - _SEED :])  # too near the end to hold a seed
+    places: dict[str, list[int]] = {form: [] for form in b[: _SEED * _SEEDS : _SEED]}
+    for i in compress(range(len(a)), map(places.__contains__, a)):
+        places[a[i]].append(i)
+    spend(_SEEDS * max(map(len, places.values()), default=0))
     for skip in range(0, len(b) - _SEED + 1, _SEED)[:_SEEDS]:
         seed = b[skip : skip + _SEED]
-        found = (i - skip for i in range(skip, len(a)) if a[i] == seed[0] and a[i : i + _SEED] == seed)
+        found = (i - skip for i in places.get(seed[0], ()) if i >= skip and a[i : i + _SEED] == seed)
         starts.update(islice(found, _STARTS_TRIED))
     matches = []
     for start in starts - {0}:
@@ -125,6 +139,7 @@ def _alike_ends(a: list[str], b: list[str]) -> list[tuple[int, int]]:
         most = int(_MOST_DIFFERENT * len(tail))
         stretch = min(most, _MOST_STRETCH)
         lengths = range(len(tail) - stretch, min(len(tail) + stretch, len(b)) + 1)
+        spend(len(lengths) * len(tail) * (1 + len(tail) // 1000) // 2)
         fits = [(distance(tail, b[:n], score_cutoff=most), abs(n - len(tail)), n) for n in lengths]
         edits, _, length = min(fits, default=(most + 1, 0, 0))
         # An object that starts where the earlier one does, give or take a slip, is a retry and no sequel.

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-from scoring.cleaning.read.json_parts import Offsets, Part
+from scoring.cleaning.read.json.doubts import ENOUGH_MENTIONS, FEWEST_ONE_WORD, SETTLE_ENDS
+from scoring.cleaning.read.json.parts import Offsets, Part
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.corpus.flat import ZERO
 from scoring.problems import Findings, quote
 
-_ENOUGH_MENTIONS = 20
-# Not zero, since an exclusive end beyond the last token leaves a mention of one word.
-_FEWEST_ONE_WORD = 0.02
 # Stops: hardly any real mention starts with one, though about a tenth of all tokens are stops.
 _STOPS = frozenset(",.;:!?，。、；：！？।،")
 _MOST_AT_STOPS = 0.02
@@ -90,11 +88,12 @@ def report_odd_offsets(parts: Sequence[Part], findings: Findings) -> None:
     exclusive:  [0, 1], [2, 3]        no mention has one word
     shifted:    [1, 1], [3, 3]        many mentions start at a stop
     """
-    mentions = [mention for part in parts for mention in part.mentions()]
+    mentions = [mention for part in parts if not part.sure_ends for mention in part.mentions()]
     one_word = sum(first == last for first, last, _ in mentions)
-    if len(mentions) >= _ENOUGH_MENTIONS and one_word < _FEWEST_ONE_WORD * len(mentions):
-        found = f"Of {len(mentions):,} mentions, {one_word:,} have one word."
-        findings.warn("exclusive-offsets", None, f"{found} Offsets are inclusive: token 3 is [3, 3].")
+    if len(mentions) >= ENOUGH_MENTIONS and one_word < FEWEST_ONE_WORD * len(mentions):
+        found = f"Of {len(mentions):,} mentions, {one_word:,} have one word, as if ends were exclusive."
+        message = f"{found} They were read as inclusive: token 3 is [3, 3]. {SETTLE_ENDS}"
+        findings.warn("exclusive-offsets", None, message)
     if not _report_stops(parts, _MOST_AT_STOPS, "", findings):
         for part in parts:
             _report_stops([part], _MOST_AT_STOPS_IN_DOCUMENT, f" in {quote(part.name)}", findings)
@@ -109,7 +108,7 @@ def _is_odd(part: Part, mention: Offsets) -> bool:
 def _report_stops(parts: Sequence[Part], share: float, where: str, findings: Findings) -> bool:
     mentions = [(part, mention) for part in parts for mention in part.mentions()]
     at_stops = [(part, mention) for part, mention in mentions if _is_odd(part, mention)]
-    if len(mentions) < _ENOUGH_MENTIONS or len(at_stops) < max(_ENOUGH_AT_STOPS, share * len(mentions)):
+    if len(mentions) < ENOUGH_MENTIONS or len(at_stops) < max(_ENOUGH_AT_STOPS, share * len(mentions)):
         return False
     part, (first, last, _) = at_stops[0]
     findings.warn(

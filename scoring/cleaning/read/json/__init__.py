@@ -1,0 +1,1 @@
+"""JSON and JSON Lines, as models and the field's systems write them."""
