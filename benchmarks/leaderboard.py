@@ -158,6 +158,22 @@ def measure(port: int, name: str, times: int, headers: Mapping[str, str]) -> Non
     print(f"{label}: {slowest[1] / slowest[0]:.1f}× the small task's time at the 95th percentile")
 
 
+def scratch_site(folder: Path) -> None:
+    """Make this process that of a new embedded site."""
+    # Never the caller's own database, broker or bucket.
+    for name in [n for n in os.environ if n.startswith(("COREFBOARD_", "DATABASE_", "REDIS_", "EMAIL_"))]:
+        del os.environ[name]
+    os.environ["COREFBOARD_DATA"] = str(folder / "data")
+    os.environ["COREFBOARD_REQUESTS_PER_MINUTE"] = "1000000"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.config.settings"
+    import django
+
+    django.setup()
+    from leaderboard.management.base import migrate
+
+    migrate()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -167,18 +183,7 @@ def main() -> None:
     )
     times = parser.parse_args().requests
     with tempfile.TemporaryDirectory() as folder:
-        # Never the caller's own database, broker or bucket.
-        for name in [n for n in os.environ if n.startswith(("COREFBOARD_", "DATABASE_", "REDIS_", "EMAIL_"))]:
-            del os.environ[name]
-        os.environ["COREFBOARD_DATA"] = str(Path(folder) / "data")
-        os.environ["COREFBOARD_REQUESTS_PER_MINUTE"] = "1000000"
-        os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.config.settings"
-        import django
-
-        django.setup()
-        from leaderboard.management.base import migrate
-
-        migrate()
+        scratch_site(Path(folder))
         for slug, systems in SYSTEMS.items():
             fill(slug, systems)
         print(f"{DATASETS} datasets, {RUNS_A_SYSTEM} runs a system, {READERS} readers; times in ms.")

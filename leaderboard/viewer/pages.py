@@ -20,7 +20,7 @@ from scoring.settings import SCORER_VERSION, Setting
 VERSION = f"{SCORER_VERSION}.1"
 SENTENCES_A_PAGE = 100
 # Of markup, on both sides together.
-CHARACTERS_A_PAGE = 500_000
+CHARACTERS_A_PAGE = 250_000
 _LONGEST_WORD = 1000
 # Colour tells entities apart, so mistakes need signs of their own.
 SIGNS = {Mark.MISSED: "−", Mark.SPURIOUS: "+", Mark.WRONG_LINK: "≠"}
@@ -56,6 +56,21 @@ class Page:
     @property
     def last_sentence(self) -> int:
         return self.lines[-1].number if self.lines else 0
+
+    def html(self, *, highlighted: int | None) -> str:
+        """A row for each line. It is built here, since a template's loop is slow."""
+        direction = "rtl" if self.right_to_left else "ltr"
+        rows, before = [], 0
+        for number, gold, answer in self.lines:
+            marks = f' id="s{number}"' * (number != before) + ' aria-current="location"' * (
+                number == highlighted
+            )
+            rows.append(
+                f'<div{marks}><small>{number}</small><p dir="{direction}" data-side="Gold">{gold}</p>'
+                f'<p dir="{direction}" data-side="Answer">{answer}</p></div>'
+            )
+            before = number
+        return "\n".join(rows)
 
     def to_bytes(self) -> bytes:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

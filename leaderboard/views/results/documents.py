@@ -62,7 +62,7 @@ def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
         "stale": board.is_stale(standing),
         "no_such_document": not exists,
         "no_such_sentence": pointed and not 1 <= sentence <= reading.sentences,
-        "sentence": sentence if pointed else None,
+        "lines": reading.html(highlighted=sentence if pointed else None),
         "choices": lists,
         "place": {choice.name: choice.chosen for choice in lists},
         "address": urlencode({choice.name: choice.chosen for choice in lists}),

@@ -121,7 +121,7 @@ def test_a_failure_is_told_and_tried_again_an_hour_later(cast, run, settings):
     assert numbers(view(cast.dev))
 
 
-def test_pruning_removes_pages_that_nobody_reads_and_those_of_replaced_results(cast, run):
+def test_pruning_removes_unread_pages_and_those_of_replaced_results(live_cast, cast, run):
     view(cast.dev, "dataset=es_demo")
     age(days=31)
     view(cast.dev, "dataset=en_demo")
