@@ -1,6 +1,11 @@
 """Bounds on untrusted files, all well above real use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, wraps
+from typing import TypeVar
+
+T = TypeVar("T")
 
 MB = 1024 * 1024
 
@@ -23,3 +28,14 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
+
+
+def cached_if_short(function: Callable[[str], T]) -> Callable[[str], T]:
+    """Keeps the results for short texts alone, so that a bound on their number bounds their bytes."""
+    cached = lru_cache(maxsize=4096)(function)
+
+    @wraps(function)
+    def call(text: str) -> T:
+        return cached(text) if len(text) <= 200 else function(text)
+
+    return call

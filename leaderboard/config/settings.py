@@ -112,7 +112,13 @@ CACHES = {
         "LOCATION": "corefboard_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     },
-    "results": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "results"},
+    "results": {
+        "BACKEND": "leaderboard.storage.caches.BytesCache",
+        "LOCATION": "results",
+        "TIMEOUT": 3600,
+        "OPTIONS": {"MAX_BYTES": env.number("COREFBOARD_CACHE_MB", 128) * MB},
+    },
+    # An entry is an address and a number, so their count bounds their bytes.
     "rates": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "LOCATION": "rates",

@@ -15,7 +15,6 @@ from leaderboard.models import Phase
 
 T = TypeVar("T")
 
-_KEEP_SECONDS = 3600
 _building: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
 _building_guard = threading.Lock()
 
@@ -31,7 +30,7 @@ def remember(phase: Phase, sight: Sight, key: Hashable, build: Callable[[], T]) 
         revision, value = caches["results"].get(slot, (None, None))
         if revision != phase.task.revision:
             value = build()
-            caches["results"].set(slot, (phase.task.revision, value), _KEEP_SECONDS)
+            caches["results"].set(slot, (phase.task.revision, value))
     return cast(T, value)
 
 

@@ -5,13 +5,23 @@ from functools import cached_property
 from statistics import fmean
 from urllib.parse import urlencode
 
+from leaderboard.results import caching
 from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows, significance, verdict
 from leaderboard.tables.board import Board
 from leaderboard.times import exact
 from scoring.analysis.randomization import ALPHA, Difference
-from scoring.analysis.resampling import Contrast, DocumentDifference, Resampling
+from scoring.analysis.resampling import Contrast, DocumentDifference
 from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
+
+
+@dataclass(frozen=True, slots=True)
+class _Tested:
+    """What is kept of a resampling, which is itself far larger."""
+
+    contrast: Contrast
+    documents: tuple[DocumentDifference, ...]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -21,15 +31,22 @@ class Comparison:
     b: Standing
 
     @cached_property
-    def _resampling(self) -> Resampling[int] | None:
-        pair = (self.a, self.b)
-        if any(standing.result.citation or self.board.is_stale(standing) for standing in pair):
+    def _tested(self) -> _Tested | None:
+        board, pair = self.board, (self.a, self.b)
+        if any(standing.result.citation or board.is_stale(standing) for standing in pair):
             return None
-        return significance.resampled(self.board, pair)
+        ids = self.a.result.pk, self.b.result.pk
 
-    @cached_property
+        def build() -> _Tested:
+            resampling = significance.resampled(board, pair)
+            notes = significance.too_few_documents(resampling)
+            return _Tested(resampling.contrast(*ids), resampling.differing_documents(*ids), notes)
+
+        return caching.remember(board.phase, board.sight, (board.key("compare"), ids), build)
+
+    @property
     def _contrast(self) -> Contrast | None:
-        return self._resampling.contrast(self.a.result.pk, self.b.result.pk) if self._resampling else None
+        return self._tested.contrast if self._tested else None
 
     @property
     def _absent(self) -> str:
@@ -123,20 +140,19 @@ class Comparison:
             notes.append(f"{self._absent}. An absent answer is not tested.")
             if self._shared:
                 notes.append(f"Shared datasets: the mean over {verdict.both_answered(len(self._shared))}.")
-        if self._resampling:
+        if self._tested:
             caption += f" Intervals and p-values come from {significance.TEST}; bold is p < {ALPHA}."
-            notes += significance.too_few_documents(self._resampling)
+            notes += self._tested.notes
         sections = Section(tuple(means)), Section(tuple(each), "Datasets")
         return Table(caption, tuple(columns), sections, tuple(notes), name="differences", title="Differences")
 
     def documents(self) -> Table:
-        pair = (self.a.result.pk, self.b.result.pk)
-        found = self._resampling.differing_documents(*pair) if self._resampling else ()
+        found = self._tested.documents if self._tested else ()
         left_out = f"Only the datasets that both answered are compared here: {self._absent}."
         if not self.board.shows_gold:
             # Scores this fine would let a team probe the secret gold, document by document.
             found, why_empty = (), "While gold is secret, single documents' scores wait for publication."
-        elif not self._resampling:
+        elif not self._tested:
             why_empty = "There are no counts to compare."
         elif self._absent:
             rest = "On those, they score the same in every document." if self._shared else "There are none."

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from scoring.corpus.model import Row, Sentence
+from scoring.limits import cached_if_short
 
 
-@lru_cache(maxsize=4096)
+@cached_if_short
 def parse_features(feats: str) -> Mapping[str, str]:
     return {name: value for name, _, value in (pair.partition("=") for pair in feats.split("|")) if value}
 

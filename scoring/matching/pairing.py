@@ -1,7 +1,6 @@
 """The three steps that match mentions one to one, and the map through which metrics see the result."""
 
 from collections.abc import Set
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +70,6 @@ def _zeros(gold: Side, golds: Ints, answer: Side, answers: Ints) -> Pairs:
     return _assign(gold, golds, answer, answers, Candidates(i, j, weights).take(weights > 0))
 
 
-@lru_cache(maxsize=4096)
 def _dependency_agreement(gold: Dependencies, answer: Dependencies) -> float:
     return 10 * _f1(gold, answer) + _f1({parent for parent, _ in gold}, {parent for parent, _ in answer})
 

@@ -7,11 +7,11 @@ the text where the font has all of it, else the stand-in. So nothing vanishes.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
+from scoring.limits import cached_if_short
 from scoring.tables.render.latex_letters import script_of, stand_in, written
 
 # All widths are in ems. No stretch without a break is wider than this, so any wider box can hold any text.
@@ -35,7 +35,7 @@ class _Letter(NamedTuple):
 
 
 # A table asks about the same names and figures many times.
-@lru_cache(maxsize=4096)
+@cached_if_short
 def escape(text: str) -> str:
     if _FIGURE.fullmatch(text):
         return text
@@ -44,7 +44,7 @@ def escape(text: str) -> str:
     return "".join(_run(list(run), script) for script, run in groupby(marked, lambda letter: letter.script))
 
 
-@lru_cache(maxsize=4096)
+@cached_if_short
 def width(text: str) -> float:
     """A generous guess in ems, for the engine that needs the most room."""
     if _FIGURE.fullmatch(text):

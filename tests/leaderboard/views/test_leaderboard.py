@@ -119,11 +119,11 @@ def test_a_new_page_of_the_task_shows_above_a_kept_leaderboard(cast):
 
 def test_made_up_query_strings_add_nothing_to_the_cache(cast):
     get(cast.dev)
-    size = len(caches["results"]._cache)
+    size = len(caches["results"].entries)
     for number in range(5):
         get(cast.dev, f"?x={number}&metric={number}&setting=head")
         get(cast.dev, f"?track=t{number}")
-    assert len(caches["results"]._cache) == size > 0
+    assert len(caches["results"].entries) == size > 0
 
 
 def test_two_hundred_systems_take_as_many_queries_as_ten(cast):
