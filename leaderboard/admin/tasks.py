@@ -8,6 +8,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
+from leaderboard.admin.analyses import Editions, Groups
 from leaderboard.admin.base import PartInline, TaskPartAdmin, actor_of
 from leaderboard.admin.fields import RowForm, one_of
 from leaderboard.admin.links import Link, page_of
@@ -129,7 +130,7 @@ class TaskAdmin(TaskPartAdmin[Task]):
         return [("Settings", {"fields": [*fields, "archived"]})]
 
     def get_inlines(self, request: HttpRequest, obj: Task | None) -> Any:
-        return [Tracks, Pages, FactFields] if obj else []
+        return [Tracks, Pages, FactFields, Groups, Editions] if obj else []
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Task | None = None) -> Any:
         return {} if obj else {"slug": ["title"]}
@@ -179,8 +180,8 @@ class RemoveOrganizer(Step[Task]):
 class Clone(Step[Task]):
     slug, label = "clone", "Clone for next year"
     intro = (
-        "The copy is unlisted. It has the same organizers, pages, tracks, questions and phases, with every "
-        "date 52 weeks later. Teams and results are not copied."
+        "The copy is unlisted. It has the same organizers, pages, tracks, questions, groups, editions and "
+        "phases, with every date 52 weeks later. Teams and results are not copied."
     )
 
     def set_up(self) -> None:

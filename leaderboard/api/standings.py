@@ -12,7 +12,7 @@ from leaderboard.errors import Invalid
 from leaderboard.models import System
 from leaderboard.participants import systems
 from leaderboard.published import stored
-from leaderboard.results import ranking
+from leaderboard.results import groups, ranking
 from leaderboard.results.caching import cached
 from leaderboard.results.signatures import signature_of
 from scoring.settings import SETTINGS, Setting
@@ -49,8 +49,15 @@ class RowSerializer(serializers.Serializer[object]):
     submitted_at = serializers.DateTimeField()
 
 
+class GroupSerializer(serializers.Serializer[object]):
+    slug = serializers.SlugField()
+    name = serializers.CharField()
+    datasets = serializers.ListField(child=serializers.CharField())
+
+
 class LeaderboardSerializer(serializers.Serializer[object]):
     rows = RowSerializer(many=True, help_text="Best first. Only the rows whose scores you may see.")
+    groups = GroupSerializer(many=True, help_text="The groups of datasets that `group` can name.")
 
 
 class Leaderboard(PublicView):
@@ -63,6 +70,7 @@ class Leaderboard(PublicView):
             OpenApiParameter(
                 "setting", enum=[s.name for s in SETTINGS], description="By default the task's primary one."
             ),
+            OpenApiParameter("group", description="Average and rank one of the `groups` of datasets alone."),
         ],
     )
     def get(self, request: Request, task: str, phase: str) -> HttpResponse:
@@ -72,13 +80,16 @@ class Leaderboard(PublicView):
         slug = request.query_params.get("track")
         track = systems.get_track(found.task, slug) if slug else None
         setting = _setting(request.query_params.get("setting") or found.task.primary)
+        named = request.query_params.get("group")
+        group = groups.get(found, sight, named) if named else None
 
         def build() -> HttpResponse:
-            standings = ranking.standings(found, sight, track=track, setting=setting)
+            standings = ranking.standings(found, sight, track=track, setting=setting, group=group)
             rows = [_row(s, setting, primary=setting == found.task.primary) for s in standings]
-            return JsonResponse(LeaderboardSerializer({"rows": rows}).data)
+            known = groups.of_phase(found, sight, list(found.datasets.all())).values()
+            return JsonResponse(LeaderboardSerializer({"rows": rows, "groups": known}).data)
 
-        return cached(request._request, found, sight, ("api", slug, setting), build)
+        return cached(request._request, found, sight, ("api", slug, setting, named), build)
 
 
 def _setting(name: str) -> str:

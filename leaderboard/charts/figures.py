@@ -67,14 +67,14 @@ def over_time(board: Board) -> Chart:
 def _runs(board: Board) -> Iterator[tuple[int, datetime, float | None, Iterable[str] | None]]:
     """Each visible run's system, time, average and unscored datasets, oldest first."""
     runs = access.visible_runs(board.phase, board.sight)
-    if board.metric == "conll":
+    if board.metric == "conll" and not board.group:
         # The usual chart reads one figure of each result, since a phase may have thousands.
         conll = KeyTransform("conll", KeyTransform(board.setting, "result__scores"))
         yield from runs.values_list("system_id", "submitted_at", conll, "result__unscored")
         return
     for run in runs.select_related("system", "result").iterator():
         if result := run.result:
-            average = board.average(Standing(None, run.system, run, result, None), board.metric)
+            average = board.average(board.standing_of(run, result), board.metric)
             yield run.system_id, run.submitted_at, average, result.unscored
 
 
@@ -158,15 +158,18 @@ def _drawn(
         caption.append(f"{'Open markers' if chart.kind is Kind.SCATTER else 'Dashed'}: {', '.join(dashed)}.")
     if len(having) > len(shown):
         caption.append(f"Only the best {MAX_SERIES} of {len(having)} systems are drawn.")
-    caption += remarks
+    caption += [*board.group_note, *remarks]
     if stale := [board.label(standing) for standing, _ in shown if board.is_stale(standing)]:
         caption.append(f"Stale, not yet rescored: {', '.join(stale)}.")
     caption += rows.sources([standing for standing, _ in shown], derived=derived)
     phase, track = board.phase, board.track.slug if board.track else "all-tracks"
+    group = [board.group.slug] if board.group else []
     return replace(
         chart,
         caption=" ".join(caption),
         series=tuple(Series(board.label(s), s.system.pk, s.system.track.dashed, known) for s, known in shown),
         source=f"{phase.task.title}, {phase.name}",
-        file_name="-".join([phase.task.slug, phase.slug, track, board.setting, board.metric, chart.name]),
+        file_name="-".join(
+            [phase.task.slug, phase.slug, track, *group, board.setting, board.metric, chart.name]
+        ),
     )

@@ -36,7 +36,7 @@ def findings_zip(board: Board) -> bytes:
         included.append(f"figures/{chart.name}.tex")
     subtitle = (
         f"{board.phase.name}: {board.track.name if board.track else 'all tracks'}; {board.setting_label}"
-    )
+    ) + (f"; {board.group.name}" if board.group else "")
     # With nothing to show, the main table says why.
     parts = {path: members[path] for path in included or ["tables/main.tex"]}
     about = {"board": board, "subtitle": subtitle, "tables": tables, "failed": failed(board)}

@@ -1,6 +1,8 @@
 from leaderboard.models.accounts import ApiToken
 from leaderboard.models.audit import AuditChange, AuditEntry
 from leaderboard.models.data_changes import DataChange, EarlierData
+from leaderboard.models.editions import Edition
+from leaderboard.models.groups import DatasetGroup
 from leaderboard.models.mail import Mail
 from leaderboard.models.phases import Dataset, Download, Phase
 from leaderboard.models.results import Analysis, DatasetResult, Result, Run
@@ -15,9 +17,11 @@ __all__ = [
     "AuditEntry",
     "DataChange",
     "Dataset",
+    "DatasetGroup",
     "DatasetResult",
     "Download",
     "EarlierData",
+    "Edition",
     "FactField",
     "FormerMember",
     "Invitation",

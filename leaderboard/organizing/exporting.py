@@ -15,8 +15,8 @@ from django.db import models
 
 from leaderboard import audit
 from leaderboard.errors import Conflict
-from leaderboard.models import Download, Phase, Task
-from leaderboard.organizing import downloads, task_file
+from leaderboard.models import Dataset, Download, Phase, Task
+from leaderboard.organizing import downloads, editions, task_file
 from leaderboard.storage import files
 
 
@@ -54,14 +54,32 @@ def _members(task: Task, actor: User | None) -> Iterator[tuple[str, BinaryIO]]:
 
 
 def _task(task: Task) -> dict[str, Any]:
+    optional = {
+        "groups": _groups(task),
+        "editions": [
+            _keys(edition) | ({"results": editions.address(edition.phase)} if edition.phase else {})
+            for edition in task.editions.all()
+        ],
+    }
     return {
         "format": task_file.FORMAT,
         **_keys(task),
         "pages": [_keys(page) for page in task.pages.all()],
         "tracks": [_keys(track) for track in task.tracks.all()],
         "fact_fields": [_keys(fact) for fact in task.fact_fields.all()],
+        **{key: rows for key, rows in optional.items() if rows},
         "phases": [_phase(phase) for phase in task.phases.all()],
     }
+
+
+def _groups(task: Task) -> list[dict[str, Any]]:
+    """Without the datasets that have been removed since, which an import would take for misspellings."""
+    present = set(Dataset.objects.filter(phase__task=task).exclude(gold="").values_list("name", flat=True))
+    groups = [
+        _keys(group) | {"datasets": [name for name in group.datasets if name in present or not present]}
+        for group in task.dataset_groups.all()
+    ]
+    return [group for group in groups if group["datasets"]]
 
 
 def _phase(phase: Phase) -> dict[str, Any]:

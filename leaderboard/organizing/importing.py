@@ -14,9 +14,9 @@ from django.db import transaction
 
 from leaderboard import audit
 from leaderboard.errors import Conflict, Invalid
-from leaderboard.models import Dataset, Download, FactField, Page, Phase, Task, Track
+from leaderboard.models import Dataset, DatasetGroup, Download, Edition, FactField, Page, Phase, Task, Track
 from leaderboard.models.validation import save_valid
-from leaderboard.organizing import downloads, post_evaluation, task_file, tasks
+from leaderboard.organizing import downloads, editions, post_evaluation, task_file, tasks
 from leaderboard.organizing.gold import contents, sources, work
 from leaderboard.organizing.gold.contents import Contents
 from leaderboard.organizing.gold.preparing import Cap, Order, prepare_dataset
@@ -27,6 +27,8 @@ from leaderboard.storage import datasets
 from scoring.formats import Format
 from scoring.inputs.archives import Archive, open_archive, open_folder
 from scoring.problems import Problem, quote
+
+_Part = Page | Track | FactField | DatasetGroup | Edition
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,19 +66,23 @@ def import_task(
             f"The task “{task.slug}” already exists, and nothing was changed. Edit it in the admin, "
             f"or give the new one another slug in {task_file.NAME}."
         )
-    parts: list[Sequence[Page | Track | FactField]] = [
+    parts: list[Sequence[_Part]] = [
         [table.build(Page) for table in top.tables("pages")],
         [_track(table) for table in top.tables("tracks")],
         [table.build(FactField) for table in top.tables("fact_fields")],
+        [table.build(DatasetGroup) for table in top.tables("groups")],
+        [table.build(Edition) for table in top.tables("editions", unique="name")],
     ]
     plans = [_plan(table, path.parent) for table in top.tables("phases")]
     load = cache(lambda origin: _load(origin, warn))
     data = [_data(plan, load) for plan in plans]
+    _check_groups(top.tables("groups"), {name for each in data for name in each["datasets"]})
     with transaction.atomic():
         _save_task(task, parts, default_facts="fact_fields" not in top.values)
         for plan, its_data in zip(plans, data, strict=True):
             _save_phase(task, plan, its_data)
         post_evaluation.link_imported(task, top.tables("phases"))
+        editions.link_imported(task, top.tables("editions", unique="name"), warn)
         for email in organizers:
             accounts.appoint_organizer(email, task)
         if actor:
@@ -103,6 +109,14 @@ def _track(table: Table) -> Track:
     if "dashed" not in table.values:
         track.dashed = Format.TEXT in track.formats
     return track
+
+
+def _check_groups(tables: list[Table], datasets: set[str]) -> None:
+    """Without any gold yet, the names are taken on trust."""
+    for table in tables if datasets else []:
+        if unknown := [name for name in table.values["datasets"] if name not in datasets]:
+            found = ", ".join(sorted(datasets))
+            raise table.wrong("datasets", f"no gold file is named {quote(unknown[0])}. Found: {found}.")
 
 
 def _plan(table: Table, folder: Path) -> _Plan:
@@ -176,7 +190,7 @@ def _open(path: Path, stack: ExitStack) -> Archive:
     return open_archive(stack.enter_context(path.open("rb")), path.name, limits=settings.FILE_LIMITS)
 
 
-def _save_task(task: Task, parts: list[Sequence[Page | Track | FactField]], *, default_facts: bool) -> None:
+def _save_task(task: Task, parts: list[Sequence[_Part]], *, default_facts: bool) -> None:
     save_valid(task)
     for rows in parts:
         for position, row in enumerate(rows):

@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from leaderboard.errors import Invalid
-from leaderboard.models import Dataset, Download, FactField, Page, Phase, Task, Track
+from leaderboard.models import Dataset, DatasetGroup, Download, Edition, FactField, Page, Phase, Task, Track
 from scoring.formats.decoding import decode
 from scoring.problems import Refused, quote
 
@@ -31,6 +31,8 @@ FIELDS: dict[type[models.Model], dict[str, type]] = {
     Page: {"slug": str, "title": str, "body": str},
     Track: {"slug": str, "name": str, "description": str, "formats": list, "dashed": bool},
     FactField: {"slug": str, "label": str, "hint": str, "table": str},
+    DatasetGroup: {"slug": str, "name": str, "datasets": list},
+    Edition: {"name": str, "best": str, "baseline": str, "quoted": float, "citation": str},
     Phase: {
         "slug": str,
         "name": str,
@@ -47,13 +49,15 @@ FIELDS: dict[type[models.Model], dict[str, type]] = {
     Download: {"slug": str, "title": str, "holds_gold": bool},
 }
 OTHER_KEYS: dict[type[models.Model], tuple[str, ...]] = {
-    Task: ("format", "pages", "tracks", "fact_fields", "phases"),
+    Task: ("format", "pages", "tracks", "fact_fields", "groups", "editions", "phases"),
+    Edition: ("results",),
     Phase: ("gold", "input", "max_words", "seed", "datasets", "downloads", "post_evaluation_of"),
     Download: ("file",),
 }
 _EXPECTED = {
     str: "text in quotes",
     int: "a whole number",
+    float: "a number",
     bool: "true or false",
     list: "a list in square brackets",
     datetime: "a time with its zone, such as 2026-06-17T23:59:59-12:00 (AoE) or 2026-06-18T12:00:00Z (UTC)",
@@ -95,6 +99,8 @@ class Table:
         value = self.values.get(key)
         if kind is datetime and value is not None:
             value = self._instant(key, value)
+        if kind is float and type(value) is int:
+            value = float(str(value))
         if value is not None and type(value) is not kind:
             raise self.wrong(key, f"expected {_EXPECTED[kind]}, found {quote(str(value))}.")
         if kind is str and "\0" in str(value):

@@ -11,6 +11,7 @@ from leaderboard.errors import Conflict
 from leaderboard.models import Phase, Task
 from leaderboard.models.phases import RESERVED_SLUGS
 from leaderboard.models.validation import save_valid, unused_slug
+from leaderboard.organizing import editions
 from leaderboard.participants import accounts, systems
 from scoring.formats import Format
 
@@ -74,7 +75,8 @@ def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: Use
     """An unlisted copy whose dates are a year later. Teams and results stay behind."""
     clone = save_valid(copy_of(task, slug=slug, title=title, listed=False, archived=False))
     clone.organizers.set([*task.organizers.all(), actor])
-    for part in [*task.pages.all(), *task.tracks.all(), *task.fact_fields.all()]:
+    parts = (task.pages, task.tracks, task.fact_fields, task.dataset_groups, task.editions)
+    for part in [*(row for rows in parts for row in rows.all()), *editions.successors(task)]:
         copy_of(part, task=clone).save()
     # Post-evaluation stays behind: it is opened once next year's results are published.
     for phase in task.phases.filter(source=None):

@@ -21,6 +21,20 @@ of that paper's authors and of the task's participants. Ranks, and whatever is l
 worked out on this site from those rounded figures. The rows from 2023 and 2024 were scored on CorefUD 1.1
 and 1.2, so they are not directly comparable with the rest.
 """
+# Each edition's name, its two rows in Table 6 if any, and the gain in per cent that the paper gives.
+EDITIONS = (
+    ("2022", None, 21),
+    ("2023", ("Winner-2023", "Baseline-2023"), 31),
+    ("2024", ("Winner-2024", "Baseline-2024"), 39),
+    ("2025", ("", "Baseline"), 35),
+)
+
+
+def add_editions(task: Task, phase: Phase) -> None:
+    paper = CITATION.removesuffix(", Tables 6 to 9")
+    for position, (name, systems, gain) in enumerate(EDITIONS):
+        linked = {"phase": phase, "best": systems[0], "baseline": systems[1]} if systems else {}
+        task.editions.create(name=name, quoted=gain, citation=paper, position=position, **linked)
 
 
 @transaction.atomic
@@ -38,6 +52,7 @@ def install_crac_2025() -> Task:
     for name in ("main.csv", "per-dataset.csv", "metrics.csv", "zeros.csv"):
         data = (files("leaderboard.published") / "crac2025" / name).read_bytes()
         import_published(phase, data, name, citation=CITATION, actor=None)
+    add_editions(task, phase)
     phase.published_at = timezone.now()
     phase.save(update_fields=["published_at"])
     task.refresh_from_db()

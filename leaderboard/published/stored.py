@@ -1,9 +1,8 @@
 """Reading back how figures were published. `Result.as_printed` holds their decimals and differences."""
 
 from leaderboard.models import Result
+from leaderboard.results.groups import AVERAGED as AVERAGED
 
-# In `Result.signed`: the primary average was taken here, from the published figures for the datasets.
-AVERAGED = "averaged"
 # In the place of a metric. The setting that the difference is from takes the measure's.
 DIFFERENCE = "difference"
 

@@ -9,6 +9,7 @@ from django.db.models.fields.json import KeyTransform
 
 from leaderboard.access import Sight, visible_runs
 from leaderboard.models import Phase, Result, Run, System, Track
+from leaderboard.results.groups import Group, narrowed
 
 
 class Candidate(NamedTuple):
@@ -37,11 +38,13 @@ def standings(
     *,
     track: Track | None = None,
     setting: str = "",
+    group: Group | None = None,
     replacing: Mapping[int, Result] | None = None,
 ) -> list[Standing]:
     """One row a system, best first. `replacing` maps run ids to other results, to preview a rescoring.
 
-    The primary setting alone decides which run counts; `setting` only changes the scores and the order.
+    The primary setting on all datasets decides which run counts; `setting` and `group` only change the
+    scores and the order.
     """
     counted = counted_runs(phase, sight, replacing=replacing)
     runs = Run.objects.filter(pk__in=[c.run_id for c in counted]).select_related(
@@ -49,6 +52,8 @@ def standings(
     )
     results = Result.objects.in_bulk([c.result_id for c in counted])
     by_run = {c.run_id: results[c.result_id] for c in counted}
+    if group:
+        by_run = {run: narrowed(result, group) for run, result in by_run.items()}
     rows = [
         (run, by_run[run.pk], conll(by_run[run.pk], setting or phase.task.primary))
         for run in (runs.filter(system__track=track) if track else runs)

@@ -1,6 +1,7 @@
 """The slow analyses behind some tables: waiting for a worker's, or making them in this process."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.db import transaction
@@ -42,7 +43,7 @@ def analysed(board: Board) -> list[Analysed]:
         raise Pending(
             f"The analyses are being made: {len(stored) - waiting} of {len(stored)} systems are done."
         )
-    return [Analysed(standing, _read(stored[standing.result.pk])) for standing in board.computed]
+    return [Analysed(standing, _read(stored[standing.result.pk], board)) for standing in board.computed]
 
 
 def failed(board: Board) -> list[str]:
@@ -54,6 +55,7 @@ def failed(board: Board) -> list[str]:
 
 def make_now(board: Board, progress: Callable[[str], object] = lambda name: None) -> None:
     """Make the analyses that are lacking, waiting or failed, and measure gold's range, without a worker."""
+    board = replace(board, group=None)
     for gold in ranges.golds(ranges.unmeasured().filter(phase=board.phase)):
         statistics = corpora.measure(gold)
         with transaction.atomic():
@@ -74,9 +76,9 @@ def _is_outdated(analysis: models.Analysis) -> bool:
     return any(data["version"] < ANALYSIS_VERSION for data in analysis.datasets.values())
 
 
-def _read(analysis: models.Analysis) -> dict[str, Analysis] | None:
+def _read(analysis: models.Analysis, board: Board) -> dict[str, Analysis] | None:
     if analysis.status == Status.FAILED or any(
         d["version"] > ANALYSIS_VERSION for d in analysis.datasets.values()
     ):
         return None
-    return {name: Analysis.from_dict(data) for name, data in analysis.datasets.items()}
+    return {name: Analysis.from_dict(data) for name, data in analysis.datasets.items() if board.has(name)}

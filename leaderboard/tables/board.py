@@ -10,9 +10,10 @@ from django.db.models.fields.json import KeyTransform
 
 from leaderboard.access import Sight
 from leaderboard.errors import Invalid
-from leaderboard.models import Dataset, DatasetResult, Phase, Track
+from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, Track
 from leaderboard.participants import systems
-from leaderboard.results import ranking
+from leaderboard.results import groups, ranking
+from leaderboard.results.groups import Group
 from leaderboard.results.ranking import Standing
 from leaderboard.results.recording import Signature, is_stale
 from scoring.metrics import METRICS
@@ -37,10 +38,11 @@ class Board:
     track: Track | None = None
     metric: str = "conll"
     measure: str = "f1"
+    group: Group | None = None
 
     @classmethod
     def of(cls, phase: Phase, sight: Sight, options: Mapping[str, str] | None = None) -> Self:
-        """`options` are a reader's choices of track, setting, metric and measure. Raises Invalid."""
+        """`options` are a reader's choices of track, setting, group, metric and measure. Raises Invalid."""
         options = options or {}
         # In an address typed by hand, the plus of "head+singletons" arrives as a space.
         setting = options.get("setting", "").replace(" ", "+") or phase.task.primary
@@ -53,6 +55,7 @@ class Board:
             systems.get_track(phase.task, options["track"]) if options.get("track") else None,
             metric,
             "f1" if metric == "conll" else measure,
+            groups.get(phase, sight, options["group"]) if options.get("group") else None,
         )
 
     @property
@@ -61,6 +64,7 @@ class Board:
         chosen = {
             "track": (self.track.slug if self.track else "", ""),
             "setting": (self.setting, self.phase.task.primary),
+            "group": (self.group.slug if self.group else "", ""),
             "metric": (self.metric, "conll"),
             "measure": (self.measure, "f1"),
         }
@@ -97,15 +101,45 @@ class Board:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        return ranking.standings(self.phase, self.sight, track=self.track, setting=self.setting)
+        return ranking.standings(
+            self.phase, self.sight, track=self.track, setting=self.setting, group=self.group
+        )
+
+    def standing_of(self, run: Run, result: Result) -> Standing:
+        """An unranked row for any visible run, counted or not."""
+        shown = groups.narrowed(result, self.group) if self.group else result
+        return Standing(None, run.system, run, shown, ranking.conll(shown, self.setting))
 
     @property
     def computed(self) -> list[Standing]:
         return [standing for standing in self.standings if not standing.result.citation]
 
     @cached_property
-    def datasets(self) -> list[Dataset]:
+    def _all_datasets(self) -> list[Dataset]:
         return list(self.phase.datasets.all())
+
+    @cached_property
+    def groups(self) -> dict[str, Group]:
+        return groups.of_phase(self.phase, self.sight, self._all_datasets)
+
+    def has(self, dataset: str) -> bool:
+        """Whether a dataset is within the chosen group, if any."""
+        return not self.group or dataset in self.group.datasets
+
+    @property
+    def group_note(self) -> list[str]:
+        if not self.group or not self.group.datasets:
+            return []
+        names = ", ".join(self.group.datasets)
+        return [f"Only the group “{self.group.name}”: {names}. The same runs count as overall."]
+
+    @cached_property
+    def datasets(self) -> list[Dataset]:
+        return [dataset for dataset in self._all_datasets if self.has(dataset.name)]
+
+    @property
+    def with_gold(self) -> list[str]:
+        return sorted(dataset.name for dataset in self.datasets if dataset.gold)
 
     @cached_property
     def dataset_names(self) -> list[str]:
@@ -113,7 +147,7 @@ class Board:
 
     @cached_property
     def signature(self) -> Signature:
-        return Signature.of(self.datasets)
+        return Signature.of(self._all_datasets)
 
     def is_stale(self, standing: Standing) -> bool:
         return is_stale(standing.result, self.signature) and not self.is_frozen_earlier(standing)
@@ -150,6 +184,11 @@ class Board:
         """None where it is not known, and for zero anaphors where no dataset has any."""
         if metric == "zero" and not standing.result.has_zero_anaphors:
             return None
+        if self.group and metric != "conll":
+            names = [
+                n for n in self.group.datasets if metric != "zero" or n not in standing.result.without_zeros
+            ]
+            return groups.mean([self.score(standing, name, metric, measure) for name in names])
         return _figure(standing.result.averages.get(self.setting), metric, measure)
 
     def score(
@@ -167,13 +206,22 @@ class Board:
         if metric == "conll":
             score: float | None = result.conll_by_dataset.get(dataset, {}).get(self.setting)
             return score
-        return _figure(self._dataset_scores.get((result.pk, dataset)), metric, measure)
+        if result.pk not in self._dataset_scores:
+            self._dataset_scores.update(self._read_scores([result]))
+        return _figure(self._dataset_scores[result.pk].get(dataset), metric, measure)
 
     @cached_property
-    def _dataset_scores(self) -> dict[tuple[int, str], Any]:
-        rows = DatasetResult.objects.filter(result__in=[standing.result for standing in self.standings])
-        chosen = rows.values_list("result_id", "dataset", KeyTransform(self.setting, "scores"))
-        return {(result, dataset): scores for result, dataset, scores in chosen}
+    def _dataset_scores(self) -> dict[int, dict[str, Any]]:
+        return self._read_scores([standing.result for standing in self.standings])
+
+    def _read_scores(self, results: list[Result]) -> dict[int, dict[str, Any]]:
+        found: dict[int, dict[str, Any]] = {result.pk: {} for result in results}
+        rows = DatasetResult.objects.filter(result__in=results)
+        for result, name, scores in rows.values_list(
+            "result_id", "dataset", KeyTransform(self.setting, "scores")
+        ):
+            found[result][name] = scores
+        return found
 
 
 def _figure(scores: Mapping[str, Any] | None, metric: str, measure: str) -> float | None:

@@ -6,12 +6,12 @@ from functools import partial
 
 from leaderboard.models import FactField
 from leaderboard.results import caching
-from leaderboard.tables import diagnostics, distances, facts, scores, significance, statistics
+from leaderboard.tables import diagnostics, distances, facts, progress, scores, significance, statistics
 from leaderboard.tables.board import Board
 from scoring.tables.table import Table
 
-_TRACK = ("track",)
-_SETTING = ("track", "setting")
+_TRACK = ("track", "group")
+_SETTING = (*_TRACK, "setting")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,10 @@ class Entry:
         """Raises Pending while an analysis that it needs is being made."""
 
         def build() -> Table:
-            return replace(self.build(board), name=self.name, title=self.title)
+            grouped = "group" in self.options
+            table = self.build(board if grouped or not board.group else replace(board, group=None))
+            notes = (*board.group_note, *table.notes) if grouped else table.notes
+            return replace(table, name=self.name, title=self.title, notes=notes)
 
         return caching.remember(board.phase, board.sight, board.key("table", self.name), build)
 
@@ -38,6 +41,8 @@ GROUPS = {
         Entry("metrics", "Other metrics", scores.metrics, _SETTING),
         Entry("datasets", "Scores by dataset", scores.datasets, (*_SETTING, "metric", "measure")),
         Entry("zeros", "Zero anaphors", scores.zeros, _SETTING),
+        Entry("spread", "Spread of each track", progress.spread, _SETTING),
+        Entry("editions", "Gain over the baseline", progress.editions, ()),
     ),
     "Significance": (
         Entry("intervals", "Confidence intervals", significance.intervals, _SETTING),
@@ -51,7 +56,7 @@ GROUPS = {
         Entry("distances", "Links by distance", distances.by_distance),
     ),
     "Statistics": (
-        Entry("sizes", "Dataset sizes", statistics.sizes, ()),
+        Entry("sizes", "Dataset sizes", statistics.sizes, ("group",)),
         Entry("entities", "Entities", statistics.entities),
         Entry("mentions", "Non-singleton mentions", statistics.mentions),
         Entry("singletons", "Singletons", statistics.singletons),
@@ -59,10 +64,10 @@ GROUPS = {
     ),
     "Systems": (
         *(
-            Entry(part.value, part.label, partial(facts.fact_sheet, part=part.value))
+            Entry(part.value, part.label, partial(facts.fact_sheet, part=part.value), ("track",))
             for part in FactField.Table
         ),
-        Entry("signatures", "Runs and signatures", facts.signatures),
+        Entry("signatures", "Runs and signatures", facts.signatures, ("track",)),
     ),
 }
 TABLES = {entry.name: entry for entries in GROUPS.values() for entry in entries}

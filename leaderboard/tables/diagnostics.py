@@ -90,7 +90,7 @@ def _by_upos(
         return tuple(found.get(part, UPOS))
 
     def cells(standing: Standing, datasets: Mapping[str, Analysis]) -> Iterator[Cell]:
-        having = {name: tags(standing.result, name) for name in standing.result.signed["gold"]}
+        having = {name: tags(standing.result, name) for name in standing.result.conll_by_dataset}
         for tag in UPOS:
             names = [name for name in having if tag in having[name]]
             total = fsum(scores(datasets[name])[tag] for name in names if name in datasets)

@@ -32,7 +32,7 @@ def by_distance(board: Board) -> Table:
     current = (system.datasets or {} for system in found if not board.is_stale(system.standing))
     gold = {name: analysis.links for datasets in current for name, analysis in datasets.items()}
     counts = distances.gold_cells(sum(gold.values(), Links()), size)
-    unanswered = ", ".join(sorted(board.signature.gold.keys() - gold.keys())) if gold else ""
+    unanswered = ", ".join(sorted({*board.with_gold} - gold.keys())) if gold else ""
     return Table(
         distances.caption(SCOPE),
         (*rows.SYSTEM_COLUMNS, *distances.columns(labels)),

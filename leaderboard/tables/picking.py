@@ -5,7 +5,6 @@ from collections import Counter
 from django.http import Http404
 
 from leaderboard import access
-from leaderboard.results import ranking
 from leaderboard.results.ranking import Standing
 from leaderboard.tables.board import Board
 from leaderboard.times import exact
@@ -23,7 +22,7 @@ def get_run(board: Board, number: str) -> Standing:
     )
     if not run or not run.result:
         raise Http404
-    return Standing(None, run.system, run, run.result, ranking.conll(run.result, board.setting))
+    return board.standing_of(run, run.result)
 
 
 def pair(board: Board, a: str, b: str) -> tuple[Standing, Standing] | None:

@@ -26,11 +26,11 @@ MAX_PAIRED = 20
 def resampled(board: Board, standings: Sequence[Standing]) -> Resampling[int]:
     """Its systems are known by their results' ids."""
     counts: defaultdict[int, dict[str, Counts]] = defaultdict(dict)
-    stored = DatasetResult.objects.filter(result__in=[standing.result for standing in standings])
+    names = board.with_gold
+    stored = DatasetResult.objects.filter(result__in=[s.result for s in standings], dataset__in=names)
     for result, dataset, data in stored.values_list("result_id", "dataset", "counts"):
         counts[result][dataset] = Counts.from_bytes(bytes(data))
     systems = {standing.result.pk: counts[standing.result.pk] for standing in standings}
-    names = sorted(board.signature.gold)
     return resample(systems, names, setting=Setting.parse(board.setting), resamples=RESAMPLES)
 
 
@@ -107,7 +107,7 @@ def _untested(board: Board, resampling: Resampling[int], standing: Standing, lea
     name = board.label(standing)
     absent = verdict.absences({name: standing.result.unscored, "the leader": leader.result.unscored})
     note = f"{name} is not tested against the leader: {absent}."
-    shared = sorted(board.signature.gold.keys() - {*standing.result.unscored, *leader.result.unscored})
+    shared = sorted({*board.with_gold} - {*standing.result.unscored, *leader.result.unscored})
     if shared and (test := resampling.difference(standing.result.pk, leader.result.pk, *shared)):
         note += (
             f" On {verdict.both_answered(len(shared))}, the difference is "

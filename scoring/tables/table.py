@@ -50,6 +50,7 @@ class Mark(Enum):
     REFERENCE = "reference", "r", "for reference, not ranked; its data may differ"
     PUBLISHED = "published", "p", "published figures, not computed here"
     DERIVED = "derived here", "d", "has figures worked out on this site from published, rounded ones"
+    QUOTED = "quoted only", "q", "quoted from a publication; this site has no scores to compute it from"
     OTHER_DATA = "other data", "o", "scored on other data, so not directly comparable with the rest"
     STALE = "stale", "s", "scored with earlier data or an earlier scorer, and not yet rescored"
     EARLIER = "earlier scorer", "e", "published with an earlier scorer; the present one might change it"

@@ -22,6 +22,7 @@ class Command(SiteCommand):
         parser.add_argument("-o", "--output", type=Path, help="The zip to write, or a folder for it.")
         parser.add_argument("--track", default="", help="One track instead of all.")
         parser.add_argument("--setting", default="", help="Such as exact, instead of the primary setting.")
+        parser.add_argument("--group", default="", help="One group of datasets instead of all.")
         instead = parser.add_mutually_exclusive_group()
         for kind, what in (
             ("outputs", "the counted runs' answers"),
@@ -34,7 +35,10 @@ class Command(SiteCommand):
     def handle(
         self, *, task: str, phase: str, output: Path | None, track: str, kind: str | None, **options: Any
     ) -> None:
-        board = Board.of(find_phase(task, phase), ORGANIZER, {"track": track, "setting": options["setting"]})
+        chosen = {"track": track, "setting": options["setting"], "group": options["group"]}
+        if kind == "outputs" and chosen["group"]:
+            raise CommandError("--outputs writes every dataset's answers. Leave --group out.")
+        board = Board.of(find_phase(task, phase), ORGANIZER, chosen)
         target = output or Path()
         if target.is_dir():
             target /= f"{kind or 'findings'}.zip"

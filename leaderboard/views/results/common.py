@@ -17,7 +17,7 @@ from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, SETTING_LABE
 P = ParamSpec("P")
 RETRY_SECONDS = 5
 # The choices that follow a reader from page to page, also through pages on which they have no bearing.
-KEPT = ("track", "setting")
+KEPT = ("track", "setting", "group")
 # A list whose options are those of another list's choice starts afresh when that changes.
 _PARENTS = {"a": "track", "b": "track", "run": "track", "document": "dataset"}
 
@@ -46,9 +46,11 @@ def choices(board: Board, options: Collection[str]) -> list[Choice]:
     settings = {n: label.capitalize() + " (primary)" * (n == primary) for n, label in SETTING_LABELS.items()}
     measures = {name: label.capitalize() for name, label in MEASURE_LABELS.items()}
     tracks = {"": "All tracks"} | {track.slug: track.name for track in board.phase.task.tracks.all()}
+    groups = {"": "All datasets"} | {slug: group.name for slug, group in board.groups.items()}
     every = [
         Choice("track", tracks, board.track.slug if board.track else ""),
         Choice("setting", settings, board.setting),
+        *([Choice("group", groups, board.options.get("group", ""))] if board.groups else []),
         Choice("metric", METRIC_LABELS, board.metric),
         *([Choice("measure", measures, board.measure)] if board.metric != "conll" else []),
     ]
@@ -80,7 +82,7 @@ def render_page(
 
 
 def _kept(request: HttpRequest, board: Board) -> dict[str, str]:
-    """The address's track and setting, where they are not the defaults. Raises Invalid."""
+    """The address's track, setting and group, where they are not the defaults. Raises Invalid."""
     asked = {name: request.GET.get(name, "") for name in KEPT if name not in board.options}
     chosen = board.options | Board.of(board.phase, board.sight, asked).options
     return {name: chosen[name] for name in KEPT if name in chosen}

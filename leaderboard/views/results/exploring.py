@@ -22,7 +22,7 @@ _COMPARED = {"differences": Comparison.differences, "documents": Comparison.docu
 
 @require_safe
 def charts(request: HttpRequest, task: str, phase: str) -> HttpResponse:
-    options = ("track", "setting", "metric")
+    options = (*KEPT, "metric")
     board = get_board(request, task, phase, options)
 
     def draw() -> dict[str, object]:

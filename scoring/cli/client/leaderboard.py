@@ -39,6 +39,7 @@ def main(argv: Sequence[str]) -> int:
         metavar="SETTING",
         help="one of %(choices)s (default: the task's primary one)",
     )
+    parser.add_argument("--group", help="average one group of datasets alone, such as zeros or long-range")
     parser.add_argument("--datasets", action="store_true", help="add a column for each dataset")
     options = parser.parse_args(argv)
     return terminal.run(lambda: _leaderboard(options))
@@ -50,11 +51,16 @@ def _leaderboard(options: argparse.Namespace) -> int:
         query = {"setting": options.setting or place.task["primary"]}
         if options.track:
             query["track"] = selection.pick("track", options.track, place.task["tracks"])["slug"]
+        if options.group:
+            query["group"] = options.group
         board = site.get(place.path("leaderboard"), **query)
     if options.json:
         print_json(board)
         return 0
     say(f"{place.task['title']}, {place.phase['name']}: CoNLL F1 ({query['setting']})")
+    for group in board.get("groups", []):
+        if group["slug"] == options.group:
+            say(f"Only {group['name']}: {', '.join(group['datasets'])}")
     hidden = None if place.phase["state"] == "published" else _HIDDEN.get(place.phase["visibility"])
     if board["rows"]:
         _print_rows(board["rows"], with_datasets=options.datasets)
