@@ -29,14 +29,14 @@ def figure(chart: Chart) -> "go.Figure":
     return drawn
 
 
-def _text(name: str) -> str:
+def literal(name: str) -> str:
     """Plotly reads a few HTML tags in any label, links among them."""
     return escape(name, quote=False)
 
 
 def _x_axis(chart: Chart) -> dict[str, object]:
     if chart.kind is Kind.CATEGORIES:
-        names = [_text(name) for name in chart.categories]
+        names = [literal(name) for name in chart.categories]
         order = {"categoryorder": "array", "categoryarray": names}
         # The range is given, lest a gap at either end be cropped away.
         return {"type": "category", **order, "dtick": 1, "range": [-0.5, len(names) - 0.5]}
@@ -46,7 +46,7 @@ def _x_axis(chart: Chart) -> dict[str, object]:
 def _x(chart: Chart, x: float) -> str | float:
     if chart.kind is Kind.TIME:
         return f"{datetime.fromtimestamp(x, UTC):%Y-%m-%d %H:%M:%S}"
-    return _text(chart.categories[int(x)]) if chart.kind is Kind.CATEGORIES else x
+    return literal(chart.categories[int(x)]) if chart.kind is Kind.CATEGORIES else x
 
 
 def _with_gaps(chart: Chart, series: Series) -> Sequence[tuple[float, float | None]]:
@@ -63,7 +63,7 @@ def _trace(chart: Chart, series: Series) -> "go.Scatter":
     points = _with_gaps(chart, series)
     return go.Scatter(
         mode="markers" if is_scatter else "lines+markers",
-        name=_text(series.label),
+        name=literal(series.label),
         x=[_x(chart, x) for x, _ in points],
         y=[y for _, y in points],
         line={"dash": "dash" if series.dashed else "solid", "width": 1.8, "color": series.colour.light},

@@ -5,10 +5,10 @@ import json
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from leaderboard.charts.chart import Chart
 from leaderboard.charts.figures import charts
+from leaderboard.charts.heat_map import heat_map
 from leaderboard.charts.pgfplots import to_pgfplots
-from leaderboard.charts.plotly import drawing
+from leaderboard.charts.plotly import Drawing, drawing
 from leaderboard.exports.assets import PLOTLY, asset
 from leaderboard.exports.document import main_tex
 from leaderboard.storage import files
@@ -32,8 +32,10 @@ def findings_zip(board: Board) -> bytes:
     included = [f"tables/{table.name}.tex" for table in tables if table.rows]
     for chart in charts(board, analyses=True):
         members[f"figures/{chart.name}.tex"] = to_pgfplots(chart)
-        members[f"figures/{chart.name}.html"] = _figure_page(board, chart)
+        members[f"figures/{chart.name}.html"] = _figure_page(board, drawing(chart))
         included.append(f"figures/{chart.name}.tex")
+    if heat := heat_map(board):
+        members["figures/heat-map.html"] = _figure_page(board, heat)
     subtitle = (
         f"{board.phase.name}: {board.track.name if board.track else 'all tracks'}; {board.setting_label}"
     ) + (f"; {board.group.name}" if board.group else "")
@@ -76,10 +78,10 @@ def signatures_json(board: Board) -> str:
     return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 
 
-def _figure_page(board: Board, chart: Chart) -> str:
+def _figure_page(board: Board, drawn: Drawing) -> str:
     context = {
         "board": board,
-        "drawing": drawing(chart),
+        "drawing": drawn,
         "styles": [asset("css/site.css"), asset("css/results.css")],
         "scripts": [asset(PLOTLY), asset("js/charts.js")],
     }

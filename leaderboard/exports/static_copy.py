@@ -5,6 +5,7 @@ from dataclasses import replace
 from django.template.loader import render_to_string
 
 from leaderboard.charts.figures import charts
+from leaderboard.charts.heat_map import heat_map
 from leaderboard.charts.plotly import drawing
 from leaderboard.exports.assets import PLOTLY, asset
 from leaderboard.exports.findings import signatures_json
@@ -33,6 +34,7 @@ def static_zip(board: Board) -> bytes:
         members[f"{name}.html"] = render_to_string("results/export/static.html", context)
         members |= {f"tables/{table.name}.{ext}": kind.render(table) for ext, kind in FORMATS.items()}
     drawings = [drawing(chart) for chart in charts(board, analyses=True)]
+    drawings += filter(None, [heat_map(board)])
     members["charts.html"] = render_to_string(
         "results/export/static.html", frame | {"page": "charts", "drawings": drawings}
     )

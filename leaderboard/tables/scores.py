@@ -136,13 +136,16 @@ def datasets(board: Board) -> Table:
         known = any(cell.value is not None for cell in found)
         return [rows.average_cell(board, standing, metric, measure), *found] if known else []
 
+    def derived(standing: Standing) -> list[Mark]:
+        return [Mark.DERIVED] if board.group and standing.result.citation else []
+
     table = rows.score_table(
         board,
         f"{METRIC_LABELS[metric]} {MEASURE_LABELS[measure]} on each dataset ({board.setting_label}).",
         [Column("average", "Average", primary=True), *(Column(n, n, digits=1, shaded=True) for n in names)],
         cells,
         bold=lambda column: True,
-        more_marks=lambda standing: _averaged(board, standing) if metric == "conll" else (),
+        more_marks=lambda standing: _averaged(board, standing) if metric == "conll" else derived(standing),
     )
     if metric == "conll":
         return replace(table, notes=(*_averages_note(board), *table.notes))

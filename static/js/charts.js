@@ -9,9 +9,34 @@ const THEMES = {
 const SAVED_WIDTH = 1100;
 const FONT = 'system-ui, -apple-system, "Segoe UI", "Noto Sans", sans-serif';
 
+// Its cells keep room for their figures, so on a narrow screen it scrolls.
+function heatMap(data, layout, colours, width) {
+  const [rows, columns] = [layout.yaxis.tickvals.length, layout.xaxis.tickvals.length];
+  const names = 16 + 7 * Math.max(...layout.yaxis.ticktext.flatMap((name) => name.split("<br>")).map((line) => line.length));
+  const cell = Math.min(Math.max((width - names) / columns, 36), 110);
+  const upright = 7 * Math.max(...layout.xaxis.ticktext.map((name) => name.length));
+  const top = upright > cell ? Math.min(upright, 200) + 12 : 30;
+  Object.assign(layout.xaxis, { tickangle: upright > cell ? -90 : 0, fixedrange: true, zeroline: false });
+  Object.assign(layout.yaxis, { fixedrange: true, zeroline: false });
+  data[0].textfont = { size: cell < 50 ? 10 : 13 };
+  return {
+    data,
+    layout: {
+      ...layout,
+      width: names + cell * columns,
+      height: top + 34 * rows + 8,
+      margin: { t: top, r: 0, b: 8, l: names },
+      font: { family: FONT, size: 12, color: colours.text },
+      paper_bgcolor: colours.surface,
+      plot_bgcolor: colours.surface,
+    },
+  };
+}
+
 function styled(figure, theme, width) {
   const { data, layout } = JSON.parse(figure.querySelector("script").textContent);
   const colours = THEMES[theme];
+  if (figure.dataset.chart === "heat") return heatMap(data, layout, colours, width);
   const wide = width > 760;
   const dark = figure.dataset.darkColours.split(" ");
   for (const [place, trace] of data.entries()) {
@@ -54,12 +79,12 @@ function draw(figure) {
 }
 
 // Plotly neither wraps text nor takes it literally.
-function lines(text, font) {
+function lines(text, font, width) {
   const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font });
   const made = [];
   for (const word of text.trim().split(/\s+/)) {
     const longer = `${made.at(-1)} ${word}`;
-    if (made.length && ruler.measureText(longer).width < SAVED_WIDTH - 60) made[made.length - 1] = longer;
+    if (made.length && ruler.measureText(longer).width < width - 60) made[made.length - 1] = longer;
     else made.push(word);
   }
   return made.map((line) => Object.assign(document.createElement("p"), { textContent: line }).innerHTML);
@@ -69,8 +94,8 @@ function lines(text, font) {
 function addHeading(layout, figure) {
   const title = `${figure.querySelector("h2").textContent}: ${figure.dataset.source}`;
   const heading = [
-    ...lines(title, `bold ${layout.font.size}px ${FONT}`).map((line) => `<b>${line}</b>`),
-    ...lines(figure.querySelector("figcaption").textContent, `${layout.font.size}px ${FONT}`),
+    ...lines(title, `bold ${layout.font.size}px ${FONT}`, layout.width).map((line) => `<b>${line}</b>`),
+    ...lines(figure.querySelector("figcaption").textContent, `${layout.font.size}px ${FONT}`, layout.width),
   ];
   const room = Math.ceil(heading.length * layout.font.size * 1.3) + 16;
   layout.height += room;

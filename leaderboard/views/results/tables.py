@@ -5,6 +5,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from leaderboard import access
+from leaderboard.charts import heat_map
+from leaderboard.charts.plotly import Drawing
 from leaderboard.results import caching
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import Board
@@ -53,7 +55,8 @@ def table(request: HttpRequest, task: str, phase: str, name: str) -> HttpRespons
     entry = _entry(name)
     board = get_board(request, task, phase, entry.options)
     try:
-        return page(request, board, "table", _context(board, entry) | {"html": _html(board, entry)})
+        shown = {"html": _html(board, entry), "drawing": _drawing(board, entry)}
+        return page(request, board, "table", _context(board, entry) | shown)
     except Pending as pending:
         return not_ready(
             render_page(request, board, "table", _context(board, entry) | {"pending": pending}, status=202)
@@ -87,3 +90,9 @@ def _context(board: Board, entry: Entry) -> dict[str, object]:
 def _html(board: Board, entry: Entry) -> str:
     key = board.key("html", entry.name)
     return caching.remember(board.phase, board.sight, key, lambda: to_html(entry.table(board)))
+
+
+def _drawing(board: Board, entry: Entry) -> Drawing | None:
+    if entry.name != heat_map.TABLE:
+        return None
+    return caching.remember(board.phase, board.sight, board.key("heat"), lambda: heat_map.heat_map(board))

@@ -76,7 +76,7 @@ def test_the_run_that_counts_overall_counts_in_the_group(rivals):
 
 
 def test_a_dataset_missing_outside_the_group_leaves_no_mark(rivals):
-    scored(rivals.dev, rivals.bob, {EN: GOLD[EN]}, system="Partial")
+    scored(rivals.dev, rivals.bob, {EN: GOLD[EN]}, system="Partial", partial=True)
     for options, marked in (({}, 1), ({"group": "english"}, 0)):
         assert (
             sum(Mark.PARTIAL in row.marks for row in table(rivals.dev, "leaderboard", **options).rows)
@@ -101,7 +101,7 @@ def test_built_in_groups_exist_where_they_are_not_empty(rivals):
 def test_a_blind_phase_does_not_tell_what_its_gold_has(cast):
     visitor = client_of(None)
     for group in ("", "zeros", "long-range"):
-        found = visitor.get("/api/v1/tasks/demo/phases/test/leaderboard/", {"group": group})
+        found = visitor.get("/api/v1/tasks/demo/phases/eval/leaderboard/", {"group": group})
         assert found.json() == {"rows": [], "groups": []}
 
 

@@ -42,8 +42,8 @@ def test_the_archive_computes_three_gains_and_quotes_the_fourth(archive):
 
 
 def test_hidden_scores_give_no_spread_and_no_gain(cast):
-    scored(cast.test, cast.alice)
-    assert table(cast.test, "spread").rows == table(cast.test, "editions").rows == []
+    scored(cast.blind, cast.alice)
+    assert table(cast.blind, "spread").rows == table(cast.blind, "editions").rows == []
 
 
 def test_a_linked_edition_shows_only_while_it_is_published(cast, archive, django_capture_on_commit_callbacks):
@@ -63,10 +63,10 @@ def test_a_misspelt_system_is_named(cast, archive):
 
 
 def test_a_clone_links_the_edition_that_it_follows(cast):
-    cast.test.published_at = timezone.now()
-    cast.test.save()
+    cast.blind.published_at = timezone.now()
+    cast.blind.save()
     clone = tasks.clone_task(cast.task, slug="next", title="Next", with_data=False, actor=cast.organizer)
-    assert [(edition.name, edition.phase) for edition in clone.editions.all()] == [("Task demo", cast.test)]
+    assert [(edition.name, edition.phase) for edition in clone.editions.all()] == [("Task demo", cast.blind)]
     assert not cast.task.editions.exists()
 
 

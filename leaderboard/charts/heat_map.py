@@ -1,0 +1,73 @@
+"""The table of systems by datasets as a Plotly heat map. It is drawn from that table, so the two agree."""
+
+import textwrap
+
+import plotly.graph_objects as go
+
+from leaderboard.charts.chart import Chart, Kind
+from leaderboard.charts.figures import MAX_SERIES
+from leaderboard.charts.plotly import Drawing, literal
+from leaderboard.tables.board import Board
+from leaderboard.tables.catalog import TABLES
+from scoring.tables.table import Cell, Row, display
+
+TABLE = "datasets"
+# A cell is a drawn shape, and thousands of them make a page slow.
+MAX_ROWS = 2 * MAX_SERIES
+_NAME_WIDTH = 28
+
+
+def heat_map(board: Board) -> Drawing | None:
+    table = TABLES[TABLE].table(board)
+    if not (rows := table.rows[:MAX_ROWS]):
+        return None
+    columns = [(place, column) for place, column in enumerate(table.columns) if not column.is_text]
+    caption = [table.caption, *table.notes]
+    if len(table.rows) > MAX_ROWS:
+        caption.append(f"Only the first {MAX_ROWS} of {len(table.rows)} systems are drawn.")
+    marks = [mark for mark in table.marks if any(mark in row.marks for row in rows)]
+    caption += [f"({mark.sign}): {mark.meaning}." for mark in marks]
+
+    def name(row: Row) -> str:
+        signs = "".join(mark.sign for mark in marks if mark in row.marks)
+        lines = textwrap.wrap(str(row.cells[0].value), _NAME_WIDTH, max_lines=2, placeholder="…")
+        return "<br>".join(map(literal, lines)) + (f" ({signs})" if signs else "")
+
+    def axis(labels: list[str]) -> dict[str, object]:
+        # By place, since two labels may read alike.
+        return {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False}
+
+    cells = go.Heatmap(
+        z=[[_shade(row.cells[place]) for place, _ in columns] for row in rows],
+        text=[[display(row.cells[place], column) for place, column in columns] for row in rows],
+        hovertext=[[literal(f"{row.cells[0].value}, {c.label}") for _, c in columns] for row in rows],
+        texttemplate="%{text}",
+        hovertemplate="%{hovertext}: %{text}<extra></extra>",
+        colorscale="Blues",
+        showscale=False,
+        xgap=1,
+        ygap=1,
+    )
+    layout = go.Layout(
+        xaxis=axis([literal(column.label) for _, column in columns]) | {"side": "top"},
+        yaxis=axis([name(row) for row in rows]) | {"autorange": "reversed"},
+        template="none",
+    )
+    phase = board.phase
+    chart = Chart(
+        "heat-map",
+        "Heat map",
+        " ".join(caption),
+        Kind.HEAT,
+        x_label="",
+        y_label="",
+        series=(),
+        source=f"{phase.task.title}, {phase.name}" + (f", {board.track.name}" if board.track else ""),
+        file_name="-".join([phase.task.slug, phase.slug, *board.options.values(), "heat-map"]),
+    )
+    return Drawing(chart, go.Figure([cells], layout).to_dict())
+
+
+def _shade(cell: Cell) -> str | float | None:
+    """An absent answer has no colour: as a 0 it would squeeze all other scores into one shade."""
+    return None if cell.flag else cell.value
