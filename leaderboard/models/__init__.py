@@ -5,7 +5,7 @@ from leaderboard.models.editions import Edition
 from leaderboard.models.groups import DatasetGroup
 from leaderboard.models.mail import Mail
 from leaderboard.models.phases import Dataset, Download, Phase
-from leaderboard.models.results import Analysis, DatasetResult, Result, Run
+from leaderboard.models.results import Analysis, DatasetErrors, DatasetResult, Result, Run
 from leaderboard.models.tasks import FactField, Page, Task, Track
 from leaderboard.models.teams import FormerMember, Invitation, Membership, System, Team
 from leaderboard.models.viewer import ViewerPage, ViewerSet
@@ -17,6 +17,7 @@ __all__ = [
     "AuditEntry",
     "DataChange",
     "Dataset",
+    "DatasetErrors",
     "DatasetGroup",
     "DatasetResult",
     "Download",

@@ -125,3 +125,21 @@ class Analysis(models.Model):
 
     def __str__(self) -> str:
         return f"Analysis of {self.result}"
+
+
+class DatasetErrors(models.Model):
+    """An analysis's kinds of error on one dataset. They are apart because most tables do not need them."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="errors", db_index=False)
+    dataset = models.CharField(max_length=100)
+    # {setting: Explanation.as_dict()}, without examples.
+    figures = models.JSONField()
+    # The same with examples, which quote gold: see leaderboard.storage.explanations.
+    with_examples = models.BinaryField()
+
+    class Meta:
+        verbose_name_plural = "dataset errors"
+        constraints = [models.UniqueConstraint(fields=["analysis", "dataset"], name="one_errors_per_dataset")]
+
+    def __str__(self) -> str:
+        return f"Errors in {self.dataset}"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
@@ -14,6 +14,9 @@ from scoring.corpus.model import Corpus
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.evaluate import for_counting
 from scoring.problems import Refused
+
+if TYPE_CHECKING:
+    from leaderboard.storage.explanations import Packed
 
 
 def read(digest: str) -> Corpus:
@@ -65,8 +68,12 @@ def measure(gold: str) -> dict[str, Any] | None:
         return None
 
 
-def analyse_answer(stored: StoredAnswer) -> dict[str, Any]:
+def analyse_answer(dataset: str, stored: StoredAnswer) -> tuple[dict[str, Any], "Packed"]:
+    """A dataset's part of an Analysis, and its DatasetErrors."""
+    from leaderboard.storage.explanations import pack
     from scoring.analysis import analyse
+    from scoring.analysis.errors.explanation import explain_answer
 
     # Analyses are rare, and whole gold is too large to keep for them.
-    return analyse(read(stored.gold), load_answer(stored)).as_dict()
+    gold, answer = read(stored.gold), load_answer(stored)
+    return analyse(gold, answer).as_dict(), pack(explain_answer(gold, answer, dataset=dataset))

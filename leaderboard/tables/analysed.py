@@ -1,6 +1,6 @@
 """The slow analyses behind some tables: waiting for a worker's, or making them in this process."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -34,7 +34,12 @@ class Analysed(NamedTuple):
 
 def analysed(board: Board) -> list[Analysed]:
     """Each computed system's analyses, best first. If any is lacking, asks for it and raises Pending."""
-    results = [standing.result for standing in board.computed]
+    return analysed_runs(board, board.computed)
+
+
+def analysed_runs(board: Board, standings: Sequence[Standing]) -> list[Analysed]:
+    """The same for any computed runs."""
+    results = [standing.result for standing in standings]
     stored = analyses.request(results)
     if outdated := [analysis.pk for analysis in stored.values() if _is_outdated(analysis)]:
         models.Analysis.objects.filter(pk__in=outdated).delete()
@@ -43,7 +48,7 @@ def analysed(board: Board) -> list[Analysed]:
         raise Pending(
             f"The analyses are being made: {len(stored) - waiting} of {len(stored)} systems are done."
         )
-    return [Analysed(standing, _read(stored[standing.result.pk], board)) for standing in board.computed]
+    return [Analysed(standing, _read(stored[standing.result.pk], board)) for standing in standings]
 
 
 def failed(board: Board) -> list[str]:
@@ -66,9 +71,8 @@ def make_now(board: Board, progress: Callable[[str], object] = lambda name: None
         if kept and not _is_outdated(kept):
             continue
         progress(board.label(standing))
-        datasets = {name: corpora.analyse_answer(stored) for name, stored in stored_answers(result).items()}
-        values = {"status": Status.READY, "datasets": datasets}
-        models.Analysis.objects.update_or_create(result=result, defaults=values)
+        answers = stored_answers(result).items()
+        analyses.store(result, {name: corpora.analyse_answer(name, stored) for name, stored in answers})
 
 
 def _is_outdated(analysis: models.Analysis) -> bool:

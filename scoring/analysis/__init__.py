@@ -11,8 +11,8 @@ from scoring.analysis.upos import UposScores, conll_by_upos
 from scoring.corpus.heads import gold_for
 from scoring.corpus.model import Corpus
 
-# Raise it when a figure or the stored shape changes: kept analyses are then computed again.
-ANALYSIS_VERSION = 2
+# Raise it when a figure or a stored shape changes, also in `errors`: kept analyses are then computed again.
+ANALYSIS_VERSION = 3
 
 
 @dataclass(frozen=True, slots=True)
