@@ -60,7 +60,8 @@ def keys_to_read(entries: Entries, log: Log, *, gold: bool) -> Sequence[str]:
     if gold:
         if present.keys() & GOLD_KEYS and (key := next((k for k in PREDICTED_KEYS if k in present), None)):
             message = (
-                f"The file is read as gold, so `{key}` is not read. To use it, give the file as an answer."
+                f"The file is read as gold, so `{key}` is not read. To use it, give the file as an answer. "
+                "For `convert`, name it as `--input` too."
             )
             log.findings.warn("unread-prediction", present[key], message)
         return GOLD_KEYS if present.keys() & GOLD_KEYS else PREDICTED_KEYS
