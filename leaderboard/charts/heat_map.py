@@ -35,7 +35,7 @@ def heat_map(board: Board) -> Drawing | None:
 
     def axis(labels: list[str]) -> dict[str, object]:
         # By place, since two labels may read alike.
-        return {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False}
+        return {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False, "ticks": ""}
 
     cells = go.Heatmap(
         z=[[_shade(row.cells[place]) for place, _ in columns] for row in rows],

@@ -27,11 +27,12 @@ def test_a_blind_phase_has_none(cast):
     assert 'id="heat-map"' in client_of(cast.organizer).get(page).text
 
 
-def test_it_is_drawn_and_saved_with_names_as_text(cast, live_server, page):
+def test_it_is_drawn_and_saved_with_names_as_text(live_cast, live_server, page):
+    cast = live_cast
     scored(cast.dev, cast.alice, GOLD, system=NAME)
     page.goto(live_server.url + cast.dev.get_absolute_url() + "tables/datasets/")
     page.locator("#heat-map .heatmap-label").first.wait_for()
-    assert page.locator("#heat-map .ytick").text_content() == NAME
+    assert page.locator("#heat-map g.ytick").text_content() == NAME
     assert not page.locator("#heat-map svg a").count()
     for kind, sign in (("SVG", b">100.0<"), ("PNG", b"\x89PNG")):
         with page.expect_download() as saved:
