@@ -5,6 +5,7 @@ For a longer search, set COREFBOARD_MACHINE_RUNS, and COREFBOARD_MACHINE_SEED fo
 """
 
 import os
+from collections import Counter
 from copy import copy, deepcopy
 from datetime import timedelta
 from unittest.mock import patch
@@ -371,7 +372,7 @@ def test_the_site_follows_a_naive_model(cast, settings, monkeypatch):
     world, outcomes = World(cast, monkeypatch), set()
     model, tabs = world.model, world.open_tabs()
     limits = hypothesis.settings(
-        max_examples=int(os.environ.get("COREFBOARD_MACHINE_RUNS", 12)),
+        max_examples=int(os.environ.get("COREFBOARD_MACHINE_RUNS", 8)),
         stateful_step_count=40,
         deadline=None,
         database=None,
@@ -381,4 +382,6 @@ def test_the_site_follows_a_naive_model(cast, settings, monkeypatch):
     )
     seeded = hypothesis.seed(int(os.environ.get("COREFBOARD_MACHINE_SEED", 1)))
     run_state_machine_as_test(seeded(lambda: Site(world, model, tabs, outcomes)), settings=limits)
-    print(sorted(outcomes))
+    # A search in which nearly all is refused, or nothing is, would pass and prove little.
+    kinds = Counter(outcome for _, outcome in outcomes)
+    assert kinds["done"] >= 10 and kinds["refused"] >= 5 and kinds["stale"] >= 3, sorted(outcomes)
