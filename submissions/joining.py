@@ -26,20 +26,15 @@ def shown_on_entering(task: Task, team: Team | None = None) -> dict[str, object]
 
 def shown_on_inviting(team: Team) -> dict[str, object]:
     link = invitations.current(team)
-    return _named(team) | {"Invitation": link and f"number {link.pk}, until {exact(link.expires_at)}"}
+    return teams.named(team) | {"Invitation": link and f"number {link.pk}, until {exact(link.expires_at)}"}
 
 
 def shown_on_removing(team: Team) -> dict[str, object]:
-    return _named(team) | {"Members can leave": not binding.why_bound(team)}
+    return teams.named(team) | {"Members can leave": not binding.why_bound(team)}
 
 
 def shown_on_leaving(team: Team) -> dict[str, object]:
-    return _named(team) | {"What is deleted": members.lost_with_a_member(team) or "nothing"}
-
-
-def _named(team: Team) -> dict[str, object]:
-    # A name is free again once its team is deleted.
-    return {"Team": f"{team.name} (number {team.pk})"}
+    return teams.named(team) | {"What is deleted": members.lost_with_a_member(team) or "nothing"}
 
 
 @transaction.atomic

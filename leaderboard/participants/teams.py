@@ -81,6 +81,11 @@ def revoke_invitations_seen_by(user: User) -> None:
     Invitation.objects.filter(team__memberships__user=user).delete()
 
 
+def named(team: Team) -> dict[str, object]:
+    """For a page that acts on the person's team, which may be another by then. A name can be reused."""
+    return {"Team": f"{team.name} (number {team.pk})"}
+
+
 def shown_to_organizers(team: Team) -> dict[str, object]:
     """What a decision on the team rests on. A second suspension differs from the first."""
     latest = AuditEntry.objects.filter(team=team, action="suspended").first() if team.suspended else None

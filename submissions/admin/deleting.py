@@ -22,6 +22,15 @@ class DeletePhase(Step[Phase]):
     def offered(cls, subject: Phase) -> bool:
         return not subject.is_published and not deleting.has_entries(subject)
 
+    def shown(self) -> dict[str, object]:
+        phase = self.subject
+        return {
+            **super().shown(),
+            **{f"Gold of {each.name}": f"version {each.gold[:8]}" for each in phase.datasets.all()},
+            "Downloads": phase.downloads.all(),
+            "Runs": phase.runs.count(),
+        }
+
     def perform(self) -> HttpResponseBase:
         deleting.delete_phase(self.subject, actor=self.actor)
         return self.done("The phase was deleted.", self.subject.task)
@@ -60,6 +69,9 @@ class DeleteSystem(Step[System]):
     @classmethod
     def offered(cls, subject: System) -> bool:
         return not systems.is_frozen(subject) if deleting.is_imported(subject) else placing.is_unused(subject)
+
+    def shown(self) -> dict[str, object]:
+        return deleting.shown_of_system(self.subject)
 
     def perform(self) -> HttpResponseBase:
         deleting.delete_system(self.subject, actor=self.actor)

@@ -10,6 +10,7 @@ from leaderboard.models import System
 from leaderboard.participants import fact_sheets, systems
 from submissions.api.teams import own_team
 from submissions.edition import deleting
+from submissions.rules import placing
 
 
 class SystemSerializer(serializers.Serializer[System | list[System]]):
@@ -52,7 +53,7 @@ class Systems(View):
         """If the team has a system of that name in that track, the answer is that system."""
         team, data = own_team(request, task), parsed(NewSystemSerializer, request.data)
         track = systems.get_track(team.task, data["track"])
-        system = systems.get_or_create_system(team, name=data["name"], track=track)
+        system = placing.add_system(team, name=data["name"], track=track)
         return Response(SystemSerializer(system).data, status=201)
 
 

@@ -5,12 +5,13 @@ import logging
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from leaderboard import audit, mail
+from leaderboard import audit, mail, preconditions
 from leaderboard.errors import Conflict, NotAllowed
 from leaderboard.locks import lock_team, lock_unpublished
 from leaderboard.models import Phase, Run, System, Task, Team
 from leaderboard.organizing.wording import counted
 from leaderboard.participants import systems
+from leaderboard.preconditions import Seen
 from submissions.models import Submission
 from submissions.rules import binding, placing
 
@@ -88,18 +89,26 @@ def is_imported(system: System) -> bool:
     return system.team_id is None and not system.submissions.exists()
 
 
+def shown_of_system(system: System) -> dict[str, object]:
+    """What is lost with the system."""
+    labels = dict(system.task.fact_fields.values_list("slug", "label"))
+    facts = {f"The answer to “{labels.get(slug, slug)}”": text for slug, text in system.facts.items()}
+    return preconditions.state_of(system, ["name", "url", "track"]) | facts
+
+
 @transaction.atomic
-def delete_system(system: System, *, actor: User | None) -> None:
+def delete_system(system: System, *, actor: User | None, seen: Seen | None = None) -> None:
     """Imported figures go with their system. Rejected uploads stay, without it."""
     # Or else an upload that arrives meanwhile would lose its system, and never be scored.
     systems.lock(system)
+    preconditions.check(seen, lost := shown_of_system(system))
     if is_imported(system):
         systems.lock_unfrozen(system)
         system.runs.all().delete()
     if not placing.is_unused(system):
         raise Conflict("This system has submissions, so it stays.")
-    audit.record(
-        system.task, actor, "delete-system", f"The system “{system.name}” was deleted.", about=system
-    )
+    summary = f"The system “{system.name}” was deleted."
+    changes = [audit.Change(label, value, None) for label, value in lost.items() if value]
+    audit.record(system.task, actor, "delete-system", summary, about=system, changes=changes)
     system.submissions.filter(status=Submission.Status.REJECTED).update(system=None)
     system.delete()

@@ -7,10 +7,12 @@ systems, and may change its track: naming the wrong one may be why it was reject
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
+from leaderboard import preconditions
 from leaderboard.locks import lock_team
 from leaderboard.models import System, Task, Team, Track
 from leaderboard.models.validation import save_valid
-from leaderboard.participants import systems
+from leaderboard.participants import systems, teams
+from leaderboard.preconditions import Seen
 from submissions.models import Submission
 
 
@@ -34,9 +36,11 @@ def plan(task: Task, team: Team | None, name: str, track: Track) -> System:
 
 
 @transaction.atomic
-def add_system(team: Team, *, name: str, track: Track) -> System:
+def add_system(team: Team, *, name: str, track: Track, seen: Seen | None = None) -> System:
     """A system with no upload yet, or the team's system of that name in that track."""
-    return systems.get_or_create_system(team, name=name, track=track, idle=idle(team.task, lock_team(team)))
+    team = lock_team(team)
+    preconditions.check(seen, teams.named(team))
+    return systems.get_or_create_system(team, name=name, track=track, idle=idle(team.task, team))
 
 
 def place(submission: Submission, planned: System) -> None:

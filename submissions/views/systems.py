@@ -16,6 +16,7 @@ from leaderboard.views.forms import FactSheet, Form
 from leaderboard.views.guard import Guard
 from leaderboard.views.responses import SignedInRequest, refusal_as_message, refusal_on
 from submissions.edition import deleting
+from submissions.rules import placing
 
 
 class NewSystemForm(Form):
@@ -24,7 +25,9 @@ class NewSystemForm(Form):
 
     def __init__(self, data: Any, task: Task) -> None:
         super().__init__(data)
-        self.fields["track"] = forms.ChoiceField(choices=list(task.tracks.values_list("slug", "name")))
+        choices = list(task.tracks.values_list("slug", "name"))
+        undecided = [("", "Choose…")] if len(choices) > 1 else []
+        self.fields["track"] = forms.ChoiceField(choices=undecided + choices)
 
 
 class SystemForm(FactSheet):
@@ -43,13 +46,14 @@ class SystemForm(FactSheet):
 def add(request: SignedInRequest, task: str) -> HttpResponse:
     found = access.get_task(request.user, task)
     team = teams.require_team(request.user, found)
-    form = NewSystemForm(request.POST or None, found)
+    form, guard = NewSystemForm(request.POST or None, found), Guard(request.POST)
     if form.is_valid():
-        with refusal_on(form):
+        with refusal_on(form), guard.asking():
             track = systems.get_track(found, form.cleaned_data["track"])
-            system = systems.get_or_create_system(team, name=form.cleaned_data["name"], track=track)
+            system = placing.add_system(team, name=form.cleaned_data["name"], track=track, seen=guard.seen)
             return redirect("system", task, system.pk)
-    return render(request, "submissions/teams/add_system.html", {"task": found, "form": form})
+    context = {"task": found, "form": form, "guard": guard.shows(teams.named(team))}
+    return render(request, "submissions/teams/add_system.html", context)
 
 
 @login_required
@@ -64,7 +68,13 @@ def edit(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
             if form.guard.kept:
                 messages.warning(request, form.guard.meanwhile)
             return redirect("team", task)
-    context = {"task": system.task, "system": system, "form": form, "guard": form.guard.shows(form.shown())}
+    context = {
+        "task": system.task,
+        "system": system,
+        "form": form,
+        "guard": form.guard.shows(form.shown()),
+        "deleting": placing.is_unused(system) and Guard().shows(deleting.shown_of_system(system)),
+    }
     return render(request, "submissions/teams/system.html", context)
 
 
@@ -73,6 +83,6 @@ def edit(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
 def delete(request: SignedInRequest, task: str, pk: int) -> HttpResponse:
     system = access.get_own_system(request.user, task, pk)
     with refusal_as_message(request):
-        deleting.delete_system(system, actor=request.user)
+        deleting.delete_system(system, actor=request.user, seen=Guard(request.POST).seen)
         messages.success(request, f"“{system.name}” is deleted.")
     return redirect("team", task)
