@@ -5,6 +5,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db import DEFAULT_DB_ALIAS
+from django.db.models.deletion import Collector, ProtectedError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
@@ -15,6 +17,7 @@ from leaderboard.admin.links import Link, page_of
 from leaderboard.admin.steps import AdmittingStep, Group, Step
 from leaderboard.models import FactField, Page, Task, Track
 from leaderboard.organizing import effects, exporting, tasks
+from leaderboard.organizing.wording import counted
 from leaderboard.views.responses import attachment
 from scoring.formats import Format
 
@@ -41,14 +44,22 @@ class TrackForm(RowForm):
                 self.fields[name].help_text = "Frozen: published results show it."
 
 
+def _why_kept(track: Track) -> str:
+    if names := ", ".join(f"“{system.name}”" for system in track.systems.all()):
+        return f"while it has systems: {names}"
+    try:
+        Collector(using=DEFAULT_DB_ALIAS).collect([track])
+    except ProtectedError as error:
+        return f"since it has taken {counted(len(error.protected_objects), 'upload')}"
+    return ""
+
+
 class TrackRows(forms.BaseInlineFormSet):  # type: ignore[type-arg]
     def is_valid(self) -> bool:
         # Django's own refusal speaks of “protected related objects”.
         for form in self.initial_forms:
-            if form["DELETE"].data and (systems := form.instance.systems.all()):
-                names = ", ".join(f"“{system.name}”" for system in systems)
-                refusal = f"The track “{form.instance}” cannot be deleted while it has systems: {names}."
-                self.non_form_errors()[:] = [refusal]
+            if form["DELETE"].data and (why := _why_kept(form.instance)):
+                self.non_form_errors()[:] = [f"The track “{form.instance}” cannot be deleted {why}."]
         return super().is_valid()
 
     def clean(self) -> None:

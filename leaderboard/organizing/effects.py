@@ -8,7 +8,7 @@ from copy import copy
 
 from django.utils import timezone
 
-from leaderboard.access import ORGANIZER, team_sight
+from leaderboard.access import ORGANIZER, team_sight, timing
 from leaderboard.models import FactField, Page, Phase, Task, Track
 from leaderboard.organizing import phase_rules
 from leaderboard.organizing.wording import counted
@@ -51,12 +51,10 @@ def _disclosures(stored: Phase, edited: Phase) -> Iterator[str]:
     blind = edited.visibility != Phase.Visibility.PUBLIC
     if stored.datasets.exclude(gold="").exists():
         if after.gold and not before.gold:
-            taking = ", while the phase still takes uploads" if edited.state == "open" else ""
+            taking = ", while the phase still takes uploads" if _takes_uploads(edited) else ""
             yield f"Anyone can download the gold of {stored.name} at once{taking}. That cannot be undone."
         elif edited.gold_public and edited.state == "upcoming" and blind and not stored.gold_public:
             yield f"Anyone can download the gold of {stored.name} when it opens, at {exact(edited.opens)}."
-        elif after.gold and blind and edited.state == "open" and stored.state != "open":
-            yield f"{stored.name} takes uploads again, although anyone can download its gold."
         if after.data and not before.data:
             yield f"{stored.name} opens at once: anyone can download its input."
     if edited.visibility != stored.visibility and (stored.has_opened or stored.runs.exists()):
@@ -64,8 +62,25 @@ def _disclosures(stored: Phase, edited: Phase) -> Iterator[str]:
             yield f"Everyone sees every score and rank of {stored.name} at once, before publication."
         elif stored.visibility == Phase.Visibility.BLIND and edited.visibility == Phase.Visibility.OWN:
             yield f"Each team sees its own scores in {stored.name} at once, and can tune on them."
-    elif after.all_scores and edited.state == "open" and stored.state == "closed" and _is_limited(edited):
-        yield f"{stored.name} takes uploads again, although everyone can see its scores."
+    if edited.state == "open" and stored.state == "closed":
+        yield from of_reopening(edited)
+
+
+def _takes_uploads(phase: Phase) -> bool:
+    """From any team: an extension outlasts the phase's own deadline."""
+    return any(timing(team, phase).state == "open" for team in (None, *phase.task.teams.all()))
+
+
+def of_reopening(phase: Phase) -> Iterator[str]:
+    """What those who get more time in a closed phase may know that their rivals did not."""
+    public, again = team_sight(None, phase), f"{phase.name} takes uploads again, although"
+    if public.gold and not public.all_scores and phase.datasets.exclude(gold="").exists():
+        yield f"{again} anyone can download its gold."
+    if public.all_scores and _is_limited(phase):
+        yield f"{again} everyone can see its scores."
+    for later in phase.post_evaluations.all():
+        shown = "its gold and scores" if later.gold_public else "scores on its data"
+        yield f"{again} {later.name} has shown {shown} to everyone."
 
 
 def _dates(stored: Phase, edited: Phase) -> Iterator[str]:

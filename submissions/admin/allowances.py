@@ -3,11 +3,12 @@
 from django import forms
 from django.http import HttpResponseBase
 
-from leaderboard import mail
+from leaderboard import access, mail
 from leaderboard.admin.fields import INSTANT_HELP, InstantField, one_of, reason_field
 from leaderboard.admin.filters import is_id
 from leaderboard.admin.steps import Group, Step
 from leaderboard.models import Phase, Team
+from leaderboard.organizing import effects
 from leaderboard.organizing.wording import counted
 from leaderboard.times import exact, in_both_zones
 from submissions import models
@@ -49,6 +50,10 @@ class Extend(_DeadlineStep):
         self.initial.update(team=team, closes=deadlines.deadline(self.subject, team))
         self.fields["team"] = one_of(teams, "For", empty="All teams")
         self.order_fields(["closes", "team"])
+
+    def effects(self) -> list[str]:
+        reopens = access.timing(self.cleaned_data["team"], self.subject).state == "closed"
+        return list(effects.of_reopening(self.subject)) if reopens else []
 
     def perform(self) -> HttpResponseBase:
         deadlines.extend(self.subject, **self.cleaned_data, actor=self.actor)

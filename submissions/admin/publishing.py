@@ -40,6 +40,9 @@ class Publish(UnpublishedStep):
             "obstacle": publishing.obstacle(self.subject),
         }
 
+    def effects(self) -> list[str]:
+        return [] if publishing.obstacle(self.subject) else publishing.effects(self.subject)
+
     def perform(self) -> HttpResponseBase:
         publishing.publish(self.subject, actor=self.actor)
         return self.done(f"The results are published. {mail.who_is_told(self.subject.task)}")

@@ -13,6 +13,7 @@ from leaderboard.organizing.wording import counted
 from leaderboard.preconditions import Seen
 from leaderboard.results import ranking, recording
 from leaderboard.times import exact, has_passed
+from submissions.intake import repeats
 from submissions.models import Submission
 from submissions.rules import deadlines
 
@@ -40,6 +41,20 @@ def shown(phase: Phase) -> dict[str, object]:
         "Failed submissions": failed(phase),
         "Post-evaluation": phase.post_evaluations.all(),
     }
+
+
+def effects(phase: Phase) -> list[str]:
+    """What publishing does besides showing the scores, in sentences."""
+    held = phase.submissions.filter(held=True, system__isnull=False).select_related("team").order_by("pk")
+    return [
+        f"Anyone can download the gold of {phase.name} from {later.name}, where it is public."
+        for later in phase.post_evaluations.filter(gold_public=True)
+        if not phase.gold_public
+    ] + [
+        f"{each} of “{each.team}” waits for the team's answer to a question, and can then never be scored."
+        for each in held
+        if not repeats.twin(each)
+    ]
 
 
 def obstacle(phase: Phase) -> str:
