@@ -49,6 +49,7 @@ def read_entries(
             f"Expected a list of documents, found JSON nested over {limits.max_json_depth} levels deep. "
             "See that this is the right file.",
         ) from None
+    budget.keys.spend(sum(len(entry) for _, entry in found))
     starts = [0, *(start for start, _ in found)]
     newlines = accumulate(text.count("\n", start, end) for start, end in pairwise(starts))
     return [(before + 1, entry) for before, (_, entry) in zip(newlines, found, strict=True)]

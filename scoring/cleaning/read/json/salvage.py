@@ -37,6 +37,8 @@ _VALUE = re.compile(
     |//[^\n]*)""",
     re.X,
 )
+# Giving up may follow a search for the end of the longest string, which takes as long as this many values.
+_FAILED_VALUE = 50
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
@@ -71,11 +73,9 @@ def _value(text: str, at: int, max_depth: int, budget: Budget) -> tuple[object, 
     while len(lists) > 1 or not lists[0]:
         budget.values.spend(1)
         if not (found := _VALUE.match(text, at)):
-            if (
-                len(lists) == 1
-                or not (found := _OBJECT.match(text, at))
-                or not (mention := _mention(found[1]))
-            ):
+            found = _OBJECT.match(text, at) if len(lists) > 1 else None
+            if not found or not (mention := _mention(found[1])):
+                budget.values.spend(_FAILED_VALUE)
                 break
             budget.values.spend(len(found[1]) // 4)
             lists[-1].append(mention)

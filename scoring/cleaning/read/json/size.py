@@ -42,6 +42,7 @@ class Budget:
         self.brackets = allowance("JSON lists and objects", 100_000 + lines)
         self.values = allowance("JSON values", 500_000 + 4 * lines)
         self.objects = allowance("documents or parts of them", 5_000 + lines // 20)
+        self.keys = allowance("keys in documents", 100_000 + lines)
         self.tokens = allowance("tokens", 200_000 + lines // 2)
         self.characters = allowance("characters in tokens", 2_000_000 + 5 * lines)
         self.mentions = allowance("mentions and clusters", 50_000 + lines // 4)
