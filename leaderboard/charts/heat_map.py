@@ -37,13 +37,19 @@ def heat_map(board: Board) -> Drawing | None:
         # By place, since two labels may read alike.
         return {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False, "ticks": ""}
 
+    scores = [[_shade(row.cells[place]) for place, _ in columns] for row in rows]
+    known = sorted(score for line in scores for score in line if score is not None) or [0]
     cells = go.Heatmap(
-        z=[[_shade(row.cells[place]) for place, _ in columns] for row in rows],
+        z=scores,
+        # The lowest twentieth is left pale, as in the table.
+        zmin=known[len(known) // 20],
+        zmax=known[-1],
         text=[[display(row.cells[place], column) for place, column in columns] for row in rows],
         hovertext=[[literal(f"{row.cells[0].value}, {c.label}") for _, c in columns] for row in rows],
         texttemplate="%{text}",
         hovertemplate="%{hovertext}: %{text}<extra></extra>",
-        colorscale="Blues",
+        colorscale=["#f7fbff", "#4f9fd4"],
+        textfont={"color": "#1d2329"},
         showscale=False,
         xgap=1,
         ygap=1,
@@ -68,6 +74,6 @@ def heat_map(board: Board) -> Drawing | None:
     return Drawing(chart, go.Figure([cells], layout).to_dict())
 
 
-def _shade(cell: Cell) -> str | float | None:
+def _shade(cell: Cell) -> float | None:
     """An absent answer has no colour: as a 0 it would squeeze all other scores into one shade."""
-    return None if cell.flag else cell.value
+    return None if cell.flag or isinstance(cell.value, str) else cell.value

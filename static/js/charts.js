@@ -18,7 +18,7 @@ function heatMap(data, layout, colours, width) {
   const top = upright > cell ? Math.min(upright, 200) + 12 : 30;
   Object.assign(layout.xaxis, { tickangle: upright > cell ? -90 : 0, fixedrange: true, zeroline: false });
   Object.assign(layout.yaxis, { fixedrange: true, zeroline: false });
-  data[0].textfont = { size: cell < 50 ? 10 : 13 };
+  data[0].textfont.size = cell < 50 ? 11 : 13;
   return {
     data,
     layout: {
@@ -28,7 +28,8 @@ function heatMap(data, layout, colours, width) {
       margin: { t: top, r: 0, b: 8, l: names },
       font: { family: FONT, size: 12, color: colours.text },
       paper_bgcolor: colours.surface,
-      plot_bgcolor: colours.surface,
+      // The figures are dark in both schemes, also in a cell without a colour.
+      plot_bgcolor: THEMES.light.surface,
     },
   };
 }
