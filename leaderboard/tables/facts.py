@@ -5,8 +5,9 @@ from dataclasses import replace
 from leaderboard import times
 from leaderboard.results.ranking import Standing
 from leaderboard.results.signatures import signature_of
-from leaderboard.tables import rows, signing
+from leaderboard.tables import rows
 from leaderboard.tables.board import Board
+from scoring.tables import signing
 from scoring.tables.table import Cell, Column, Row, Section, Style, Table
 
 

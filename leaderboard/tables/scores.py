@@ -7,6 +7,7 @@ from leaderboard.models import System
 from leaderboard.published import stored
 from leaderboard.results import ranking
 from leaderboard.results.ranking import Standing
+from leaderboard.results.signatures import signature_of
 from leaderboard.tables import rows
 from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, Board
 from scoring.metrics import METRICS
@@ -50,7 +51,8 @@ def leaderboard(board: Board) -> Table:
             *(rows.dataset_cell(board, standing, name) for name in board.dataset_names),
         )
         marks = (*rows.marks(board, standing), *_averaged(board, standing))
-        return Row(cells, marks, system.team_id, rows.particulars(standing))
+        signature = signature_of(standing.result, board.setting)
+        return Row(cells, marks, system.team_id, rows.particulars(standing), signature=signature)
 
     made = [row(standing) for standing in board.standings]
     places = [place for place, column in enumerate(columns) if column.style is Style.NUMBER]

@@ -82,6 +82,7 @@ def _explain(options: argparse.Namespace) -> int:
 
 def _tables(report: "ErrorReport", options: argparse.Namespace) -> dict[str, "Table"]:
     from scoring.tables import errors
+    from scoring.tables.signing import signed
 
     found, setting = report.explanation, report.setting
     if not found or not setting:
@@ -100,7 +101,10 @@ def _tables(report: "ErrorReport", options: argparse.Namespace) -> dict[str, "Ta
         errors.by_upos(found),
         errors.examples(found),
     ]
-    return {table.name: table for table in tables}
+    if not (options.csv or options.latex or options.table):
+        return {table.name: table for table in tables}
+    # A table that is printed alone, or as a file, must carry the signature itself.
+    return {t.name: signed(t, report.cited_as) if t.name in ("kinds", "datasets") else t for t in tables}
 
 
 def _why_unscored(report: "ErrorReport") -> str:

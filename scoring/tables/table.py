@@ -73,6 +73,8 @@ class Row:
     notes: tuple[str, ...] = ()
     # Last in CSV and JSON, like such a column.
     appended: bool = False
+    # How its scores were computed. `signing.signed` shows it.
+    signature: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
