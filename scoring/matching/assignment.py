@@ -1,6 +1,8 @@
 """Maximum-weight one-to-one assignment over a sparse list of candidate pairs."""
 
 import mmap
+import sys
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +19,9 @@ _DENSE_CELLS = 1_000_000
 _FEW_PAIRS = 300
 # scipy gets through about this many cells while its replay looks at one.
 _CELLS_PER_STEP = 100
+# Importing scipy takes as long as replaying some 50,000 pairs, so a matrix with far fewer does without it.
+_REPLAYED_PAIRS = 3000
+_STEPS_PER_PAIR = 30
 
 
 class Candidates(NamedTuple):
@@ -55,19 +60,24 @@ def official_assignment(candidates: Candidates, row_documents: Ints, column_docu
 
 def _whole(candidates: Candidates, shape: tuple[int, int]) -> Flags:
     """What scipy chooses on the whole matrix. A large one is built only if its replay would take longer."""
+    steps, size = shape[0] * shape[1] // _CELLS_PER_STEP, min(shape) + len(candidates.rows)
+    if size <= _REPLAYED_PAIRS and "scipy.optimize" not in sys.modules:
+        steps = max(steps, _STEPS_PER_PAIR * size)
+    if steps >= 2 * size:
+        with suppress(TooEntangled):
+            return _replayed(candidates, shape, steps)
+    return _dense(candidates, shape)
+
+
+def _replayed(candidates: Candidates, shape: tuple[int, int], steps: int) -> Flags:
+    """What `_dense` gives, without scipy. Raises TooEntangled."""
     rows, columns, weights = candidates
-    steps = shape[0] * shape[1] // _CELLS_PER_STEP
-    if steps < 2 * (min(shape) + len(rows)):
-        return _dense(candidates, shape)
     if shape[0] > shape[1]:
         rows, columns = columns, rows
     edges: Edges = [[] for _ in range(min(shape))]
     for row, column, cost in zip(rows.tolist(), columns.tolist(), (-weights).tolist(), strict=True):
         edges[row].append((column, cost))
-    try:
-        chosen: Flags = np.array(replay(edges, max(shape), steps))[rows] == columns
-    except TooEntangled:
-        return _dense(candidates, shape)
+    chosen: Flags = np.array(replay(edges, max(shape), steps))[rows] == columns
     return chosen
 
 
@@ -91,7 +101,7 @@ def _any_optimum(candidates: Candidates) -> Flags:
     if len(candidates.rows) > _FEW_PAIRS:
         return _by_component(candidates)
     (rows, i), (columns, j) = (np.unique(lines, return_inverse=True) for lines in candidates[:2])
-    return _dense(Candidates(i, j, candidates.weights), (len(rows), len(columns)))
+    return _whole(Candidates(i, j, candidates.weights), (len(rows), len(columns)))
 
 
 def _shares(lines: Ints, marked: Flags) -> Flags:
