@@ -11,6 +11,7 @@ from leaderboard import access
 from leaderboard.access import Reader, Sight
 from leaderboard.models import Result
 from leaderboard.results import ranking
+from leaderboard.results.signatures import signature_of
 from leaderboard.storage import files
 from submissions.models import Submission
 from submissions.queue.turns import place_in_queue
@@ -29,6 +30,11 @@ class Seen:
     @property
     def scores_hidden(self) -> bool:
         return self.submission.run_id is not None and self.result is None
+
+    @property
+    def signature(self) -> str | None:
+        """To cite with `score`."""
+        return signature_of(self.result, self.submission.phase.task.primary) if self.result else None
 
 
 def submissions_of(user: Reader) -> QuerySet[Submission]:

@@ -12,8 +12,10 @@ from leaderboard import access
 from leaderboard.charts import notes
 from leaderboard.charts.chart import Chart, Kind, Series
 from leaderboard.results.ranking import Standing
+from leaderboard.results.signatures import signature_of
 from leaderboard.tables import distances, rows
 from leaderboard.tables.board import METRIC_LABELS, Board
+from scoring.tables import signing
 from scoring.tables.distances import DISTANCE, TITLE, classes
 from scoring.tables.distances import caption as distance_caption
 
@@ -118,7 +120,9 @@ def by_distance(board: Board) -> Chart:
     if failed := [board.label(system.standing) for system in systems if system.datasets is None]:
         remarks.append(f"Not drawn, as the analysis failed: {', '.join(failed)}.")
     # No choice of setting or metric bears on it, so its file's name gives none.
-    drawn = _drawn(chart, board, standings, lambda s: enumerate(links[s.result.pk].shares), remarks=remarks)
+    drawn = _drawn(
+        chart, board, standings, lambda s: enumerate(links[s.result.pk].shares), remarks=remarks, scores=False
+    )
     return replace(drawn, file_name=drawn.file_name.replace(f"-{board.setting}-{board.metric}-", "-"))
 
 
@@ -145,10 +149,12 @@ def _drawn(
     *,
     remarks: Iterable[str],
     derived: str = "",
+    scores: bool = True,
 ) -> Chart:
     """The chart with a series for each system that has a point, and a caption that explains them.
 
     `derived` names what the chart works out from published figures, if anything.
+    A chart of `scores` is signed.
     """
     found = [(s, tuple((x, y) for x, y in points(s) if x is not None and y is not None)) for s in standings]
     having = [(standing, known) for standing, known in found if known]
@@ -162,6 +168,8 @@ def _drawn(
     if stale := [board.label(standing) for standing, _ in shown if board.is_stale(standing)]:
         caption.append(f"Stale, not yet rescored: {', '.join(stale)}.")
     caption += rows.sources([standing for standing, _ in shown], derived=derived)
+    if scores:
+        caption += signing.note(signature_of(standing.result, board.setting) for standing, _ in shown)
     phase, track = board.phase, board.track.slug if board.track else "all-tracks"
     group = [board.group.slug] if board.group else []
     return replace(

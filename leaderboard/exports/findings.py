@@ -11,6 +11,7 @@ from leaderboard.charts.pgfplots import to_pgfplots
 from leaderboard.charts.plotly import Drawing, drawing
 from leaderboard.exports.assets import PLOTLY, asset
 from leaderboard.exports.document import main_tex
+from leaderboard.results.signatures import signatures_of
 from leaderboard.storage import files
 from leaderboard.tables.analysed import analysed, failed
 from leaderboard.tables.board import Board
@@ -58,6 +59,7 @@ def signatures_json(board: Board) -> str:
             "team": standing.system.team.name if standing.system.team else None,
             "run": standing.run.pk,
             "signature": standing.result.signature or None,
+            "cite": signatures_of(standing.result),
             "stale": board.is_stale(standing),
             "heads_moved": standing.result.heads_moved,
             "citation": standing.result.citation or None,

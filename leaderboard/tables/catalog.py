@@ -8,6 +8,7 @@ from leaderboard.models import FactField
 from leaderboard.results import caching
 from leaderboard.tables import diagnostics, distances, facts, progress, scores, significance, statistics
 from leaderboard.tables.board import Board
+from scoring.tables.signing import signed
 from scoring.tables.table import Table
 
 _TRACK = ("track", "group")
@@ -29,7 +30,9 @@ class Entry:
             grouped = "group" in self.options
             table = self.build(board if grouped or not board.group else replace(board, group=None))
             notes = (*board.group_note, *table.notes) if grouped else table.notes
-            return replace(table, name=self.name, title=self.title, notes=notes)
+            table = replace(table, name=self.name, title=self.title, notes=notes)
+            # A table that depends on the setting shows scores, or what follows from them.
+            return signed(table) if "setting" in self.options else table
 
         return caching.remember(board.phase, board.sight, board.key("table", self.name), build)
 

@@ -11,6 +11,8 @@ from leaderboard.tables.analysed import Analysed, analysed
 from leaderboard.tables.board import Board
 from scoring.analysis import Analysis
 from scoring.analysis.upos import UPOS
+from scoring.settings import Setting
+from scoring.tables.signing import signed
 from scoring.tables.table import Cell, Column, Section, Table
 
 _BY_UPOS = (
@@ -96,8 +98,10 @@ def _by_upos(
             total = fsum(scores(datasets[name])[tag] for name in names if name in datasets)
             yield Cell(total / len(names) if names else None)
 
-    table = _table(board, analysed(board), caption, [Column(tag, tag) for tag in UPOS], cells)
-    return replace(table, notes=(_OWN_TAGS, *board.headless_note))
+    # These scores are in one setting, whichever the reader chose.
+    fixed = replace(board, setting=Setting().name)
+    table = _table(fixed, analysed(board), caption, [Column(tag, tag) for tag in UPOS], cells)
+    return signed(replace(table, notes=(_OWN_TAGS, *board.headless_note)))
 
 
 def _table(

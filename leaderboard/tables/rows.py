@@ -6,6 +6,7 @@ from dataclasses import replace
 from leaderboard.models import System
 from leaderboard.published import stored
 from leaderboard.results.ranking import Standing
+from leaderboard.results.signatures import signature_of
 from leaderboard.tables.board import Board
 from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
@@ -48,7 +49,9 @@ def system_row(
     own = (Mark.DERIVED if derived and mark is Mark.PUBLISHED else mark for mark in marks(board, standing))
     name = Cell(board.label(standing), link=system.url)
     about = (Cell(system.team.name if system.team else None), Cell(system.track.slug), Cell(system.kind))
-    return Row((name, *about, *cells), (*own, *more_marks), system.team_id, particulars(standing))
+    signature = signature_of(standing.result, board.setting)
+    notes = particulars(standing)
+    return Row((name, *about, *cells), (*own, *more_marks), system.team_id, notes, signature=signature)
 
 
 def pooled_row(board: Board, standing: Standing, cells: Iterable[Cell], *more_marks: Mark) -> Row:

@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from leaderboard.models import Run
-from leaderboard.results.signatures import signature_of, signatures_of
+from leaderboard.results.signatures import signatures_of
 from scoring.metrics import METRICS
 from scoring.problems import Problem, Repair, Severity
 from submissions.models import Submission
@@ -90,7 +90,7 @@ class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
     page_url = serializers.CharField(source="submission.get_absolute_url", help_text="Its web page.")
 
     def get_signature(self, seen: Seen) -> str | None:
-        return signature_of(seen.result, seen.submission.phase.task.primary) if seen.result else None
+        return seen.signature
 
     def get_track(self, seen: Seen) -> str:
         # Organizers may have moved the system since the upload.
