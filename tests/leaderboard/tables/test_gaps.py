@@ -53,7 +53,7 @@ def test_the_upos_tables_say_why_perfect_plaintext_loses_in_pron(cast):
     scored(cast.dev, cast.alice, answers(1.0, format=Format.TEXT), system="Text", track="llm")
     analyse(cast.dev)
     table = get(cast.dev, "tables/upos-mentions.json").json()
-    [row], note, _signature = table["rows"], table["notes"]
+    [row], [note, _signature] = table["rows"], table["notes"]
     assert row["PRON"] < 90 and row["NOUN"] == 100
     assert "plaintext or JSON have no tag" in note
 
