@@ -5,8 +5,10 @@ scores do, which also catches an order, a rank or a "best" mark.
 """
 
 import io
+import json
 import re
 import zipfile
+import zlib
 from dataclasses import dataclass
 from itertools import product
 
@@ -18,7 +20,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
-from leaderboard.models import DatasetResult, Result
+from leaderboard.models import DatasetErrors, DatasetResult, Result
 from leaderboard.participants import tokens
 from leaderboard.results import analyses, revisions
 from leaderboard.storage import datasets
@@ -39,9 +41,10 @@ ROUTES = """
     findings findings-zip outputs-zip static-zip api-phases api-phase api-quotas api-submit api-checks
     api-submissions api-submission api-upload api-restored api-choose api-schema api-docs api-me api-tokens
     api-token api-join api-tasks api-task api-team api-invite api-leave api-systems api-system api-download
-    api-leaderboard remove-member api-remove-member
+    api-leaderboard remove-member api-remove-member errors errors-file api-errors
 """
-GOLD_MARK, FOREIGN_MARK, OWN_MARK = "goldmark", "foreignmark", "ownmark"
+GOLD_MARK, FOREIGN_MARK, OWN_MARK, QUOTE_MARK = "goldmark", "foreignmark", "ownmark", "quotemark"
+ERROR_TABLES = ["kinds", "datasets", "upos", "examples"]
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>|\(\?P<(\w+)>[^)]*\)")
 # What differs between two identical requests.
 NOISE = re.compile(r'(name="(?:csrfmiddlewaretoken|key)" value=|"last_used_at":)"[^"]*"|"[A-Za-z0-9]{64}"')
@@ -132,16 +135,20 @@ def addresses(cast):
         "uidb36": ["1"],
     }
     first, *_, last = cast.blind.runs.values_list("pk", flat=True)
+    values["run"] = [first, last]
+    files = {"compare-file": ["differences", "documents"], "errors-file": ERROR_TABLES}
     queries = {
         "leaderboard": ["", "?track=llm", "?setting=exact"],
         "api-leaderboard": ["", "?track=llm", "?setting=exact"],
         "compare": ["", f"?a={first}&b={last}"],
         "compare-file": [f"?a={first}&b={last}"],
+        "errors": ["", f"?run={first}", f"?run={last}&dataset=en_demo"],
+        "errors-file": [f"?run={first}", f"?run={last}"],
         "documents": ["", f"?run={first}&dataset=en_demo", f"?run={last}&dataset=en_demo&document=1"],
     }
     for route in routes():
         names = [plain or named for plain, named in PARAMETER.findall(route.pattern)]
-        values["name"] = ["differences", "documents"] if route.name == "compare-file" else list(TABLES)
+        values["name"] = files.get(route.name, list(TABLES))
         choices = [ids_for(route, cast) if n in ("pk", "id", "object_id") else values[n] for n in names]
         for chosen, query in product(product(*choices), queries.get(route.name, [""])):
             path = PARAMETER.sub("{}", route.pattern).format(*chosen)
@@ -183,6 +190,11 @@ def reverse_the_scores(cast):
         )
         for row, swapped in zip(own, others, strict=True):
             DatasetResult.objects.filter(pk=row.pk).update(scores=swapped.scores, counts=swapped.counts)
+    kept = [list(DatasetErrors.objects.filter(analysis__result=r).order_by("dataset")) for r in results]
+    for own, others in zip(kept, reversed(kept), strict=True):
+        for row, swapped in zip(own, others, strict=True):
+            same = DatasetErrors.objects.filter(pk=row.pk)
+            same.update(figures=swapped.figures, with_examples=swapped.with_examples)
     revisions.touch(cast.task.pk)
 
 
@@ -225,6 +237,30 @@ def test_where_teams_see_their_own_scores_the_others_change_nothing(stage):
         after = walk(stage, stage.ann)
         assert [address for address in after if after[address] != before[address]] == []
     assert not any(GOLD_MARK in text or FOREIGN_MARK in text for *_, text in before.values())
+
+
+@pytest.mark.parametrize("published", [False, True])
+def test_with_scores_but_no_gold_nothing_follows_the_counts_or_examples_of_errors(stage, published):
+    """Publication opens gold's statistics, and so the counts. Examples wait for gold itself."""
+    stage.blind.visibility, stage.blind.published_at = "public", timezone.now() if published else None
+    stage.blind.save()
+    before = walk(stage, stage.ann)
+    for row in DatasetErrors.objects.all():
+        whole = json.loads(zlib.decompress(row.with_examples))
+        for found in (*whole.values(), *row.figures.values()):
+            for loss in found["errors"].values():
+                if not published:
+                    loss.update(count=loss["count"] + 1, upos={"INTJ": loss["count"] + 1})
+                for example in loss["examples"]:
+                    example["excerpts"][0]["parts"][1] = QUOTE_MARK
+        row.with_examples = zlib.compress(json.dumps(whole).encode())
+        row.save()
+    revisions.touch(stage.task.pk)
+    shown = client_of(stage.organizer).get("/tasks/demo/eval/errors/").text
+    assert QUOTE_MARK in shown and ("INTJ" in shown) != published
+    after = walk(stage, stage.ann)
+    assert "Missing mention" in after["/tasks/demo/eval/errors/"][2]
+    assert [address for address in after if after[address] != before[address]] == []
 
 
 def test_a_post_evaluation_phase_shows_nothing_while_its_source_is_blind_again(stage):

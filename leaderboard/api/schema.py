@@ -26,12 +26,16 @@ class ErrorSerializer(serializers.Serializer[object]):
     field = serializers.CharField(required=False, help_text="The field at fault, if one is.")
 
 
+_WAITING = OpenApiResponse(ErrorSerializer, "A worker is making it. Ask again after `Retry-After` seconds.")
+
+
 def operation(
     name: str,
     summary: str,
     returns: object,
     *,
     status: int = 200,
+    waits: bool = False,
     body: type[serializers.Serializer[object]] | None = None,
     parameters: Sequence[OpenApiParameter | type[serializers.Serializer[object]]] = (),
 ) -> Callable[[Handler], Handler]:
@@ -45,6 +49,7 @@ def operation(
         parameters=parameters,
         responses={
             success: returns,
+            **({202: _WAITING} if waits else {}),
             "4XX": OpenApiResponse(ErrorSerializer, "The request was turned down."),
             "5XX": OpenApiResponse(ErrorSerializer, "The site's fault. A 503 is worth retrying."),
         },

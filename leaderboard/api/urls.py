@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from leaderboard.api import account, standings, tasks
+from leaderboard.api import account, explanations, standings, tasks
 from leaderboard.api.base import AlwaysJson
 
 TASK = "tasks/<slug:task>/"
@@ -21,4 +21,5 @@ urlpatterns = [
     path(TASK, tasks.OneTask.as_view(), name="api-task"),
     path(PHASE + "downloads/<slug:download>/", tasks.DownloadFile.as_view(), name="api-download"),
     path(PHASE + "leaderboard/", standings.Leaderboard.as_view(), name="api-leaderboard"),
+    path(PHASE + "runs/<int:run>/errors/", explanations.RunErrors.as_view(), name="api-errors"),
 ]

@@ -42,6 +42,7 @@ class Kind(StrEnum):
     CATEGORIES = "categories"  # x is a place in `Chart.categories`
     TIME = "time"  # x is in seconds since 1970
     SCATTER = "scatter"
+    BARS = "bars"  # as CATEGORIES, but lying on its side, and for Plotly alone
     HEAT = "heat"  # drawn from a table, with no series
 
 

@@ -20,6 +20,8 @@ def drawing(chart: Chart) -> Drawing:
 
 
 def figure(chart: Chart) -> "go.Figure":
+    if chart.kind is Kind.BARS:
+        return _bars(chart)
     layout = {"xaxis": _x_axis(chart), "xaxis_title": chart.x_label, "yaxis_title": chart.y_label}
     drawn = go.Figure([_trace(chart, series) for series in chart.series], go.Layout(layout, template="none"))
     if chart.kind is Kind.SCATTER:
@@ -32,6 +34,25 @@ def figure(chart: Chart) -> "go.Figure":
 def literal(name: str) -> str:
     """Plotly reads a few HTML tags in any label, links among them."""
     return escape(name, quote=False)
+
+
+def _bars(chart: Chart) -> "go.Figure":
+    [series] = chart.series
+    values = [y for _, y in series.points]
+    bars = go.Bar(
+        orientation="h",
+        x=values,
+        y=[literal(chart.categories[int(x)]) for x, _ in series.points],
+        marker={"color": series.colour.light},
+        texttemplate="%{x:.2f}",
+        textposition="outside",
+        hoverinfo="skip",
+    )
+    # With room for the figure at the end of a bar, which may be negative.
+    room = 0.2 * (max(map(abs, values)) or 5)
+    span = [min(values) - room if min(values) < 0 else 0, max(0, *values) + room]
+    layout = {"xaxis": {"title": chart.x_label, "range": span}, "yaxis": {"autorange": "reversed"}}
+    return go.Figure([bars], go.Layout(layout, template="none"))
 
 
 def _x_axis(chart: Chart) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Entries in the audit log for each time that someone is given gold which is not public."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -20,8 +21,17 @@ def downloaded(reader: access.Reader, download: Download) -> None:
 
 
 def viewed(reader: access.Reader, phase: Phase, dataset: str) -> None:
+    _read(reader, phase, f"The secret gold of {dataset} in {phase.name} was read in the viewer.")
+
+
+def quoted(reader: access.Reader, phase: Phase, datasets: Sequence[str]) -> None:
+    if datasets:
+        which = datasets[0] if len(datasets) == 1 else f"{len(datasets)} datasets"
+        _read(reader, phase, f"The secret gold of {which} in {phase.name} was read in examples of errors.")
+
+
+def _read(reader: access.Reader, phase: Phase, summary: str) -> None:
     if isinstance(reader, User) and _is_secret(phase):
-        summary = f"The secret gold of {dataset} in {phase.name} was read in the viewer."
         recent = phase.task.audit_entries.filter(actor=reader, at__gt=timezone.now() - ONE_READING)
         if not recent.filter(summary=summary).exists():
             audit.record(phase.task, reader, "gold-view", summary, about=phase)

@@ -14,6 +14,7 @@ from scoring.corpus.model import Corpus
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.evaluate import for_counting
 from scoring.problems import Refused
+from scoring.settings import ALLOWED_SETTINGS
 
 if TYPE_CHECKING:
     from leaderboard.storage.explanations import Packed
@@ -76,4 +77,5 @@ def analyse_answer(dataset: str, stored: StoredAnswer) -> tuple[dict[str, Any], 
 
     # Analyses are rare, and whole gold is too large to keep for them.
     gold, answer = read(stored.gold), load_answer(stored)
-    return analyse(gold, answer).as_dict(), pack(explain_answer(gold, answer, dataset=dataset))
+    errors = explain_answer(gold, answer, settings=ALLOWED_SETTINGS[gold.rules], dataset=dataset)
+    return analyse(gold, answer).as_dict(), pack(errors)

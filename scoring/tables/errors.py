@@ -57,8 +57,20 @@ def kind_columns() -> list[Column]:
     return [replace(c, key=f"{kind} {c.key}", group=kind.label) for kind in Kind for c in pair]
 
 
-def kind_cells(found: Explanation) -> list[Cell]:
-    return [Cell(figure) for loss in found.errors.values() for figure in (loss.count, loss.gain)]
+def kind_cells(found: Explanation, *, counts: bool = True) -> list[Cell]:
+    pairs = ((loss.count if counts else None, loss.gain) for loss in found.errors.values())
+    return [Cell(figure) for pair in pairs for figure in pair]
+
+
+def without_counts(table: Table) -> Table:
+    kept = [place for place, column in enumerate(table.columns) if column.label != _COUNT.label]
+
+    def narrowed(section: Section) -> Section:
+        rows = (replace(row, cells=tuple(row.cells[place] for place in kept)) for row in section.rows)
+        return replace(section, rows=tuple(rows))
+
+    columns = tuple(table.columns[place] for place in kept)
+    return replace(table, columns=columns, sections=tuple(map(narrowed, table.sections)))
 
 
 def by_dataset(datasets: Mapping[str, Explanation | str]) -> Table:

@@ -40,7 +40,12 @@ function styled(figure, theme, width) {
   if (figure.dataset.chart === "heat") return heatMap(data, layout, colours, width);
   const wide = width > 760;
   const dark = figure.dataset.darkColours.split(" ");
+  const bars = figure.dataset.chart === "bars";
   for (const [place, trace] of data.entries()) {
+    if (bars) {
+      if (theme === "dark") trace.marker.color = dark[place];
+      continue;
+    }
     if (theme === "dark") trace.line.color = dark[place];
     trace.marker.color = trace.line.color;
     trace.marker.line = { width: trace.marker.symbol.endsWith("-open") ? 1.6 : 0 };
@@ -48,8 +53,9 @@ function styled(figure, theme, width) {
   for (const axis of [layout.xaxis, layout.yaxis]) {
     Object.assign(axis, { gridcolor: colours.grid, linecolor: colours.line, zeroline: false, automargin: true });
     // On a touch screen, dragging must scroll the page.
-    axis.fixedrange = !wide;
+    axis.fixedrange = bars || !wide;
   }
+  if (bars) Object.assign(layout.yaxis, { showgrid: false, ticklabelstandoff: 8 });
   if (figure.dataset.chart === "categories" && layout.xaxis.categoryarray.length > width / 110) {
     Object.assign(layout.xaxis, { tickangle: wide ? -45 : -90, tickfont: { size: wide ? 12 : 9 } });
   }
@@ -59,13 +65,13 @@ function styled(figure, theme, width) {
     layout: {
       ...layout,
       width,
-      height: wide ? 480 : 380 + 20 * data.length,
+      height: bars ? 70 + 34 * data[0].y.length : wide ? 480 : 380 + 20 * data.length,
       margin: { t: 12, r: 8, b: 8, l: 8 },
       font: { family: FONT, size: wide ? 13 : 11, color: colours.text },
       paper_bgcolor: colours.surface,
       plot_bgcolor: colours.surface,
       dragmode: wide ? "zoom" : false,
-      showlegend: true,
+      showlegend: !bars,
       legend: wide
         ? { maxwidth: 0.3, itemwidth: 45 }
         : { orientation: "h", yref: "container", y: 0, yanchor: "bottom", maxheight: 0.5, itemwidth: 45 },

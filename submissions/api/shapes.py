@@ -80,6 +80,7 @@ class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
     move_heads = serializers.BooleanField(source="submission.move_heads")
     received_at = serializers.DateTimeField(source="submission.received_at")
     finished_at = serializers.DateTimeField(source="submission.finished_at", allow_null=True)
+    run = serializers.IntegerField(source="submission.run_id", allow_null=True, help_text="Once scored.")
     standing = serializers.ChoiceField(Run.Standing.values, source="submission.run.standing", allow_null=True)
     counts = serializers.BooleanField(
         help_text="Whether it is the system's counted run. False too where that would give a score away."

@@ -20,6 +20,7 @@ RESULTS = [
     "tables/datasets/",
     "charts/",
     "compare/",
+    "errors/",
     "documents/",
     "findings/",
 ]

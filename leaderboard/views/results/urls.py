@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from leaderboard.views.results import documents, exploring, exports, tables
+from leaderboard.views.results import documents, errors, exploring, exports, tables
 
 urlpatterns = [
     path("", tables.leaderboard, name="leaderboard"),
@@ -12,6 +12,8 @@ urlpatterns = [
     path("charts/", exploring.charts, name="charts"),
     path("compare/", exploring.compare, name="compare"),
     path("compare/<slug:name>.<slug:extension>", exploring.compare_file, name="compare-file"),
+    path("errors/", errors.run_page, name="errors"),
+    path("errors/<slug:name>.<slug:extension>", errors.run_file, name="errors-file"),
     path("documents/", documents.documents, name="documents"),
     path("findings/", exports.overview, name="findings"),
     path("findings.zip", exports.findings, name="findings-zip"),
