@@ -202,6 +202,11 @@ SETTLED = {
     "another key for the prediction": {**NAMED, "clusters": [[[1, 1]]], "prediction": INCLUSIVE},
     "no name and no words": {"clusters": INCLUSIVE},
     "clusters by name": {"d1": INCLUSIVE},
+    "a map from a data frame": {
+        "sentences": [PIECES],
+        "subtoken_map": list(map(float, PIECE_MAP)),
+        "clusters": [[[1, 2], [9, 9]], [[5, 7], [11, 11]]],
+    },
 }
 
 
@@ -245,6 +250,18 @@ def test_annotation_that_is_not_understood_is_refused(annotation, fence, words, 
 def test_an_answer_that_says_it_has_no_mentions_is_scored(key, reference):
     entry = {**NAMED, "speakers": [["-"] * 9], "ner": [[0, 0, "PER"]], "gold_clusters": INCLUSIVE, key: []}
     assert read(entry, reference) == [[]]
+
+
+@either_gold
+@pytest.mark.parametrize("piece_map", [[], [None] * len(PIECES), PIECES], ids=range(3))
+def test_a_map_that_names_no_word_is_refused(piece_map, reference):
+    entry = {
+        "doc_key": "d1",
+        "sentences": [PIECES],
+        "subtoken_map": piece_map,
+        "clusters": [[[1, 2], [9, 9]]],
+    }
+    assert "`subtoken_map`" in refusal_of(entry, reference).message
 
 
 def random_document(rng, name):

@@ -70,7 +70,7 @@ def keys_to_read(entries: Entries, log: Log, *, gold: bool) -> Sequence[str]:
         return PREDICTED_KEYS
     if not (alike := list(filter(_LIKE_PREDICTED.search, present))):
         return CLUSTER_KEYS
-    shaped = {key for _, e in entries for key in e if is_clusters(e[key]) and _LIKE_PREDICTED.search(key)}
+    shaped = {key for _, e in entries for key in e if is_clusters(e[key])}.intersection(alike)
     others = any(entry.get(key) for _, entry in entries for key in CLUSTER_KEYS)
     if len(shaped) == 1 and not (others and all(is_own_format(entry) for _, entry in entries)):
         (key,) = shaped
@@ -171,17 +171,18 @@ def clusters_of(entry: Entry, key: str, line: int, log: Log, budget: Budget) -> 
 def _mention(written: object, trust: Trust, text: object, line: int, log: Log) -> Mention:
     if isinstance(written, list) and 1 <= len(written) <= 2:
         return Mention(
-            _offset(written[0]), _offset(written[1]) if written[1:] else None, trust, written, text
+            whole_number(written[0]), whole_number(written[1]) if written[1:] else None, trust, written, text
         )
     if not isinstance(written, dict):
         return Mention(None, None, trust, written)
-    start, end = (_offset(written.get(first_of(written, keys))) for keys in (START_KEYS, END_KEYS))
+    start, end = (whole_number(written.get(first_of(written, keys))) for keys in (START_KEYS, END_KEYS))
     if start is not None and end is not None:
         log.count(Kind.JSON_SHAPE, line, lambda: (json.dumps(written), f"[{start}, {end}]"), 1)
     return Mention(start, end, trust, written, written.get("text", text))
 
 
-def _offset(end: object) -> int | None:
+def whole_number(end: object) -> int | None:
+    """Also `"3"` and `3.0`, as models and data frames write it."""
     if isinstance(end, str):
         return int(end) if end.isdecimal() and len(end) < 12 else None
     return int(end) if type(end) is int or (type(end) is float and end.is_integer()) else None

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TypeVar
 
-from scoring.cleaning.read.json.clusters import Entries, Mention, clusters_of, is_own_format
+from scoring.cleaning.read.json.clusters import Entries, Mention, clusters_of, is_own_format, whole_number
 from scoring.cleaning.read.json.doubts import Draft, settle, settle_unit
 from scoring.cleaning.read.json.keys import CHARACTER_KEY, Entry, first_of
 from scoring.cleaning.read.json.names import Names, name_of
@@ -128,8 +128,10 @@ class Dialects:
         assert isinstance(written, list)
         if written and all(isinstance(segment, list) for segment in written):
             written = [word for segment in written for word in segment]
-        draft.piece_map = [word if type(word) is int and word >= 0 else None for word in written]
+        draft.piece_map = [None if word is None or word < 0 else word for word in map(whole_number, written)]
         count = max((word for word in draft.piece_map if word is not None), default=-1) + 1
+        if not count and draft.unit is Unit.PIECES and any(draft.clusters):
+            raise self._lacking(draft, "a `subtoken_map` that gives each piece the number of its word")
         if draft.word_key and len(draft.words) == len(written) and count <= 2 * len(written):
             draft.pieces = draft.words
             if count == len(written) and SPECIAL_PIECES.isdisjoint(draft.pieces):

@@ -26,6 +26,7 @@ _MOST_CUT = 0.1
 _ENOUGH_CUT = 3
 _UNLIKELY = -6  # as a power of ten
 _LONGEST_COMPARED = 500
+_MOST_COMPARED = 1000  # mentions; more would only cost time
 
 SETTLE_ENDS = (
     'Say which with `--ends inclusive` or `--ends exclusive`, or add `"ends": "inclusive"` or '
@@ -119,6 +120,8 @@ def _by_strings(drafts: Sequence[Draft]) -> Ends | None:
             spelt += 1
             inclusive += draft.spelling(start, end + 1) == squeezed(text)
             exclusive += draft.spelling(start, end) == squeezed(text)
+            if spelt == _MOST_COMPARED:
+                break
     if inclusive == exclusive or max(inclusive, exclusive) < _NEARLY_ALL * spelt:
         return None
     return Ends.INCLUSIVE if inclusive > exclusive else Ends.EXCLUSIVE

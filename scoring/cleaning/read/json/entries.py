@@ -28,7 +28,7 @@ def read_entries(
     `tidied` takes a model's reasoning out of invalid JSON, which is then salvaged. None refuses it.
     """
     budget.brackets.spend(text.count("[") + text.count("{"))
-    budget.values.spend(text.count(","))
+    budget.values.spend(text.count(",") + text.count('":'))
     try:
         try:
             values = list(_values(text, budget))
@@ -50,6 +50,7 @@ def read_entries(
             "See that this is the right file.",
         ) from None
     budget.keys.spend(sum(len(entry) for _, entry in found))
+    budget.characters.spend(sum(len(key) for _, entry in found for key in entry))
     starts = [0, *(start for start, _ in found)]
     newlines = accumulate(text.count("\n", start, end) for start, end in pairwise(starts))
     return [(before + 1, entry) for before, (_, entry) in zip(newlines, found, strict=True)]

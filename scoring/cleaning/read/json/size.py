@@ -44,6 +44,6 @@ class Budget:
         self.objects = allowance("documents or parts of them", 5_000 + lines // 20)
         self.keys = allowance("keys in documents", 100_000 + lines)
         self.tokens = allowance("tokens", 200_000 + lines // 2)
-        self.characters = allowance("characters in tokens", 2_000_000 + 5 * lines)
+        self.characters = allowance("characters in tokens and keys", 2_000_000 + 5 * lines)
         self.mentions = allowance("mentions and clusters", 50_000 + lines // 4)
         self.comparisons = allowance("words to compare in overlapping objects", 3_000_000 + 30 * lines)

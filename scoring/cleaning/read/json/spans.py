@@ -70,9 +70,11 @@ def read_json_answer(
         if refused.problems[0].code == Kind.JSON_SYNTAX.code:
             return None
         raise
-    parts = _parts(entries, source, log, budget)
     wordless = source.vocabulary == {NO_WORD}
     made = any(is_own_format(entry) or first_of(entry, WORD_KEYS) == "text" for _, entry in entries)
+    if made and not wordless and len(entries) != len(source.ids):
+        return None
+    parts = _parts(entries, source, log, budget)
     if not parts or (made and not wordless and not _has_the_words(parts, source)):
         return None
     report_odd_offsets(parts, log.findings)
@@ -87,7 +89,9 @@ def read_json_answer(
 def _parts(entries: Entries, source: Source | None, log: Log, budget: Budget) -> list[Part]:
     keys = keys_to_read(entries, log, gold=source is None)
     parts = Dialects(source, log, budget, cleaning=False).parts(entries, keys)
-    if all(part.forms for part in parts) and not any(part.mentions() for part in parts):
+    # Where no object can be placed, that is the fault to report.
+    placeable = any(part.forms or part.document is not None for part in parts)
+    if placeable and not any(part.mentions() for part in parts):
         refuse_if_unread(entries, keys, "", log.findings.file)
     return parts
 

@@ -111,14 +111,16 @@ def cut_text(text: str, bounds: Collection[int], vocabulary: Collection[str], bu
         start, stop = chunk.span()
         cuts = [start, *filter(bounds.__contains__, range(start + 1, stop)), stop]
         for first, last in pairwise(cuts):
-            own = [form] if (form := text[first:last]) in vocabulary else _peeled(form)
+            own = (
+                [form] if (form := text[first:last]) in vocabulary else _peeled(form, budget.tokens.left + 1)
+            )
             budget.tokens.spend(len(own))
             words += own
     return [_SURROGATE.sub("\ufffd", word) for word in words]
 
 
-def _peeled(form: str) -> list[str]:
+def _peeled(form: str, most: int) -> list[str]:
     if SPACELESS.search(form):
-        return [part for part in re.split(f"({SPACELESS.pattern})", form) if part]
+        return [part for part in re.split(f"({SPACELESS.pattern})", form, maxsplit=most) if part]
     inner = [at for at, character in enumerate(form) if unicodedata.category(character)[0] != "P"]
     return [*form[: inner[0]], form[inner[0] : inner[-1] + 1], *form[inner[-1] + 1 :]] if inner else [*form]

@@ -20,6 +20,7 @@ LOOPS = {
     "tokens": ({**ENTRY, "tokens": ["a"] * 201_000}, "200,500 tokens"),
     "tokens in a string": ({**ENTRY, "tokens": "a " * 201_000}, "200,500 tokens"),
     "letters": ({**ENTRY, "tokens": ["a" * 2_100_000]}, "2,005,000 characters"),
+    "letters in a key": ({**ENTRY, "a" * 2_100_000: 0}, "2,005,000 characters"),
     "a text": ({"text": "a" * 2_100_000, "clusters": []}, "2,005,000 characters"),
     "a span": ({**ENTRY, "clusters_token_offsets": [[[0, 0]] * 51_000]}, "50,250 mentions"),
     "empty clusters": ({**ENTRY, "clusters_token_offsets": [[]] * 51_000}, "50,250 mentions"),
