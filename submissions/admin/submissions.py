@@ -31,7 +31,7 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
         ("file_name", "note", "reason"),
     ]
     readonly_fields = [name for row in fields for name in row]
-    list_display = ["__str__", "team", "system", "phase", "state", "primary_score", "counts", "received"]
+    list_display = ["__str__", "team", "system", "state", "primary_score", "counts", "phase", "received"]
     list_filter = [TaskFilter, PhaseFilter, "status", "run__standing", TeamFilter]
     list_select_related = ["phase__task", "team", "system", "run__result"]
     search_fields = ["team__name", "system__name", "file_name"]
@@ -44,6 +44,8 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
 
     @admin.display(ordering="status")
     def state(self, submission: Submission) -> str:
+        if submission.awaits_answer:
+            return "not submitted yet"
         run = submission.run
         return run.standing if run and run.standing != Run.Standing.VALID else submission.status
 

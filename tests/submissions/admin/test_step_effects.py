@@ -73,6 +73,7 @@ def test_publishing_names_an_unanswered_upload_but_no_repeat_of_a_scored_one(cas
         last = intake.submit(cast.blind, cast.alice, upload_of(cast.blind, content), asks_about_twin=True)
     Submission.objects.filter(pk=last.pk).update(status="rejected", held=True)
     Submission.objects.filter(status="queued").update(status="scored")
+    assert "not submitted yet" in desk.read(last)
     tab = desk.open(closed(cast.blind), "publish")
     tab.send()
     assert [effect.partition(" waits")[0] for effect in tab.guard.effects] == [f"{last} of “Ours”"]
