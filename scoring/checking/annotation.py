@@ -1,9 +1,11 @@
 """Annotation that is well-formed, but is most likely not what its author meant."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from heapq import nsmallest
 from itertools import groupby
+from operator import attrgetter
 
 from scoring.corpus.heads import has_trees, input_tree
 from scoring.corpus.model import (
@@ -122,10 +124,22 @@ def _first_restart(document: Document) -> Mention | None:
         min(latest) < document.entities[first[0]].mentions[1].nodes[0]
     ):
         return None
+    # The order must show among these entities alone, which is soon ruled out.
+    if _restart_among(document, first, first, anywhere=True) is None:
+        return None
+    return _restart_among(document, range(len(document.entities)), first)
+
+
+def _restart_among(
+    document: Document, entities: Iterable[int], first: list[int], *, anywhere: bool = False
+) -> Mention | None:
+    """Only these entities count. Unless `anywhere`, a restart must begin a sentence."""
     mentions = sorted(
-        (mention.nodes[0], -len(mention.nodes), number, mention)
-        for number, entity in enumerate(document.entities)
-        for mention in entity.mentions
+        [
+            (mention.nodes[0], -len(mention.nodes), number, mention)
+            for number in entities
+            for mention in document.entities[number].mentions
+        ]
     )
     numbers = [number for _, _, number, _ in mentions]
     restart = None
@@ -134,7 +148,7 @@ def _first_restart(document: Document) -> Mention | None:
         if numbers[index] in coming:
             coming.remove(numbers[index])
         coming = [numbers[index], *coming[: _RESTARTED_ENTITIES - 1]]
-        if coming == first and mentions[index][-1].sentence != mentions[index - 1][-1].sentence:
+        if coming == first and (anywhere or mentions[index][-1].sentence != mentions[index - 1][-1].sentence):
             restart = mentions[index][-1]
     return restart
 
@@ -164,6 +178,8 @@ def check_zero_parents(answer: Corpus, findings: Findings) -> None:
     """Zeros are matched by their parents, so a placeholder in DEPS loses them."""
     parents = line = 0
     for document in answer.documents:
+        if not any(map(attrgetter("empty_nodes"), document.sentences)):
+            continue
         zeros = {mention.head: mention.line for mention in document.mentions() if mention.head & MAX_EMPTY}
         if not zeros:
             continue

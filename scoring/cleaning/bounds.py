@@ -5,6 +5,7 @@ Each is checked before the step whose cost it bounds, so a loop is cheap or quic
 
 from collections.abc import Iterable
 from enum import Enum
+from itertools import chain
 from operator import attrgetter
 
 from scoring.cleaning.source import Source
@@ -50,7 +51,9 @@ def check_uncut(written: Written, file: str, source: Source, limits: Limits) -> 
 def check_cut(written: Written, file: str, source: Source, limits: Limits) -> None:
     """For an answer whose loops are cut. Raises Refused."""
     Bound.WORDS.check(len(written.tokens), file, source, limits)
-    Bound.TAGS.check(sum(map(len, map(attrgetter("tags"), written.every_token()))), file, source, limits)
+    zeros = (zero for found in written.zeros.values() for _, zero in found)
+    tagged = chain(map(written.tokens.__getitem__, written.marked), zeros)
+    Bound.TAGS.check(sum(map(len, map(attrgetter("tags"), tagged))), file, source, limits)
 
 
 def check_coverage(documents: Iterable[FlatDocument], file: str, source: Source, limits: Limits) -> None:

@@ -1,9 +1,11 @@
 """Pairing tags into mentions, a sentence at a time, so that the result is always well formed."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -26,7 +28,7 @@ class _End(NamedTuple):
     tag: Tag
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class MentionBuilder:
     written: Written
     source: Source
@@ -34,15 +36,18 @@ class MentionBuilder:
     log: Log
     limits: Limits
 
+    @cached_property
+    def _marked(self) -> list[int]:
+        return sorted({*self.placed.tags, *self.placed.zeros})
+
     def document(self, index: int) -> FlatDocument:
         source, placed, words = self.source, self.placed, self.source.documents[index]
         tokens: list[str] = []
         zeros: list[int] = []
         sentences: dict[int, tuple[list[Tag], list[tuple[int, int]]]] = {}
         done, sentence_stop = words.start, 0
-        for word in sorted(
-            {*filter(placed.tags.__contains__, words), *filter(placed.zeros.__contains__, words)}
-        ):
+        marked = self._marked
+        for word in marked[bisect_left(marked, words.start) : bisect_left(marked, words.stop)]:
             if word >= sentence_stop:
                 sentence = source.sentence_of(word)
                 sentence_stop = source.sentence_stops[sentence]

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
-from operator import attrgetter
+from itertools import count
 from typing import NamedTuple
 
-from scoring.cleaning.tokens import EntityKey, Tag, Token, Trust, Written
+from scoring.cleaning.tokens import EntityKey, Tag, Token, Trust, Written, new_token
 
 
 class Pair(NamedTuple):
@@ -22,21 +21,24 @@ def number_mentions(written: Written) -> None:
     unclosed: dict[str, list[int]] = defaultdict(list)
     numbers = count(1)
 
-    def numbered(tag: Tag) -> Tag:
-        if tag.opens == tag.closes:
-            return tag
-        stack = unclosed[tag.entity]
-        if tag.opens:
-            stack.append(next(numbers))
-        elif not stack:
-            return tag
-        return Tag(tag.entity, tag.opens, tag.closes, tag.trust, stack[-1] if tag.opens else stack.pop())
-
     def renewed(token: Token) -> Token:
-        return Token(token.form, tuple(map(numbered, token.tags)), token.flaw)
+        form, tags, flaw = token
+        if len(tags) == 1 and tags[0].opens == tags[0].closes:
+            return token
+        numbered = []
+        for tag in tags:
+            if tag.opens != tag.closes:
+                stack = unclosed[tag.entity]
+                if tag.opens:
+                    stack.append(number := next(numbers))
+                    tag = Tag(tag.entity, True, False, tag.trust, number)
+                elif stack:
+                    tag = Tag(tag.entity, False, True, tag.trust, stack.pop())
+            numbered.append(tag)
+        return new_token((form, tuple(numbered), flaw))
 
     tokens, zeros = written.tokens, written.zeros
-    for at in sorted({*compress(count(), map(attrgetter("tags"), tokens)), *zeros}):
+    for at in sorted({*written.marked, *zeros}) if zeros else written.marked:
         if at in zeros:
             zeros[at] = [(line, renewed(zero)) for line, zero in zeros[at]]
         if at < len(tokens) and tokens[at].tags:

@@ -62,7 +62,17 @@ class Placement:
     def _place_run(self, start: int, stop: int, words: Sequence[int]) -> None:
         forms, token_of = self._source.words, self.token_of
         self._word_of[start:stop] = words
-        for at, word, (form, tags, flaw) in zip(count(start), words, self._written.tokens[start:stop]):
+        written, first, end = self._written, words[0], words[-1] + 1
+        if written.forms[start:stop] == forms[first:end]:
+            token_of[first:end] = range(start, stop)
+            marked, tokens = written.marked, written.tokens
+            for at in marked[bisect_left(marked, start) : bisect_left(marked, stop)]:
+                if (token := tokens[at]).flaw:
+                    self._place_token(at, first + at - start)
+                else:
+                    self.tags[first + at - start] += token.tags
+            return
+        for at, word, (form, tags, flaw) in zip(count(start), words, written.tokens[start:stop]):
             token_of[word] = at
             if flaw or form != forms[word]:
                 self._place_token(at, word)

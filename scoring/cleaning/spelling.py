@@ -11,7 +11,8 @@ import unicodedata
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress, count, repeat
+from operator import not_
 
 # Thai and Lao, Tibetan, Myanmar, Khmer, kana and Han.
 _SPACELESS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
@@ -55,8 +56,9 @@ class Coded:
 
     def __init__(self, codes: Sequence[str]) -> None:
         self.text = "".join(codes)
-        self.lengths = array("i", map(len, codes))
-        self.starts = array("i", accumulate(self.lengths, initial=0))  # one more than there are words
+        lengths = [*map(len, codes)]  # an array is filled sooner from a list
+        self.lengths = array("i", lengths)
+        self.starts = array("i", [*accumulate(lengths, initial=0)])  # one more than there are words
 
 
 class Seeds:
@@ -90,8 +92,12 @@ class Alphabet:
 
     def encode(self, forms: Sequence[str], fused: Mapping[str, Sequence[str]]) -> Coded:
         """An answer's words. `fused` gives the words of each multi-word token, by its key."""
-        codes = {form: self.codes.get(form) or self._spelt(form, fused) for form in set(forms)}
-        return Coded(list(map(codes.__getitem__, forms)))
+        codes = [*map(self.codes.get, forms, repeat(""))]
+        spelt: dict[str, str] = {}
+        for place in [*compress(count(), map(not_, codes))]:
+            form = forms[place]
+            codes[place] = spelt.get(form) or spelt.setdefault(form, self._spelt(form, fused))
+        return Coded(codes)
 
     def _spelt(self, form: str, fused: Mapping[str, Sequence[str]]) -> str:
         """The code of a form that the input lacks. A multi-word token gets its words' codes."""

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property, partial
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -51,7 +52,11 @@ class Token(NamedTuple):
         return f"{self.form}|{','.join(map(str, self.tags))}" if self.tags else self.form
 
 
-@dataclass(slots=True)
+# From a tuple of all fields. It skips the Python-level constructor of a named tuple.
+new_token = partial(tuple.__new__, Token)
+
+
+@dataclass
 class Written:
     """An answer's lines that are not blank. Zeros are kept aside, since alignment ignores them."""
 
@@ -86,8 +91,15 @@ class Written:
         """The words, and then the zeros."""
         return chain(self.tokens, (zero for found in self.zeros.values() for _, zero in found))
 
+    @cached_property
     def forms(self) -> list[str]:
+        """Of an answer that has been read to its end, as is `marked`."""
         return list(map(itemgetter(0), self.tokens))
+
+    @cached_property
+    def marked(self) -> list[int]:
+        """The tokens that have tags or a flaw."""
+        return [at for at, token in enumerate(self.tokens) if token.tags or token.flaw]
 
     def line_of(self, token: int) -> int:
         return bisect_right(self.line_starts, token) - 1

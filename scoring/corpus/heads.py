@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from scoring.corpus.model import Corpus, Document, Entity, Mention, Row, is_empty, position, position_of
+from scoring.corpus.model import (
+    WORD_SHIFT,
+    Corpus,
+    Document,
+    Entity,
+    Mention,
+    Row,
+    is_empty,
+    position,
+    position_of,
+)
 from scoring.settings import Heads, Rules
 
 
@@ -21,6 +31,16 @@ class Tree:
             for node, row in self._rows.items()
             if not is_empty(node)
         }
+
+    @classmethod
+    def of_parents(cls, sentence: int, parents: Sequence[int], empty_nodes: Iterable[Row]) -> "Tree":
+        """For words without DEPS, whose columns need not be read. `parents` has their HEAD column."""
+        tree = cls(sentence, empty_nodes)
+        root = tree._root
+        tree._parents = {
+            root | n << WORD_SHIFT: root | head << WORD_SHIFT for n, head in enumerate(parents, 1)
+        }
+        return tree
 
     def head(self, nodes: Sequence[int], current: int | None = None) -> int:
         """The highest of a mention's nodes. Among equals `current` stays, and failing that the first wins."""

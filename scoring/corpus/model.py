@@ -84,7 +84,8 @@ class Row(NamedTuple):
         ]
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed, but not frozen: that would triple the time to make one.
+@dataclass(slots=True, unsafe_hash=True)
 class Sentence:
     id: str | None
     comments: tuple[str, ...]  # whole lines, with their "#"

@@ -14,7 +14,7 @@ UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # A whole sheet of scores, whose only accent may be in its last row.
 _LOOKED_AT = 5 * MB
 # The encodings of Unicode differ from their first characters on.
-_LOOKED_AT_FOR_UNICODE = 100_000
+_LOOKED_AT_FOR_UNICODE = 20_000
 # With a larger share of characters lost, too few words would be recognizable.
 _MOST_UNDECODABLE = 0.05
 # By first bytes, so that a refusal can name what was sent.

@@ -38,7 +38,8 @@ class Link(NamedTuple):
 
     def split(self, at: int) -> tuple["Link", "Link"]:
         """A run's first `at` words, and the rest."""
-        return run(self.token, self.slot, at), run(self.token + at, self.slot + at, self.length - at)
+        token, stop, slot, _, _ = self
+        return run(token, slot, at), run(token + at, slot + at, stop - token - at)
 
     @property
     def length(self) -> int:
@@ -46,7 +47,8 @@ class Link(NamedTuple):
 
 
 def run(token: int, slot: int, length: int) -> Link:
-    return Link(token, token + length, slot, slot + length, length > 1)
+    # Skips the Python-level constructor of a named tuple.
+    return tuple.__new__(Link, (token, token + length, slot, slot + length, length > 1))
 
 
 def mirrored(items: Sequence[Item]) -> list[Item]:

@@ -4,8 +4,10 @@ A loop's words are the document's own, so they often resemble the words that sho
 """
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, repeat
 
 from scoring.cleaning.align.passages import common_length
 from scoring.cleaning.repairs import Kind, Log
@@ -22,9 +24,8 @@ def without_loops(written: Written, source: Source, log: Log) -> tuple[Written, 
 
     `so so so so so so so so so she` becomes `so she`, unless the input has `so so so`.
     """
-    forms = written.forms()
-    letters = {form: chr(i % sys.maxunicode) for i, form in enumerate(set(forms))}
-    text = "".join(map(letters.__getitem__, forms))
+    letters: dict[str, str] = defaultdict(map(chr, _code_points()).__next__)
+    text = "".join(map(letters.__getitem__, written.forms))
     cuts = {}
     for line in range(len(written.line_starts)):
         tokens = written.line(line)
@@ -36,6 +37,10 @@ def without_loops(written: Written, source: Source, log: Log) -> tuple[Written, 
     return (_cut(written, cuts) if cuts else written), sum(stop - at for at, (stop, _) in cuts.items())
 
 
+def _code_points() -> Iterator[int]:
+    return chain.from_iterable(repeat(range(sys.maxunicode)))
+
+
 def _zeros(written: Written, before: int) -> list[str]:
     return [zero.form for _, zero in written.zeros.get(before, ())]
 
@@ -43,8 +48,10 @@ def _zeros(written: Written, before: int) -> list[str]:
 def _repetitions(text: str, offset: int) -> Iterator[tuple[range, int]]:
     """Each longest stretch in which a phrase comes at least three times, with the phrase's length."""
     at, done = 1, 0
-    while at + _PROBE <= len(text):
-        earlier = text.rfind(text[at : at + _PROBE], max(at - _LONGEST_PHRASE, done), at + _PROBE - 1)
+    last, rfind = len(text) - _PROBE, text.rfind
+    while at <= last:
+        low = at - _LONGEST_PHRASE
+        earlier = rfind(text[at : at + _PROBE], low if low > done else done, at + _PROBE - 1)
         if earlier >= 0:
             period, start, stop = at - earlier, earlier, at + common_length(text, at, text, earlier)
             while start > done and text[start - 1] == text[start - 1 + period]:

@@ -36,7 +36,7 @@ class _Aligner:
     def __init__(self, written: Written, source: Source) -> None:
         self._written = written
         self._source = source
-        self._coded = source.alphabet.encode(written.forms(), source.fused)
+        self._coded = source.alphabet.encode(written.forms, source.fused)
         self._linked = bytearray(len(written.tokens))
         self._item = cache(lambda form: Item(form, key(form[:_LETTERS]), is_punctuation(form)))
 
@@ -120,7 +120,7 @@ class _Aligner:
         return self._take(links, tokens, slots) if length > 1 else []
 
     def _mark(self, start: int, stop: int, linked: int) -> None:
-        self._linked[start:stop] = bytes([linked]) * (stop - start)
+        self._linked[start:stop] = (b"\1" if linked else b"\0") * (stop - start)
 
     def _bridge(self, links: list[Link], anchor: Link) -> None:
         """Add links for the gap between the last link and this anchor, then the anchor."""

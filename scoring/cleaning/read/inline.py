@@ -41,7 +41,7 @@ class InlineReader:
 
     def __init__(self, text: str, source: Source, log: Log, limits: Limits) -> None:
         self._text, self._source, self._log, self._limits = text, source, log, limits
-        self._marks = 0
+        self._marks = self._characters = 0
         self._tokens: dict[str, Token] = {}
         self._antecedents: dict[str, str] = {}  # the entity of each mention's id, where tags have `ref`
         self._unclosed: list[tuple[str, str]] = []  # (name, entity) of elements; a document may be wrapped
@@ -89,9 +89,10 @@ class InlineReader:
         marks = self._elements(elements, number) if elements else self._links(line, number)
         tokens: list[Token] = []
         waiting: list[Tag] = []
-        done = 0
+        done, file, most = 0, self._log.findings.file, Bound.TOKENS.most(self._source, self._limits)
         for mark in [*marks, _Mark(len(line), len(line))]:
-            if pieces := line[done : mark.start].split():
+            if pieces := line[done : mark.start].split(maxsplit=most):
+                Bound.TOKENS.check(len(tokens) + len(pieces), file, self._source, self._limits, number)
                 tokens += map(self._token, pieces)
                 tokens[-len(pieces)] = _with(tokens[-len(pieces)], waiting)
             done = mark.stop
@@ -123,6 +124,8 @@ class InlineReader:
         if (token := self._tokens.get(piece)) is None:
             form = piece
             if piece not in self._source.vocabulary:
+                self._characters += len(piece)
+                Bound.SPELLINGS.check(self._characters, self._log.findings.file, self._source, self._limits)
                 form = html.unescape(piece) if ";" in piece and "&" in piece else piece
                 form = form if form in self._source.vocabulary else _ESCAPE.sub(r"\1", form)
             token = self._tokens[piece] = Token(form.strip() or piece)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.spelling import is_punctuation
-from scoring.cleaning.tokens import Tag, Token, Trust
+from scoring.cleaning.tokens import Tag, Token, Trust, new_token
 from scoring.corpus.flat import ZERO
 
 _LABEL = r"e(?:0|[1-9][0-9]{0,11})"
@@ -135,7 +135,7 @@ def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
         return (Token(piece),)
     form, _, tags = piece.rpartition("|")
     if (form in vocabulary or form == ZERO) and len(tags) < _USUAL_TAGS and (found := _well_formed(tags)):
-        return (Token(form, found),)
+        return (new_token((form, found, None)),)
     if piece.isalnum() and piece not in source.seams:
         return (Token(piece),)
     if len(parts := piece.split()) != 1 or parts[0] != piece:

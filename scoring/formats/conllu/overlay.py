@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, count
+from operator import itemgetter
 from typing import Any, NamedTuple, cast
 
 from scoring.corpus.flat import ZERO, FlatDocument, Span
@@ -34,8 +35,10 @@ class _Blank(NamedTuple):
     sentence: Sentence
     comments: tuple[str, ...]
     body: str
+    length: int  # of the body, in lines
     rows: Sequence[int]  # by word: its line in the body
-    parents: list[int]  # by word: its parent's index, or -1
+    parents: list[int]  # by word: its parent's ID, or 0
+    is_basic: bool  # `parents` is all that its columns say of the tree
 
 
 def overlaid(flats: Iterable[FlatDocument], reference: Corpus, name: str) -> tuple[str, Corpus]:
@@ -50,7 +53,7 @@ def overlaid(flats: Iterable[FlatDocument], reference: Corpus, name: str) -> tup
         for spans, label in zip(filter(None, flat.entities.values()), labels, strict=False):
             chain = chains[label] = []
             pending += [(first, -last, label, chain) for first, last in _uncrossed(spans)]
-        pending.sort(key=lambda mention: mention[:2])
+        pending.sort(key=itemgetter(0, 1))
         firsts, zeros = [mention[0] for mention in pending], _zeros(flat, blanks)
         sentences = []
         start = done = 0
@@ -65,7 +68,7 @@ def overlaid(flats: Iterable[FlatDocument], reference: Corpus, name: str) -> tup
             model = blank.sentence
             sentences.append(Sentence(model.id, blank.comments, body, line, model.spelling, empty))
             lines += (*blank.comments, body, "")
-            start, done, line = stop, until, line + body.count("\n") + 2
+            start, done, line = stop, until, line + blank.length + len(own) + 1
         entities = tuple([_new(Entity, (label, tuple(chain))) for label, chain in chains.items()])
         documents.append(Document(document.id, tuple(sentences), entities))
     return "\n".join([*lines, ""]), Corpus(
@@ -88,10 +91,12 @@ def _blank(sentence: Sentence, is_first: bool) -> _Blank:
     rows: Sequence[int] = range(len(lines))
     if len(lines) != sentence.word_count:
         rows = [row for row, line in enumerate(lines) if line[: line.index("\t")].isdigit()]
-    heads = [lines[row].split("\t", 7)[6][:6] for row in rows]
-    parents = [int(head) - 1 if head.isdecimal() else -1 for head in heads]
+    columns = [lines[row].split("\t", 9) for row in rows]
+    parents = [int(head) if (head := row[6][:6]).isdecimal() else 0 for row in columns]
+    is_basic = all(row[8] == "_" and row[6] in ("_", str(n)) for row, n in zip(columns, parents, strict=True))
     comments, body = tuple(with_entity_header(sentence.comments, first=is_first)), "\n".join(lines)
-    return _Blank(sentence, comments, sentence.body if body == sentence.body else body, rows, parents)
+    body = sentence.body if body == sentence.body else body
+    return _Blank(sentence, comments, body, len(lines), rows, parents, is_basic)
 
 
 def _uncrossed(spans: Sequence[Span]) -> Iterable[Span]:
@@ -144,12 +149,12 @@ def _annotated(
         span, head = nodes[first : last + 1], 0
         if first < last:
             # Most spans have one word whose parent lies outside, and are settled without building the tree.
-            low, high = (word_of(span[0]) - 1, word_of(span[-1]) - 1) if empty else (first, last)
-            tops = [i for i, parent in enumerate(parents[low : high + 1]) if not low <= parent <= high]
+            low, high = (word_of(span[0]), word_of(span[-1])) if empty else (first + 1, last + 1)
+            tops = [i for i, parent in enumerate(parents[low - 1 : high]) if not low <= parent <= high]
             if len(tops) == 1 and high - low == last - first and span[0] not in empty:
                 head = tops[0]
             else:
-                tree = tree or Tree(index, [*overt_rows(blank.sentence), *empty.values()])
+                tree = tree or _tree(blank, index, empty.values())
                 head = span.index(tree.head(span, span[0]))
         chain.append(_new(Mention, (span, span[head], line + rows[first], False)))
         parts.append((first, last, label, head + 1))
@@ -163,6 +168,12 @@ def _annotated(
         return "\n".join(lines), ()
     written = (lines[row] for row, node in zip(rows, nodes, strict=True) if node in empty)
     return "\n".join(lines), tuple(Row._make(text.split("\t")) for text in written)
+
+
+def _tree(blank: _Blank, index: int, empty_nodes: Iterable[Row]) -> Tree:
+    if blank.is_basic:
+        return Tree.of_parents(index, blank.parents, empty_nodes)
+    return Tree(index, [*overt_rows(blank.sentence), *empty_nodes])
 
 
 def _empty_nodes(index: int, zeros: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Row]]:

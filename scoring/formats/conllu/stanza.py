@@ -44,7 +44,8 @@ class _Found(NamedTuple):
 
 
 def has_chains(text: str) -> bool:
-    return bool(_SIGN.search(text))
+    # A plain search skips ahead, and so passes a file without chains several times sooner.
+    return ATTRIBUTE in text and bool(_SIGN.search(text))
 
 
 def shows_stanza(text: str) -> bool:
