@@ -41,7 +41,10 @@ def loop_in(text: str, seed: int, size: int) -> Loop:
     number = _NUMBER.search(part) if rng.random() < 0.4 else None
     if number:
         before, after = part[: number.start()], part[number.end() :]
-        turns = "".join(f"{before}{n}{after}" for n in range(1, size // (len(part) + 4) + 2))
+        # In batches, since a list of all turns would take more memory than scoring them.
+        numbers = range(1, size // (len(before + after) + len(str(size)) - 1) + 2)
+        batches = (numbers[at : at + 1000] for at in range(0, len(numbers), 1000))
+        turns = "".join("".join(f"{before}{n}{after}" for n in batch) for batch in batches)
     else:
         turns = part * (size // len(part) + 1)
     # A model that runs out of tokens never comes back to its text.

@@ -10,7 +10,7 @@ from scoring.cleaning.spelling import key
 from scoring.cleaning.tokens import Written
 from scoring.problems import quote, refusal
 
-_MARKUP = re.compile(r"[\[\]{}<>()|⟦⟧【】₀-₉⁰-⁹¹²³0-9]")
+_MARKUP = re.compile(r"[\[\]{}<>()|⟦⟧【】*#@/=^~_₀-₉⁰-⁹¹²³0-9]")
 _LISTED_CLUSTER = re.compile(r"(?:\b(?:cluster|chain|entity)[_ ]?|\be)[0-9]+\W{0,3}[:=]|\[ ?\[.*\] ?\]", re.I)
 # One stray bracket or number is a slip of copying.
 _ENOUGH = 2
