@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from scoring.checking.answers import CheckedAnswer, check_answer
 from scoring.checking.recognition import read_text, recognize_format
 from scoring.checking.spans import placed
 from scoring.cli import writing
@@ -84,6 +85,14 @@ def as_written(text: Text, reference: Corpus, reading: Reading) -> Corpus | None
     if documents is None:
         return None
     return replace(placed(documents, reference, findings, DEFAULT_LIMITS), problems=findings.problems())
+
+
+def accepted(text: Text, reference: Corpus, reading: Reading) -> CheckedAnswer:
+    """An answer as `check` takes it. Raises Refused."""
+    checked = check_answer(text.content.encode(), text.name, reference, reading=reading)
+    if checked.corpus is None:
+        raise Refused(checked.problems)
+    return checked
 
 
 def rewrite_all(

@@ -77,6 +77,9 @@ def _clean(text: Text, *, inputs: Location, reading: Reading) -> Outcome:
         )
         raise refusal("wrong-format", text.name, message)
     reference = batch.input_for(text.source, inputs)
+    if text.format is Format.STANZA:
+        # Like any CoNLL-U, it is checked and never repaired.
+        return Outcome(text, batch.accepted(text, reference, reading).problems)
     if text.format is Format.CONLL2012:
         # What can be scored stays as it is, with its other columns.
         with suppress(Refused):

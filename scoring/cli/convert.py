@@ -14,6 +14,7 @@ from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.conllu.writer import write_annotation
 from scoring.formats.convert import write
+from scoring.formats.gold import read_gold
 from scoring.formats.losses import losses
 from scoring.formats.restore import restore
 from scoring.formats.spans import corpus_of
@@ -100,10 +101,13 @@ def _read(text: Text, inputs: Location | None, reading: Reading) -> Corpus | Non
     """The file's annotation, with the warnings about it. None if it needs an input and has none."""
     if text.format is Format.CONLLU:
         return read_corpus(text.content.encode(), text.name)
+    if text.format is Format.STANZA:
+        if not inputs:
+            return read_gold(text.content.encode(), text.name)
+        checked = batch.accepted(text, batch.input_for(text.source, inputs), reading)
+        return replace(read_corpus((checked.restored or "").encode(), text.name), problems=checked.problems)
     if inputs:
         reference = batch.input_for(text.source, inputs)
-    elif text.format.traits.dialect_of == Format.CONLLU:
-        reference = read_corpus(text.content.encode(), text.name)
     else:
         reader, findings = text.format.traits.read_spans, Findings(text.name)
         documents = reader(text.content, findings, reading, DEFAULT_LIMITS, None) if reader else None

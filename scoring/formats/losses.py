@@ -1,6 +1,7 @@
 """What a corpus loses when it is written in a format that cannot express all of it."""
 
 from collections import Counter
+from itertools import takewhile
 
 from scoring.corpus.model import Corpus, Document, is_empty, sentence_of
 from scoring.formats import Format
@@ -13,6 +14,8 @@ from scoring.problems import Problem, Severity
 _SAID = {
     "zeros": "has no empty nodes. Empty nodes left out: {:,}.",
     "zero-mentions": "has no zeros. Mentions left out: {:,}.",
+    "first-zeros": "cannot begin a document with a zero. Empty nodes that reading it back leaves out: {:,}.",
+    "on-first-zeros": "cannot begin a document with a zero. Mentions that lose such a node: {:,}.",
     "heads": "has no heads; scoring derives them from the input's trees. Heads left out: {:,}.",
     "gaps": "has no discontinuous mentions. Mentions cut to the part with their head: {:,}.",
     "crossing": "cannot tell overlapping mentions of one entity apart. Mentions left out or changed: {:,}.",
@@ -31,6 +34,11 @@ def losses(corpus: Corpus, format: Format, *, blind: bool, zeros: bool, heads: b
             lost["zeros"] += sum(len(sentence.empty_nodes) for sentence in document.sentences)
             if not blind:
                 lost["zero-mentions"] += sum(all(map(is_empty, m.nodes)) for m in document.mentions())
+        elif zeros and format.traits.dialect_of != Format.CONLLU:
+            first = set(takewhile(is_empty, token_places(document.nodes(), zeros=True)))
+            lost["first-zeros"] += len(first)
+            if first and not blind:
+                lost["on-first-zeros"] += sum(not first.isdisjoint(m.nodes) for m in document.mentions())
         if not blind:
             lost += _of_mentions(document, format, zeros and format.traits.zeros)
     if not heads:
