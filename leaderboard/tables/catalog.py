@@ -45,7 +45,7 @@ GROUPS = {
         Entry("datasets", "Scores by dataset", scores.datasets, (*_SETTING, "metric", "measure")),
         Entry("zeros", "Zero anaphors", scores.zeros, _SETTING),
         Entry("spread", "Spread of each track", progress.spread, _SETTING),
-        Entry("editions", "Gain over the baseline", progress.editions, ()),
+        Entry("editions", "Gain over the baseline", lambda board: signed(progress.editions(board)), ()),
     ),
     "Significance": (
         Entry("intervals", "Confidence intervals", significance.intervals, _SETTING),

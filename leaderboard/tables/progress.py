@@ -5,8 +5,10 @@ from statistics import fmean, pstdev
 from leaderboard import access
 from leaderboard.models import Edition, System, Track
 from leaderboard.results.ranking import Standing
+from leaderboard.results.signatures import signature_of
 from leaderboard.tables import rows
 from leaderboard.tables.board import Board
+from scoring.settings import joint_signature
 from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
 _RANKS_HIDDEN = "This needs every system's score, and those are hidden until the results are published."
@@ -31,7 +33,11 @@ def spread(board: Board) -> Table:
         scores = [standing.score or 0.0 for standing in standings]
         deviation = pstdev(scores) if len(scores) > 1 else None
         figures = (len(scores), max(scores), min(scores), fmean(scores), deviation)
-        return Row((Cell(track.name), *map(Cell, figures)), _marks(board, *standings))
+        return Row(
+            (Cell(track.name), *map(Cell, figures)),
+            _marks(board, *standings),
+            signature=_signature(board, *standings),
+        )
 
     return Table(
         f"The spread of each track's ranked systems in macro-averaged CoNLL F1 ({board.setting_label}). "
@@ -102,7 +108,11 @@ def _edition_row(edition: Edition, source: Board | None, pair: tuple[Standing, S
         return Row((Cell(edition.name), *[Cell()] * 5, quoted), (Mark.QUOTED,))
     best, baseline = (standing.score or 0.0 for standing in pair)
     cells = [cell for s in pair for cell in (Cell(source.label(s)), rows.average_cell(source, s))]
-    return Row((Cell(edition.name), *cells, Cell(100 * (best / baseline - 1)), quoted), _marks(source, *pair))
+    return Row(
+        (Cell(edition.name), *cells, Cell(100 * (best / baseline - 1)), quoted),
+        _marks(source, *pair),
+        signature=_signature(source, *pair),
+    )
 
 
 def _why_not(edition: Edition, source: Board | None) -> str:
@@ -110,6 +120,10 @@ def _why_not(edition: Edition, source: Board | None) -> str:
         return "it has no published results on this site, and no quoted gain"
     wanted = (f"“{edition.best}”" if edition.best else "a ranked system", f"“{edition.baseline}”")
     return f"its results need both {wanted[0]} and {wanted[1] if edition.baseline else 'a baseline'}"
+
+
+def _signature(board: Board, *standings: Standing) -> str | None:
+    return joint_signature(signature_of(s.result, board.setting) or "" for s in standings) or None
 
 
 def _marks(board: Board, *standings: Standing) -> tuple[Mark, ...]:
