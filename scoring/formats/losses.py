@@ -1,7 +1,7 @@
 """What a corpus loses when it is written in a format that cannot express all of it."""
 
 from collections import Counter
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from scoring.corpus.model import Corpus, Document, is_empty, sentence_of
 from scoring.formats import Format
@@ -15,7 +15,7 @@ _SAID = {
     "zeros": "has no empty nodes. Empty nodes left out: {:,}.",
     "zero-mentions": "has no zeros. Mentions left out: {:,}.",
     "first-zeros": "cannot begin a document with a zero. Empty nodes that reading it back leaves out: {:,}.",
-    "on-first-zeros": "cannot begin a document with a zero. Mentions that lose such a node: {:,}.",
+    "on-first-zeros": "cannot begin a sentence with a zero. Mentions that reading it back changes: {:,}.",
     "heads": "has no heads; scoring derives them from the input's trees. Heads left out: {:,}.",
     "gaps": "has no discontinuous mentions. Mentions cut to the part with their head: {:,}.",
     "crossing": "cannot tell overlapping mentions of one entity apart. Mentions left out or changed: {:,}.",
@@ -35,10 +35,7 @@ def losses(corpus: Corpus, format: Format, *, blind: bool, zeros: bool, heads: b
             if not blind:
                 lost["zero-mentions"] += sum(all(map(is_empty, m.nodes)) for m in document.mentions())
         elif zeros and format.traits.dialect_of != Format.CONLLU:
-            first = set(takewhile(is_empty, token_places(document.nodes(), zeros=True)))
-            lost["first-zeros"] += len(first)
-            if first and not blind:
-                lost["on-first-zeros"] += sum(not first.isdisjoint(m.nodes) for m in document.mentions())
+            lost += _of_leading_zeros(document, blind)
         if not blind:
             lost += _of_mentions(document, format, zeros and format.traits.zeros)
     if not heads:
@@ -48,6 +45,16 @@ def losses(corpus: Corpus, format: Format, *, blind: bool, zeros: bool, heads: b
         for kind, said in _SAID.items()
         if (n := lost[kind])
     ]
+
+
+def _of_leading_zeros(document: Document, blind: bool) -> Counter[str]:
+    """A zero is read as a child of the word before it, so one that hangs on the root leaves its sentence."""
+    if not any(sentence.empty_nodes for sentence in document.sentences):
+        return Counter()
+    sentences = groupby(token_places(document.nodes(), zeros=True), sentence_of)
+    leading = {node for _, nodes in sentences for node in takewhile(is_empty, nodes)}
+    changed = 0 if blind else sum(not leading.isdisjoint(m.nodes) for m in document.mentions())
+    return Counter({"first-zeros": sum(sentence_of(n) == 0 for n in leading), "on-first-zeros": changed})
 
 
 def _of_mentions(document: Document, format: Format, zeros: bool) -> Counter[str]:
