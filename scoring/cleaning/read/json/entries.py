@@ -29,6 +29,7 @@ def read_entries(
     """
     budget.brackets.spend(text.count("[") + text.count("{"))
     budget.values.spend(text.count(",") + text.count('":'))
+    found: list[tuple[int, Entry]]
     try:
         try:
             values = list(_values(text, budget))
@@ -75,7 +76,7 @@ def _documents(
     if not found and (by_name := _by_name(listed)):
         found = [(0, entry) for entry in by_name]
     elif not found and listed and all(isinstance(value, dict) and "text" in value for value in listed):
-        found = [(0, entry) for entry in listed]
+        found = [(0, entry) for entry in listed if isinstance(entry, dict)]
     elif [entry for _, entry in found] != listed:
         log.add(Kind.JSON_SHAPE, None, text.lstrip()[:100])
     budget.objects.spend(len(found))

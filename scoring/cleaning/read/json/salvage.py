@@ -37,8 +37,8 @@ _VALUE = re.compile(
     |//[^\n]*)""",
     re.X,
 )
-# Giving up may follow a search for the end of the longest string, which takes as long as this many values.
-_FAILED_VALUE = 50
+# Giving up may follow a search for the end of the longest string, which counts as this many values.
+_FAILED_VALUE = 200
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
