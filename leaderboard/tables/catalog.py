@@ -6,7 +6,16 @@ from functools import partial
 
 from leaderboard.models import FactField
 from leaderboard.results import caching
-from leaderboard.tables import diagnostics, distances, facts, progress, scores, significance, statistics
+from leaderboard.tables import (
+    diagnostics,
+    distances,
+    errors,
+    facts,
+    progress,
+    scores,
+    significance,
+    statistics,
+)
 from leaderboard.tables.board import Board
 from scoring.tables.signing import signed
 from scoring.tables.table import Table
@@ -53,6 +62,7 @@ GROUPS = {
         Entry("leave-one-out", "Ranks with a dataset left out", significance.leave_one_out, _SETTING),
     ),
     "Error analysis": (
+        Entry("errors", "Kinds of error", errors.by_system, _SETTING),
         Entry("upos-entities", "Entities by head UPOS", diagnostics.upos_entities),
         Entry("upos-mentions", "Mentions by head UPOS", diagnostics.upos_mentions),
         Entry("empty-nodes", "Empty nodes", diagnostics.empty_nodes),
