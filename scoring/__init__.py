@@ -21,12 +21,15 @@ if TYPE_CHECKING:
     from scoring.problems import Problem, Refused, Repair, Severity
     from scoring.reading import Reading
     from scoring.settings import SCORER_VERSION, SETTINGS, Match, Setting, ZeroMatch
+    from scoring.studies.comparing import ComparisonReport, compare
+    from scoring.studies.describing import StatisticsReport, stats
 
 __all__ = [
     "SCORER_VERSION",
     "SETTINGS",
     "CheckedAnswer",
     "ClusterScorer",
+    "ComparisonReport",
     "Corpus",
     "Counts",
     "ErrorReport",
@@ -41,9 +44,11 @@ __all__ = [
     "Scores",
     "Setting",
     "Severity",
+    "StatisticsReport",
     "ZeroMatch",
     "check",
     "check_answer",
+    "compare",
     "count",
     "explain",
     "macro_average",
@@ -51,6 +56,7 @@ __all__ = [
     "read_gold",
     "score",
     "score_clusters",
+    "stats",
 ]
 
 # The names that `scoring.api` lacks. A training loop, for one, has no use for the readers of files.
@@ -59,6 +65,10 @@ _MODULES = {
     "score_clusters": "scoring.metrics.clusters",
     "ErrorReport": "scoring.explaining",
     "explain": "scoring.explaining",
+    "ComparisonReport": "scoring.studies.comparing",
+    "compare": "scoring.studies.comparing",
+    "StatisticsReport": "scoring.studies.describing",
+    "stats": "scoring.studies.describing",
 }
 
 

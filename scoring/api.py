@@ -1,6 +1,6 @@
 """Scoring and checking files on disk: what the `score` and `check` commands do. It has every public name."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -10,14 +10,14 @@ from scoring.checking.answers import CheckedAnswer, check_answer  # noqa: F401 (
 from scoring.checking.gold import about_gold
 from scoring.choice import Choice, settings_for
 from scoring.corpus.collector import collector_paused
-from scoring.corpus.model import Corpus  # noqa: F401 (public)
+from scoring.corpus.model import Corpus
 from scoring.formats import Format  # noqa: F401 (public)
 from scoring.formats.conllu.reader import read_corpus  # noqa: F401 (public)
 from scoring.formats.gold import read_gold  # noqa: F401 (public)
 from scoring.inputs.udapi_documents import Source, opened
 from scoring.metrics.counts import Counts, Score, Scores, macro_average  # noqa: F401 (public)
 from scoring.metrics.evaluate import count, has_zero_anaphors
-from scoring.pairs import Job, checked_against_gold, checked_against_input, jobs_for
+from scoring.pairs import Job, checked_against_gold, checked_against_input, jobs_for, mapped
 from scoring.problems import Problem, Refused, Repair, Severity, refusal
 from scoring.reading import AS_WRITTEN, Reading
 from scoring.settings import SCORER_VERSION, SETTINGS, Heads, Match, Method, Rules, Setting, ZeroMatch  # noqa: F401 (public)
@@ -127,7 +127,7 @@ def _run(
             inputs = None if input is None else stack.enter_context(opened(input, "input"))
             todo, ignored = jobs_for(golds, answers, inputs)
             reports: dict[str, Report] = {}
-            for job, report in zip(todo, _map(partial(_attempt, work), todo, jobs), strict=True):
+            for job, report in zip(todo, mapped(partial(_attempt, work), todo, jobs), strict=True):
                 reports[job.dataset] = report
                 if progress:
                     progress(len(reports), len(todo))
@@ -153,16 +153,6 @@ def _combined(reports: Mapping[str, Report], ignored: tuple[str, ...]) -> Report
     return Report(mean, problems, (), reports, ignored, without, next(iter(rules), None))
 
 
-def _map(work: Callable[[Job], Report], todo: list[Job], jobs: int) -> Iterator[Report]:
-    if min(jobs, len(todo)) <= 1:
-        yield from map(work, todo)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-
-    with ProcessPoolExecutor(min(jobs, len(todo))) as pool:
-        yield from pool.map(work, todo)
-
-
 def _attempt(work: Callable[[Job], Report], job: Job) -> Report:
     try:
         with collector_paused():
@@ -185,7 +175,12 @@ def _score_one(
     reading: Reading,
 ) -> Report:
     gold = job.gold.corpus()
-    settings = settings_for(gold, settings)
+    return _counted(job, gold, settings_for(gold, settings), zeros, move_heads, reading)[0]
+
+
+def _counted(
+    job: Job, gold: Corpus, settings: Sequence[Setting], zeros: ZeroMatch, move_heads: bool, reading: Reading
+) -> tuple[Report, Counts | None]:
     checked = checked_against_gold(job, gold, move_heads, reading)
     counts = count(gold, checked.corpus, settings=settings, zeros=zeros) if checked.corpus else None
     if counts and (reading.heads_only or move_heads):
@@ -193,10 +188,11 @@ def _score_one(
         heads = Heads.ONLY if reading.heads_only else Heads.MOVED
         counts = replace(counts, method=Method(gold.rules, ZeroMatch(zeros), heads))
     has_zeros = counts.has_zero_anaphors if counts else has_zero_anaphors(gold)
-    return Report(
+    report = Report(
         counts.scores() if counts else {},
         (*checked.problems, *about_gold(gold, heads_derived=checked.heads_derived if counts else None)),
         checked.repairs,
         without_zero_anaphors=() if has_zeros else (job.dataset,),
         rules=gold.rules,
     )
+    return report, counts

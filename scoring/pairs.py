@@ -1,10 +1,11 @@
 """From paths to each dataset's gold and checked answers, for every command that compares them."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from scoring.checking.answers import CheckedAnswer, check_answer
 from scoring.corpus.collector import collector_paused
@@ -19,6 +20,8 @@ from scoring.reading import AS_WRITTEN, Reading
 from scoring.settings import Rules
 
 PathLike = str | os.PathLike[str]
+_Task = TypeVar("_Task")
+_Outcome = TypeVar("_Outcome")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +82,17 @@ def jobs_for(gold: Location, answer: Location, input: Location | None) -> tuple[
         for name, source in golds.items()
     ]
     return todo, ignored
+
+
+def mapped(work: Callable[[_Task], _Outcome], todo: Sequence[_Task], jobs: int) -> Iterator[_Outcome]:
+    """The outcomes in order, from up to `jobs` processes."""
+    if min(jobs, len(todo)) <= 1:
+        yield from map(work, todo)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(min(jobs, len(todo))) as pool:
+        yield from pool.map(work, todo)
 
 
 def checked_against_input(job: Job, reference: Corpus, move_heads: bool, reading: Reading) -> CheckedAnswer:

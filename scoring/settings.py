@@ -46,6 +46,10 @@ class Setting:
     def name(self) -> str:
         return f"{self.match}+singletons" if self.singletons else str(self.match)
 
+    @property
+    def label(self) -> str:
+        return f"{self.match} match, {'with' if self.singletons else 'without'} singletons"
+
     @classmethod
     def parse(cls, name: str) -> "Setting":
         for setting in SETTINGS:

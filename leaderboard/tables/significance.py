@@ -8,17 +8,17 @@ from math import fsum
 from leaderboard.models import DatasetResult
 from leaderboard.results import ranking
 from leaderboard.results.ranking import Standing
-from leaderboard.tables import rows, verdict
+from leaderboard.tables import rows
 from leaderboard.tables.board import Board
-from scoring.analysis.randomization import ALPHA, FEWEST_DOCUMENTS, Difference, p_digits
-from scoring.analysis.resampling import MIN_DOCUMENTS, Resampling, resample
+from scoring.analysis.randomization import ALPHA, p_digits
+from scoring.analysis.resampling import RESAMPLES, Resampling, resample
 from scoring.metrics.counts import Counts
 from scoring.settings import Setting
+from scoring.tables import verdict
+from scoring.tables.differences import TEST, difference_cells, interval_columns, too_few_documents
 from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
-RESAMPLES = 1000
 METHOD = f"{RESAMPLES:,} seeded resamples of the documents within each dataset"
-TEST = f"a paired randomization test with {RESAMPLES:,} seeded swaps of the two answers in random documents"
 # The number of pairs grows with the square, and a wider matrix cannot be read.
 MAX_PAIRED = 20
 
@@ -31,18 +31,7 @@ def resampled(board: Board, standings: Sequence[Standing]) -> Resampling[int]:
     for result, dataset, data in stored.values_list("result_id", "dataset", "counts"):
         counts[result][dataset] = Counts.from_bytes(bytes(data))
     systems = {standing.result.pk: counts[standing.result.pk] for standing in standings}
-    return resample(systems, names, setting=Setting.parse(board.setting), resamples=RESAMPLES)
-
-
-def too_few_documents(resampling: Resampling[int]) -> list[str]:
-    sizes = resampling.small_datasets
-    if not sizes:
-        return []
-    small = ", ".join(f"{name} ({size})" for name, size in sizes.items())
-    note = f"Too few documents (under {MIN_DOCUMENTS}) for reliable intervals and tests: {small}."
-    if min(sizes.values()) < FEWEST_DOCUMENTS:
-        note += f" Under {FEWEST_DOCUMENTS} documents alone rule out no difference, however large."
-    return [note]
+    return resample(systems, names, setting=Setting.parse(board.setting))
 
 
 def intervals(board: Board) -> Table:
@@ -85,19 +74,6 @@ def intervals(board: Board) -> Table:
         notes += filter(None, (_untested(board, resampling, standing, leader) for standing in standings))
     section = Section(tuple(map(row, standings)))
     return Table(caption, (*rows.SYSTEM_COLUMNS, *columns), (section,), tuple(notes), _why_empty(board))
-
-
-def interval_columns() -> list[Column]:
-    return [Column("low", "From", group="95% interval"), Column("high", "To", group="95% interval")]
-
-
-def difference_cells(gap: float | None, test: Difference | None) -> list[Cell]:
-    """A difference, its bounds and its p-value, with enough decimals that rounding shows no conflict."""
-    if not test:
-        return [Cell(gap), Cell(), Cell(), Cell()]
-    bounds = (Cell(bound, digits=test.digits) for bound in (test.low, test.high))
-    p_value = Cell(test.p_value, digits=p_digits(test.p_value))
-    return [Cell(gap, best=test.significant, digits=test.digits), *bounds, p_value]
 
 
 def _untested(board: Board, resampling: Resampling[int], standing: Standing, leader: Standing) -> str:

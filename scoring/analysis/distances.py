@@ -10,7 +10,7 @@ from typing import Any, Self
 from scoring.corpus.heads import gold_for
 from scoring.corpus.model import Corpus, Document, Mention, position_of, sentence_of, word_of
 from scoring.metrics.evaluate import matched_mentions
-from scoring.settings import Match, Setting, ZeroMatch
+from scoring.settings import ALLOWED_SETTINGS, Match, Rules, Setting, ZeroMatch
 
 # The longest distance of each class, in nodes. One more class holds all that is longer.
 BOUNDS = tuple(2**power for power in range(3, 15))
@@ -18,7 +18,6 @@ CLASSES = (
     *(f"{low + 1}–{high}" for low, high in pairwise((-1, *BOUNDS))),
     f"over {BOUNDS[-1]}",
 )
-_PRIMARY = Setting()
 
 
 def entity_ranges(document: Document) -> Iterator[int]:
@@ -59,17 +58,20 @@ class Links:
 
 
 def links_by_distance(
-    gold: Corpus, answer: Corpus, setting: Setting = _PRIMARY, zeros: ZeroMatch = ZeroMatch.DEPENDENT
+    gold: Corpus, answer: Corpus, setting: Setting | None = None, zeros: ZeroMatch = ZeroMatch.DEPENDENT
 ) -> Links:
     """How often a gold mention and its nearest antecedent are matched to mentions of one predicted entity.
 
     Gold has an entity at nodes 1, 5 and 105, so its links bridge 4 and 100 nodes.
     The answer has the entities {1, 5} and {105, 200}.
     That is 1 of 1 in the class 0–8, and 0 of 1 in the class 65–128.
+
+    `setting` is by default gold's primary one.
     """
+    setting = setting or ALLOWED_SETTINGS[gold.rules][0]
     found, linked = [0] * len(CLASSES), [0] * len(CLASSES)
     for expected, predicted in zip(gold_for(gold, answer).documents, answer.documents, strict=True):
-        for distance, is_linked in _links(expected, predicted, setting, zeros):
+        for distance, is_linked in _links(expected, predicted, setting, zeros, gold.rules):
             place = bisect_left(BOUNDS, distance)
             found[place] += 1
             linked[place] += is_linked
@@ -77,7 +79,7 @@ def links_by_distance(
 
 
 def _links(
-    gold: Document, answer: Document, setting: Setting, zeros: ZeroMatch
+    gold: Document, answer: Document, setting: Setting, zeros: ZeroMatch, rules: Rules
 ) -> Iterator[tuple[int, bool]]:
     def key(mention: Mention) -> object:
         """Equal for the copies of a mention, as in scoring."""
@@ -86,8 +88,11 @@ def _links(
     holders = defaultdict(set)
     for number, entity in enumerate(answer.entities):
         for mention in entity.mentions:
-            holders[key(mention)].add(number)
-    predicted = {key(g): holders[key(a)] for g, a in matched_mentions(gold, answer, setting, zeros)}
+            # By the CoNLL-2012 rules, a span that an answer repeats counts in its first entity.
+            if rules is Rules.COREFUD or key(mention) not in holders:
+                holders[key(mention)].add(number)
+    pairs = matched_mentions(gold, answer, setting, zeros, rules)
+    predicted = {key(g): holders[key(a)] for g, a in pairs}
     distance = _ruler(gold)
     for entity in gold.entities:
         distinct = {key(mention): mention for mention in entity.mentions}.values()

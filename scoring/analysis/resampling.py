@@ -19,6 +19,7 @@ from scoring.metrics.counts import Counts, conll_f1
 from scoring.settings import Setting
 
 MIN_DOCUMENTS = 10
+RESAMPLES = 1000
 
 _PRIMARY = Setting()
 
@@ -138,7 +139,7 @@ def resample(
     datasets: Sequence[str],
     *,
     setting: Setting = _PRIMARY,
-    resamples: int = 1000,
+    resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> Resampling[K]:
     """`systems` gives each system's counts by dataset. A dataset that is absent or None scores 0.

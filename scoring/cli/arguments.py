@@ -5,8 +5,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from scoring.choice import Choice
 from scoring.inputs.file_names import STDIN
 from scoring.reading import Ends, Offsets, Reading
+from scoring.settings import Match, ZeroMatch
 
 STDOUT = Path("<stdout>")
 ANY_PATH = "a file, a folder or a zip; - for standard input"
@@ -25,11 +27,25 @@ class Parser(argparse.ArgumentParser):
         metavar = "PATH" if name.startswith("-") else name.upper()
         self.add_argument(name, type=existing_path, metavar=metavar, help=help).required |= required
 
+    def add_paths(self, name: str, nargs: str, help: str) -> None:
+        self.add_argument(name, type=existing_path, nargs=nargs, default=[], metavar=name.upper(), help=help)
+
     def add_output(self, help: str) -> None:
         self.add_argument("-o", "--output", type=output_path, metavar="PATH", help=help)
 
     def add_flag(self, *names: str, help: str) -> None:
         self.add_argument(*names, action="store_true", help=help)
+
+    def add_matching_options(self) -> None:
+        """What `choice_of` takes, with the zeros' method and the input."""
+        add = self.add_argument
+        self.add_flag("-s", "--keep-singletons", help="also score entities of one mention")
+        how = "how mentions match (default: head; with CoNLL-2012 or JSON gold, exact with singletons)"
+        add("-a", "--match", choices=[m.value for m in Match], help=how)
+        self.add_flag("-x", "--exact-match", help="the same as -a exact, which it overrides")
+        zeros, methods = "match zeros by their dependencies (default) or by position", map(str, ZeroMatch)
+        add("-z", "--zero-match-method", choices=list(methods), default="dependent", help=zeros)
+        self.add_path("--input", "the public input, a file or a folder (default: derived from gold)")
 
     def add_checking_options(self, *, json: bool = True) -> None:
         """A command with `printing.add_options` has its `--json` from there."""
@@ -52,10 +68,25 @@ class Parser(argparse.ArgumentParser):
         self.add_flag("--heads-only", help="the answer marks one word of each mention, which is its head")
 
     def read(self, argv: Sequence[str]) -> argparse.Namespace:
-        options = self.parse_args(argv)
-        if list(vars(options).values()).count(STDIN) > 1:
+        # Only this way may options stand between the paths of a list.
+        has_list = any(not action.option_strings and action.nargs in ("*", "+") for action in self._actions)
+        options = self.parse_intermixed_args(argv) if has_list else self.parse_args(argv)
+        given = (value if isinstance(value, list) else [value] for value in vars(options).values())
+        if sum(values.count(STDIN) for values in given) > 1:
             self.error("only one file can come from standard input (-)")
         return options
+
+
+def choice_of(options: argparse.Namespace) -> Choice:
+    match = Match.EXACT if options.exact_match else options.match and Match(options.match)
+    return Choice(match, options.keep_singletons)
+
+
+def overruled_match(options: argparse.Namespace) -> list[str]:
+    """What to say if -x and -a disagree."""
+    if options.match in (None, choice_of(options).match):
+        return []
+    return [f"-x overrides -a {options.match}: mentions are matched exactly. Give only one of them."]
 
 
 def reading_of(options: argparse.Namespace) -> Reading:

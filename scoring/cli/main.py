@@ -12,6 +12,8 @@ FILE_COMMANDS = {
     "score": "Score an answer against gold",
     "check": "Check an answer against the public input, without scoring it",
     "explain": "Sort an answer's errors into kinds, with what each costs",
+    "compare": "Test one answer against others: difference, interval and p-value",
+    "stats": "Describe a corpus, and how far back answers link",
     "clean": "Repair an LLM's plaintext and report what was changed",
     "convert": "Convert between CoNLL-U, plaintext and JSON",
     "baseline": "Annotate input files with the rule-based baseline",

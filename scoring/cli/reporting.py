@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from scoring.problems import Problem, Refused, Severity
 
 if TYPE_CHECKING:
     from scoring.api import Report
+    from scoring.studies.comparing import ComparisonReport
 
 
 def ignored_option(message: str) -> Problem:
@@ -37,7 +38,7 @@ def run(command: Callable[[], int | None]) -> int:
     return status
 
 
-def exit_status(report: "Report") -> int:
+def exit_status(report: "Report | ComparisonReport") -> int:
     if any(problem.code == "not-a-collection" for problem in report.problems):
         return 2
     return 0 if report.ok else 1
@@ -70,15 +71,25 @@ def print_problems(problems: Iterable[Problem]) -> None:
 
 def print_findings(report: "Report") -> None:
     """Problems, repairs and ignored files, on standard error."""
-    print_problems(report.problems)
+    print_several_findings(report.problems, {"": report})
+
+
+def print_several_findings(problems: Iterable[Problem], answers: Mapping[str, "Report"]) -> None:
+    """The problems of all answers, then each one's repairs and ignored files under its name."""
+    print_problems(problems)
+    for answer, report in answers.items():
+        _print_changes(report, f"{answer}: " if answer else "")
+
+
+def _print_changes(report: "Report", lead: str) -> None:
     for name, part in (report.datasets or {"": report}).items():
         for repair in part.repairs:
             example = "".join(f", as in {before!r} → {after!r}" for before, after in repair.examples[:1])
             what = f"repaired {repair.count:,}×: {repair.description.rstrip('.')}{example}"
-            _say(f"{name}: {what}" if name else what)
+            _say(f"{lead}{name}: {what}" if name else lead + what)
     if report.ignored:
         more = f" and {len(report.ignored) - 10:,} more" if len(report.ignored) > 10 else ""
-        _say(f"ignored: {', '.join(report.ignored[:10])}{more}")
+        _say(f"{lead}ignored: {', '.join(report.ignored[:10])}{more}")
 
 
 def print_signatures(signatures: Iterable[str | None]) -> None:

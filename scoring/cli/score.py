@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from scoring.choice import Choice
 from scoring.cli import reporting
-from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, reading_of
+from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overruled_match, reading_of
 from scoring.metrics import CONLL_METRICS, METRICS
-from scoring.settings import Match, ZeroMatch
+from scoring.settings import ZeroMatch
 
 if TYPE_CHECKING:
     from scoring.api import Report
@@ -38,18 +37,8 @@ def main(argv: Sequence[str]) -> int:
         metavar="METRIC",
         help=any_of,
     )
-    flag("-s", "--keep-singletons", help="also score entities of one mention")
-    add(
-        "-a",
-        "--match",
-        choices=[m.value for m in Match],
-        help="how mentions match (default: head; with CoNLL-2012 or JSON gold, exact with singletons)",
-    )
-    flag("-x", "--exact-match", help="the same as -a exact, which it overrides")
-    zeros = "match zeros by their dependencies (default) or by position"
-    add("-z", "--zero-match-method", choices=[z.value for z in ZeroMatch], default="dependent", help=zeros)
+    parser.add_matching_options()
     flag("--all", help="all settings: each kind of match that gold allows, with and without singletons")
-    parser.add_path("--input", "the public input, a file or a folder (default: derived from gold)")
     parser.add_checking_options()
     options = parser.read(argv)
     return reporting.run(lambda: _score(options))
@@ -58,14 +47,13 @@ def main(argv: Sequence[str]) -> int:
 def _score(options: argparse.Namespace) -> int:
     from scoring.api import score
 
-    match = Match.EXACT if options.exact_match else options.match and Match(options.match)
     metrics = tuple(dict.fromkeys(METRICS if "all" in (options.metrics or ["all"]) else options.metrics))
     with reporting.progress_bar("Scoring") as progress:
         report = score(
             options.gold,
             options.answer,
             input=options.input,
-            settings=None if options.all else Choice(match, options.keep_singletons),
+            settings=None if options.all else choice_of(options),
             zeros=ZeroMatch(options.zero_match_method),
             move_heads=options.move_heads,
             reading=reading_of(options),
@@ -88,9 +76,7 @@ def _overruled(options: argparse.Namespace) -> list[str]:
     given = {"-a": options.match, "-x": options.exact_match, "-s": options.keep_singletons}
     if options.all and (flags := " and ".join(flag for flag, value in given.items() if value)):
         return [f"--all overrides {flags}: all six settings are scored. Leave it out to score one."]
-    if options.exact_match and options.match not in (None, Match.EXACT):
-        return [f"-x overrides -a {options.match}: mentions are matched exactly. Give only one of them."]
-    return []
+    return overruled_match(options)
 
 
 def _with_only(metrics: Sequence[str], report: dict[str, Any]) -> dict[str, Any]:

@@ -33,3 +33,9 @@ def share_cells(links: Links, size: int) -> list[Cell]:
 
 def gold_cells(links: Links, size: int) -> list[Cell]:
     return [Cell(count, digits=0) for count in links.gold[:size]]
+
+
+def bars(links: Links) -> list[str]:
+    """The chart for a terminal: a line for each class in which gold has links."""
+    drawn = ((label, share) for label, share in zip(CLASSES, links.shares, strict=True) if share is not None)
+    return [f"{label:>12} {share:5.1f} |{'#' * round(share / 2)}" for label, share in drawn]

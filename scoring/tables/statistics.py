@@ -1,5 +1,6 @@
 """The columns that describe a corpus, and the table of datasets' sizes."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -25,6 +26,11 @@ class Description(NamedTuple):
 
     def cells(self, found: Statistics | None) -> list[Cell]:
         return [Cell(figure(found) if found else None) for _, figure in self.figures]
+
+    def as_dict(self, found: Statistics) -> dict[str, float | None]:
+        """Unrounded, by the columns' keys as identifiers."""
+        keys = (re.sub(r"[ /-]", "_", column.key).replace("+", "_or_more") for column in self.columns)
+        return {key: figure(found) for key, (_, figure) in zip(keys, self.figures, strict=True)}
 
     def by_dataset(self, scope: str, datasets: Sequence[tuple[str, Statistics]]) -> Table:
         """A row for each labelled dataset, and one for all together."""
