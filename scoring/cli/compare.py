@@ -59,6 +59,7 @@ def _compare(options: argparse.Namespace) -> int:
 def _tables(report: "ComparisonReport", options: argparse.Namespace) -> dict[str, "Table"]:
     from scoring.studies.comparing import side
     from scoring.tables.differences import Differences, stacked
+    from scoring.tables.signing import signed
 
     if not report.setting or not report.comparisons:
         return {}
@@ -74,5 +75,5 @@ def _tables(report: "ComparisonReport", options: argparse.Namespace) -> dict[str
             name=table.name if len(report.comparisons) == 1 else f"{table.name}-{number}",
         )
         signature = joint_signature(answer.signatures[report.setting.name] for answer in pair)
-        made.append((found.a, found.b, replace(table, notes=(*table.notes, f"Signature: {signature}"))))
+        made.append((found.a, found.b, signed(table, signature)))
     return {table.name: table for table in ([stacked(made)] if options.csv else [t for _, _, t in made])}

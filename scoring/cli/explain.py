@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scoring.cli import printing, reporting
-from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, reading_of
-from scoring.settings import Match, ZeroMatch
+from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overruled_match, reading_of
+from scoring.settings import ZeroMatch
 
 if TYPE_CHECKING:
     from scoring.explaining import ErrorReport
@@ -25,14 +25,8 @@ def main(argv: Sequence[str]) -> int:
     parser = Parser("explain", about, _EXAMPLES)
     parser.add_path("gold", GOLD_PATH)
     parser.add_path("answer", ANY_PATH)
+    parser.add_matching_options()
     add = parser.add_argument
-    parser.add_flag("-s", "--keep-singletons", help="also score entities of one mention")
-    how = "how mentions match (default: head; with CoNLL-2012 or JSON gold, exact with singletons)"
-    add("-a", "--match", choices=[m.value for m in Match], help=how)
-    parser.add_flag("-x", "--exact-match", help="the same as -a exact, which it overrides")
-    zeros = "match zeros by their dependencies (default) or by position"
-    add("-z", "--zero-match-method", choices=[z.value for z in ZeroMatch], default="dependent", help=zeros)
-    parser.add_path("--input", "the public input, a file or a folder (default: derived from gold)")
     add("--examples", type=_number, default=3, metavar="N", help="examples of each kind (default: 3)")
     printing.add_options(parser, "kinds", "datasets", "upos", "examples")
     parser.add_checking_options(json=False)
@@ -47,16 +41,14 @@ def _number(text: str) -> int:
 
 
 def _explain(options: argparse.Namespace) -> int:
-    from scoring.choice import Choice
     from scoring.explaining import explain
 
-    match = Match.EXACT if options.exact_match else options.match and Match(options.match)
     with reporting.progress_bar("Explaining") as progress:
         report = explain(
             options.gold,
             options.answer,
             input=options.input,
-            setting=Choice(match, options.keep_singletons),
+            setting=choice_of(options),
             zeros=ZeroMatch(options.zero_match_method),
             move_heads=options.move_heads,
             reading=reading_of(options),
@@ -64,9 +56,8 @@ def _explain(options: argparse.Namespace) -> int:
             jobs=options.jobs,
             progress=progress,
         )
-    if options.match not in (None, match):
-        said = f"-x overrides -a {options.match}: mentions are matched exactly. Give only one of them."
-        report = replace(report, problems=(*report.problems, reporting.ignored_option(said)))
+    overruled = map(reporting.ignored_option, overruled_match(options))
+    report = replace(report, problems=(*report.problems, *overruled))
     if not options.json:
         reporting.print_findings(report)
     tables = _tables(report, options)
@@ -81,17 +72,18 @@ def _explain(options: argparse.Namespace) -> int:
 
 
 def _tables(report: "ErrorReport", options: argparse.Namespace) -> dict[str, "Table"]:
+    from scoring.studies.running import why_unscored
     from scoring.tables import errors
     from scoring.tables.signing import signed
 
     found, setting = report.explanation, report.setting
     if not found or not setting:
         return {}
-    scope = f"{setting.match} match, {'with' if setting.singletons else 'without'} singletons"
+    scope = setting.label
     if report.datasets:
         scope += "; counts are summed and scores macro-averaged over datasets"
     datasets = {
-        name: part.explanation or _why_unscored(part)
+        name: part.explanation or why_unscored(part.problems)
         for name, part in (report.datasets or {options.gold.name: report}).items()
     }
     unscored = [name for name, part in datasets.items() if isinstance(part, str)]
@@ -105,10 +97,6 @@ def _tables(report: "ErrorReport", options: argparse.Namespace) -> dict[str, "Ta
         return {table.name: table for table in tables}
     # A table that is printed alone, or as a file, must carry the signature itself.
     return {t.name: signed(t, report.cited_as) if t.name in ("kinds", "datasets") else t for t in tables}
-
-
-def _why_unscored(report: "ErrorReport") -> str:
-    return "missing" if any(problem.code == "missing-dataset" for problem in report.problems) else "refused"
 
 
 def _print_examples(report: "ErrorReport") -> None:

@@ -33,7 +33,7 @@ def shell(tmp_path, monkeypatch, capsys):
 
 def test_the_site_and_the_shell_agree_to_the_last_digit(cast, shell):
     runs = {
-        name: scored(cast.dev, cast.alice, FILES[name], system=name, track="llm").run.pk
+        name: scored(cast.dev, cast.alice, FILES[name], system=name, track="llm", partial=True).run.pk
         for name in ("a_1", "b&c", "gappy")
     }
     keys = ("difference", "low", "high", "p")
