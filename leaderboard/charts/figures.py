@@ -112,7 +112,7 @@ def by_distance(board: Board) -> Chart:
     links = {system.standing.result.pk: distances.pooled(system) for system in systems}
     standings = [system.standing for system in systems]
     track = f"track {board.track.name}" if board.track else "all tracks"
-    caption = distance_caption(f"{distances.SCOPE}; {track}")
+    caption = distance_caption(f"{distances.scope(systems)}; {track}")
     chart = Chart(
         "by-distance", TITLE, caption, Kind.CATEGORIES, DISTANCE, "Linked [%]", (), classes(links.values())
     )

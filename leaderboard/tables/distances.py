@@ -4,16 +4,23 @@ from leaderboard.tables import rows
 from leaderboard.tables.analysed import Analysed, analysed
 from leaderboard.tables.board import Board
 from scoring.analysis.distances import Links
+from scoring.settings import ALLOWED_SETTINGS, Rules
 from scoring.tables import distances
 from scoring.tables.table import Section, Table
 
-SCOPE = "head match, all datasets together"
 _HIDDEN = "This describes gold, so it is hidden until gold is public or the results are published."
 
 
 def systems(board: Board) -> list[Analysed]:
     """None while gold is secret, as even a share tells which links it has. Raises Pending."""
     return analysed(board) if board.shows_gold else []
+
+
+def scope(found: list[Analysed]) -> str:
+    """The links are matched in the primary setting of gold's rules."""
+    rules = {Rules(system.standing.result.signed.get("rules", Rules.COREFUD)) for system in found}
+    matches = " or ".join(f"{ALLOWED_SETTINGS[r][0].match} match" for r in Rules if r in rules)
+    return ", ".join(filter(None, (matches, "all datasets together")))
 
 
 def pooled(system: Analysed) -> Links:
@@ -34,7 +41,7 @@ def by_distance(board: Board) -> Table:
     counts = distances.gold_cells(sum(gold.values(), Links()), size)
     unanswered = ", ".join(sorted({*board.with_gold} - gold.keys())) if gold else ""
     return Table(
-        distances.caption(SCOPE),
+        distances.caption(scope(found)),
         (*rows.SYSTEM_COLUMNS, *distances.columns(labels)),
         (Section((rows.gold_row(distances.GOLD_ROW, counts),) if gold else ()), Section(tuple(made))),
         (*([f"Gold's links are counted without {unanswered}."] if unanswered else []), *board.headless_note),
