@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scoring.cli import printing, reporting
 from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overruled_match, reading_of
-from scoring.settings import ZeroMatch, joint_signature
+from scoring.settings import ZeroMatch
 
 if TYPE_CHECKING:
     from scoring.studies.comparing import ComparisonReport
@@ -74,6 +74,5 @@ def _tables(report: "ComparisonReport", options: argparse.Namespace) -> dict[str
             notes=(differences.verdict(found.a, found.b), *table.notes, *report.notes),
             name=table.name if len(report.comparisons) == 1 else f"{table.name}-{number}",
         )
-        signature = joint_signature(answer.signatures[report.setting.name] for answer in pair)
-        made.append((found.a, found.b, signed(table, signature)))
+        made.append((found.a, found.b, signed(table, found.signature)))
     return {table.name: table for table in ([stacked(made)] if options.csv else [t for _, _, t in made])}

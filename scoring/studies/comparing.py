@@ -16,7 +16,7 @@ from scoring.metrics.counts import Counts
 from scoring.pairs import Job
 from scoring.problems import Problem, Refused, Severity
 from scoring.reading import AS_WRITTEN, Reading
-from scoring.settings import Setting, ZeroMatch
+from scoring.settings import Setting, ZeroMatch, joint_signature
 from scoring.studies.running import Answers, each_dataset, joined, named, why_unscored
 from scoring.tables.differences import Side, too_few_documents
 from scoring.tables.table import Cell
@@ -42,6 +42,7 @@ class Comparison(Gap):
     b: str
     datasets: Mapping[str, Gap]
     shared: Gap | None  # over the datasets that both answered, if those are some but not all
+    signature: str
     contrast: Contrast = field(repr=False)
 
     def as_dict(self) -> dict[str, Any]:
@@ -136,8 +137,7 @@ def _tested(
     problems = list(joined({name: report.problems for name, report in reports.items()}))
     comparisons = []
     for other in (name for name in others if reports[first].scores and reports[name].scores):
-        sides = side(reports[first]), side(reports[other])
-        comparisons.append(_comparison(first, other, *sides, resampling.contrast(first, other)))
+        comparisons.append(_comparison(reports, first, other, resampling.contrast(first, other)))
         if _are_alike(counts[first], counts[other]):
             message = (
                 f"{first} and {other} have the same counts in every document, so there is no difference to "
@@ -159,12 +159,16 @@ def side(report: Report) -> Side:
     return Side(Cell(conll(report)), cells, unscored)
 
 
-def _comparison(first: str, second: str, a: Side, b: Side, contrast: Contrast) -> Comparison:
+def _comparison(reports: Mapping[str, Report], first: str, second: str, contrast: Contrast) -> Comparison:
+    a, b = side(reports[first]), side(reports[second])
+    signature = joint_signature(s for name in (first, second) for s in reports[name].signatures.values())
     each = {n: _gap(a.datasets[n], b.datasets[n], contrast.datasets.get(n)) for n in a.datasets}
     both = list(contrast.datasets)
     shared = _gap(a.mean(both), b.mean(both), contrast.shared) if 0 < len(both) < len(each) else None
     average = asdict(_gap(a.average, b.average, contrast.average))
-    return Comparison(**average, a=first, b=second, datasets=each, shared=shared, contrast=contrast)
+    return Comparison(
+        **average, a=first, b=second, datasets=each, shared=shared, signature=signature, contrast=contrast
+    )
 
 
 def _gap(a: Cell, b: Cell, test: Difference | None) -> Gap:

@@ -55,6 +55,7 @@ def test_a_is_tested_against_each_other_answer(run):
 def test_the_flags_choose_the_setting(run):
     report = json.loads(run("gold good poor -x -s --json").out)
     assert report["setting"] == "exact+singletons"
+    assert "match:exact|singletons:yes" in report["comparisons"][0]["signature"]
     assert report["comparisons"][0]["b_score"] == conll("gold", "poor", "exact+singletons")
 
 
