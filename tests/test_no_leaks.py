@@ -256,11 +256,11 @@ def test_with_scores_but_no_gold_nothing_follows_the_counts_or_examples_of_error
         row.with_examples = zlib.compress(json.dumps(whole).encode())
         row.save()
     revisions.touch(stage.task.pk)
-    shown = client_of(stage.organizer).get("/tasks/demo/eval/errors/").text
-    assert QUOTE_MARK in shown and ("INTJ" in shown) != published
     after = walk(stage, stage.ann)
     assert "Missing mention" in after["/tasks/demo/eval/errors/"][2]
     assert [address for address in after if after[address] != before[address]] == []
+    shown = client_of(stage.organizer).get("/tasks/demo/eval/errors/").text
+    assert QUOTE_MARK in shown and ("INTJ" in shown) != published
 
 
 def test_a_post_evaluation_phase_shows_nothing_while_its_source_is_blind_again(stage):

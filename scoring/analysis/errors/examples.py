@@ -139,7 +139,8 @@ class Text:
     def _excerpt(self, source: Source, side: Side, member: int, *, headed: bool) -> Excerpt:
         mention = side.table.mentions[side.rows[member]]
         document = self._corpora[source].documents[int(self._documents(side, np.array([member]))[0])]
-        inside, nodes = set(mention.nodes), {}
+        inside = set(mention.nodes)
+        nodes: dict[int, Row] = {}
         for sentence in range(sentence_of(mention.nodes[0]), sentence_of(mention.nodes[-1]) + 1):
             nodes |= document.nodes(sentence)
         runs = [[_form(nodes[node]) for node in run] for _, run in groupby(nodes, inside.__contains__)]
