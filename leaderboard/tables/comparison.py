@@ -6,11 +6,14 @@ from urllib.parse import urlencode
 
 from leaderboard.results import caching
 from leaderboard.results.ranking import Standing
+from leaderboard.results.signatures import signature_of
 from leaderboard.tables import rows, significance
 from leaderboard.tables.board import Board
 from leaderboard.times import exact
 from scoring.analysis.resampling import Contrast, DocumentDifference
+from scoring.settings import joint_signature
 from scoring.tables.differences import Differences, Side, too_few_documents
+from scoring.tables.signing import signed
 from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
 
@@ -73,7 +76,8 @@ class Comparison:
         derived = (Mark.DERIVED,) if any(standing.result.citation for standing in pair) else ()
         table = self._differences.table(f"CoNLL F1 ({self.board.setting_label}) of {self._names}.", *derived)
         before = *rows.sources(pair, derived="The differences"), *self._earlier
-        return replace(table, notes=(*before, *table.notes, *(self._tested.notes if self._tested else ())))
+        notes = *before, *table.notes, *(self._tested.notes if self._tested else ())
+        return signed(replace(table, notes=notes), self._signature)
 
     def documents(self) -> Table:
         found = self._tested.documents if self._tested else ()
@@ -89,7 +93,7 @@ class Comparison:
             why_empty = f"{left_out} {rest}"
         else:
             why_empty = "No document differs."
-        return Table(
+        table = Table(
             f"The documents that do most for the difference between {self._names}: "
             "each one's CoNLL F1 alone, and the points of the average that A gains by its answer there.",
             (
@@ -105,6 +109,12 @@ class Comparison:
             name="documents",
             title="Documents that differ most",
         )
+        return signed(table, self._signature)
+
+    @property
+    def _signature(self) -> str | None:
+        both = (signature_of(standing.result, self.board.setting) or "" for standing in (self.a, self.b))
+        return joint_signature(both) or None
 
     def _document_row(self, found: DocumentDifference) -> Row:
         def viewed(score: float, standing: Standing) -> Cell:

@@ -145,7 +145,7 @@ def test_published_and_stale_results_are_compared_without_a_test(cast):
 def test_the_csv_keeps_the_columns_of_release_1_in_their_places(cast):
     add_run(cast.dev, cast.ours, "Sys", 0.9)
     header = get(cast.dev, "tables/intervals.csv").text.splitlines()[0]
-    assert header.endswith(",average,low,high,difference,p,notes,difference low,difference high")
+    assert header.endswith(",average,low,high,difference,p,notes,difference low,difference high,cite")
 
 
 def test_a_published_result_of_an_earlier_scorer_is_marked_and_still_tested(cast, monkeypatch):

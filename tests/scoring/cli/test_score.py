@@ -55,7 +55,7 @@ def test_two_files_give_the_official_lines(run):
         "muc\nRecall: 40.00  Precision: 40.00  F1: 40.00\n"
         "bcub\nRecall: 41.67  Precision: 50.00  F1: 45.45\n"
         "CoNLL score: 45.82\n",
-        "",
+        "Signature: rules:corefud-1.2|match:head|singletons:no|zeros:dependent|version:2\n",
     )
 
 
