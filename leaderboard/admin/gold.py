@@ -66,11 +66,17 @@ class _Deriving(_ChangingGold):
 class UploadGold(_Deriving, UnpublishedStep):
     slug, label, group = "gold", "Upload gold", Group.PREPARE
     intro = (
-        "Each CoNLL-U file becomes a dataset, named by its file name up to “-corefud”. To correct some "
+        "Each gold file becomes a dataset, named by its file name up to “-corefud”. To correct some "
         "datasets, upload just those. The blind input and the starting points are made in the background, "
         "and the present data stays until all of it is ready. If any file has an error, nothing changes."
     )
-    file = file_field("Gold", "A zip of CoNLL-U files, or one such file.", accept=".zip,.conllu,.gz,.xz,.bz2")
+    file = file_field(
+        "Gold",
+        "A zip of files in CoNLL-U, CoNLL-2012 or JSON Lines, or one such file. The last two are scored by "
+        "the CoNLL-2012 reference scorer's rules, and only their words, sentences and coreference are kept.",
+        # No list of extensions can hold OntoNotes' `.v4_gold_conll` and its like.
+        accept="",
+    )
 
     @classmethod
     def advice(cls, subject: Phase) -> str:
@@ -88,7 +94,7 @@ class UploadGold(_Deriving, UnpublishedStep):
 class PrepareData(_Deriving, GoldStep):
     slug, label, group = "prepare", "Prepare the data", Group.PREPARE
     intro = (
-        "This drops the forms of gold's empty nodes, as CRAC does, and makes the input in three formats and "
+        "This drops the forms of gold's empty nodes, as CRAC does, and makes the input in each format and "
         "the starting points again. If a cap drops documents, you see how many before it takes effect."
     )
 

@@ -14,6 +14,7 @@ from leaderboard.participants import systems
 from leaderboard.published import stored
 from leaderboard.results import groups, ranking
 from leaderboard.results.caching import cached
+from leaderboard.results.measurable import check_setting
 from leaderboard.results.signatures import signature_of
 from scoring.settings import SETTINGS, Setting
 
@@ -82,6 +83,7 @@ class Leaderboard(PublicView):
         setting = _setting(request.query_params.get("setting") or found.task.primary)
         named = request.query_params.get("group")
         group = groups.get(found, sight, named) if named else None
+        check_setting(found, setting)
 
         def build() -> HttpResponse:
             standings = ranking.standings(found, sight, track=track, setting=setting, group=group)

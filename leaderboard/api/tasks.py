@@ -12,10 +12,14 @@ from leaderboard.models import FactField, Task, Track
 from leaderboard.organizing import disclosures
 from leaderboard.storage import files
 from leaderboard.views.responses import attachment
+from scoring.formats import Format
 
 
 class TrackSerializer(serializers.ModelSerializer[Track]):
-    formats = serializers.ListField(child=serializers.CharField(), help_text="`conllu`, `text` or `json`.")
+    formats = serializers.ListField(
+        child=serializers.CharField(),
+        help_text=f"Some of {', '.join(f'`{format}`' for format in Format)}. Each includes its dialects.",
+    )
 
     class Meta:
         model = Track

@@ -15,7 +15,7 @@ from leaderboard.results.signatures import signatures_of
 from leaderboard.storage import files
 from leaderboard.tables.analysed import analysed, failed
 from leaderboard.tables.board import Board
-from leaderboard.tables.catalog import TABLES
+from leaderboard.tables.omitting import omissions, tables_of
 from scoring.tables.render import FORMATS
 
 SIGNATURES_VERSION = 1
@@ -24,7 +24,7 @@ SIGNATURES_VERSION = 1
 def findings_zip(board: Board) -> bytes:
     """Raises Pending until the analyses are made."""
     analysed(board)
-    tables = [entry.table(board) for entry in TABLES.values()]
+    tables = tables_of(board)
     members = {
         f"tables/{table.name}.{extension}": kind.render(table)
         for table in tables
@@ -43,6 +43,7 @@ def findings_zip(board: Board) -> bytes:
     # With nothing to show, the main table says why.
     parts = {path: members[path] for path in included or ["tables/main.tex"]}
     about = {"board": board, "subtitle": subtitle, "tables": tables, "failed": failed(board)}
+    about["omissions"] = omissions(board)
     first = {
         "README.txt": render_to_string("results/export/readme.txt", about | {"version": settings.VERSION}),
         "main.tex": main_tex(board.phase.task.title, subtitle, parts),

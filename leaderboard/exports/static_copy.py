@@ -13,6 +13,7 @@ from leaderboard.storage import files
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
 from leaderboard.tables.html import to_html
+from leaderboard.tables.omitting import tables_of
 from scoring.tables.render import FORMATS
 
 _ASSETS = ("css/site.css", "css/results.css", "js/tables.js", "js/charts.js", "icon.svg", PLOTLY)
@@ -20,7 +21,7 @@ _ASSETS = ("css/site.css", "css/results.css", "js/tables.js", "js/charts.js", "i
 
 def static_zip(board: Board) -> bytes:
     """Raises Pending until the analyses are made."""
-    first, *others = (entry.table(board) for entry in TABLES.values())
+    first, *others = tables_of(board)
     tables = {"index": first} | {table.name: table for table in others if table.rows}
     tracks = [] if board.track else list(board.phase.task.tracks.all())
     boards = {f"track-{t.slug}": (t, TABLES[first.name].table(replace(board, track=t))) for t in tracks}

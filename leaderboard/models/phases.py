@@ -1,6 +1,8 @@
 """A phase, its rules and its data."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -10,6 +12,7 @@ from django.utils import timezone
 from leaderboard.models.stored_files import PreparedField, StoredFileField
 from leaderboard.models.tasks import Task
 from leaderboard.times import has_passed
+from scoring.settings import Rules
 
 # A phase's address is /tasks/{task}/{phase}/, beside these.
 RESERVED_SLUGS = ("team", "pages", "systems")
@@ -18,6 +21,11 @@ RESERVED_SLUGS = ("team", "pages", "systems")
 def validate_phase_slug(slug: str) -> None:
     if slug in RESERVED_SLUGS:
         raise ValidationError(f"“{slug}” is the address of another page; choose another slug.")
+
+
+def rules_in(measurable: Mapping[str, Any]) -> Rules:
+    """The rules that a dataset's `measurable` names. It names only those other than CorefUD's."""
+    return Rules(measurable.get("rules", Rules.COREFUD))
 
 
 class Phase(models.Model):
@@ -75,6 +83,11 @@ class Phase(models.Model):
             raise ValidationError({"closes": "The phase must close after it opens."})
 
     @property
+    def rules(self) -> Rules:
+        """The reference scorer that its gold selects. All datasets of a phase have the same."""
+        return rules_in(self.datasets.exclude(gold="").values_list("measurable", flat=True).first() or {})
+
+    @property
     def has_opened(self) -> bool:
         return self.opens <= timezone.now()
 
@@ -123,6 +136,7 @@ class Dataset(models.Model):
     # Gold's sizes, as scoring.analysis.statistics gives them.
     statistics = models.JSONField(default=dict, editable=False)
     # What gold has for the narrower scores: scoring.analysis.measurable.Measurable. Empty without gold.
+    # See also `rules_in`.
     measurable = models.JSONField(default=dict, editable=False)
     # What spares requests from reading the texts: see organizing.gold.preparing. Empty until a job has.
     prepared = PreparedField(default=dict, editable=False)
@@ -133,6 +147,10 @@ class Dataset(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def rules(self) -> Rules:
+        return rules_in(self.measurable)
 
 
 class Download(models.Model):

@@ -30,7 +30,7 @@ class StoredFileField(NamesFiles, CharField):
 
 
 class PreparedField(NamesFiles, models.JSONField):
-    """What was derived from a dataset. Under "texts", it names the public files besides the input."""
+    """What was derived from a dataset. Under "texts", it names the other files of its downloads."""
 
     def digests(self, value: Any) -> list[str]:
         return list(value.get("texts", {}).values())

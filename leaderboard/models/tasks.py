@@ -3,11 +3,12 @@
 import uuid
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
 from scoring.formats import Format
-from scoring.settings import SETTINGS
+from scoring.settings import ALLOWED_SETTINGS, SETTINGS, Rules
 
 
 class Task(models.Model):
@@ -43,6 +44,22 @@ class Task(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("task", args=[self.slug])
+
+    def clean(self) -> None:
+        for phase in self.phases.all() if self.pk else ():
+            if reason := why_not_allowed(self.primary, phase.rules, phase.name):
+                raise ValidationError({"primary": reason})
+
+
+def why_not_allowed(setting: str, rules: Rules, phase_name: str) -> str:
+    """Why gold under these rules has no score in a known setting, or "" if it has one."""
+    allowed = [each.name for each in ALLOWED_SETTINGS[rules]]
+    if setting in allowed or all(setting != each.name for each in SETTINGS):
+        return ""
+    return (
+        f"The setting “{setting}” needs the heads of mentions, and the gold of {phase_name} has none, "
+        f"since it is in CoNLL-2012 or JSON. Choose {' or '.join(allowed)}."
+    )
 
 
 class Page(models.Model):

@@ -8,7 +8,9 @@ from typing import BinaryIO, cast
 from django.core.files import File
 
 from leaderboard.storage import files
+from scoring.formats import Format
 from scoring.inputs.zips import write_zip
+from scoring.settings import Rules
 
 # Twice as fast as zlib's usual 6, for zips a sixth larger.
 _LEVEL = 3
@@ -22,6 +24,13 @@ class Kind:
     part: str
     extension: str = ".conllu"
 
+    @property
+    def holds_gold(self) -> bool:
+        return self.part.startswith("gold")
+
+    def title_under(self, rules: Rules) -> str:
+        return self.title if rules is Rules.COREFUD else self.title.replace("zeros and ", "")
+
     def member(self, file_name: str) -> str:
         return file_name.rpartition(".")[0] + self.extension
 
@@ -32,11 +41,19 @@ INPUTS = (
     Kind("input-text", "Input in plaintext", "text", ".txt"),
     Kind("input-json", "Input in JSON", "json", ".json"),
 )
+# Only for gold in CoNLL-2012 or JSON. No slug that is made from an organizer's title has two hyphens.
+SPAN_KINDS = {
+    Kind("input--conll2012", "Input in CoNLL-2012", "conll2012", ".conll"): Format.CONLL2012,
+    Kind("input--jsonl", "Input in JSON Lines", "jsonl", ".jsonl"): Format.JSONL,
+    Kind("gold--conll2012", "Gold in CoNLL-2012", "gold_conll2012", ".conll"): Format.CONLL2012,
+    Kind("gold--jsonl", "Gold in JSON Lines", "gold_jsonl", ".jsonl"): Format.JSONL,
+}
 KINDS = (
     *INPUTS,
     Kind("baseline-zeros", "Starting point: the rule-based baseline's zeros", "baseline_zeros"),
     BASELINE,
     Kind("gold", "Gold in CoNLL-U", "gold"),
+    *SPAN_KINDS,
 )
 GENERATED = tuple(kind.slug for kind in KINDS)
 

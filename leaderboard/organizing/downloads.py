@@ -9,13 +9,14 @@ from leaderboard.errors import Conflict, Invalid
 from leaderboard.locks import lock_phase
 from leaderboard.models import Download, Phase
 from leaderboard.models.validation import unused_slug
-from leaderboard.organizing.download_kinds import GENERATED, KINDS
+from leaderboard.organizing.download_kinds import GENERATED, KINDS, SPAN_KINDS
 
 __all__ = ["GENERATED", "KINDS", "check_title", "offer_file", "remove_download"]
 
 
-def check_title(title: str) -> None:
-    if any(kind.title == title for kind in KINDS):
+def check_title(phase: Phase, title: str) -> None:
+    is_usual = any(kind.title == title for kind in KINDS if kind not in SPAN_KINDS)
+    if is_usual or phase.downloads.filter(slug__in=GENERATED, title=title).exists():
         raise Invalid("The site makes that download itself. Choose another title.", field="title")
 
 

@@ -15,9 +15,10 @@ from django.db import transaction
 from leaderboard import audit
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Dataset, DatasetGroup, Download, Edition, FactField, Page, Phase, Task, Track
+from leaderboard.models.tasks import why_not_allowed
 from leaderboard.models.validation import save_valid
 from leaderboard.organizing import downloads, editions, post_evaluation, task_file, tasks
-from leaderboard.organizing.gold import contents, sources, work
+from leaderboard.organizing.gold import contents, rules, sources, work
 from leaderboard.organizing.gold.contents import Contents
 from leaderboard.organizing.gold.preparing import Cap, Order, prepare_dataset
 from leaderboard.organizing.gold.sources import BadFiles
@@ -25,8 +26,9 @@ from leaderboard.organizing.task_file import Table
 from leaderboard.participants import accounts, systems
 from leaderboard.storage import datasets
 from scoring.formats import Format
-from scoring.inputs.archives import Archive, open_archive, open_folder
+from scoring.inputs.archives import Archive, open_folder
 from scoring.problems import Problem, quote
+from scoring.settings import ALLOWED_SETTINGS, Rules
 
 _Part = Page | Track | FactField | DatasetGroup | Edition
 
@@ -77,8 +79,19 @@ def import_task(
     load = cache(lambda origin: _load(origin, warn))
     data = [_data(plan, load) for plan in plans]
     _check_groups(top.tables("groups"), {name for each in data for name in each["datasets"]})
+    headless = [
+        plan.phase.name
+        for plan, its_data in zip(plans, data, strict=True)
+        if rules.of(its_data["datasets"]) is Rules.CONLL2012
+    ]
+    if headless and "primary" not in top.values:
+        task.primary = ALLOWED_SETTINGS[Rules.CONLL2012][0].name
+    if headless and (reason := why_not_allowed(task.primary, Rules.CONLL2012, headless[0])):
+        raise top.wrong("primary", reason)
     with transaction.atomic():
         _save_task(task, parts, default_facts="fact_fields" not in top.values)
+        if not task.tracks.exists():
+            tasks.add_usual_tracks(task, also=[Format.CONLL2012, Format.JSON] if headless else [])
         for plan, its_data in zip(plans, data, strict=True):
             _save_phase(task, plan, its_data)
         post_evaluation.link_imported(task, top.tables("phases"))
@@ -160,7 +173,7 @@ def _path(table: Table, key: str, folder: Path) -> Path | None:
 def _data(plan: _Plan, load: Callable[[_Origin], Contents]) -> Contents:
     try:
         data = load(plan.origin) if plan.origin else Contents(datasets={}, downloads=[])
-    except BadFiles as bad:
+    except Invalid as bad:
         raise Invalid(f"The data of the phase “{plan.phase.slug}” cannot be used:\n{bad.message}") from None
     names = list(data["datasets"])
     for table in plan.described:
@@ -187,7 +200,7 @@ def _load(origin: _Origin, warn: Callable[[str], object]) -> Contents:
 def _open(path: Path, stack: ExitStack) -> Archive:
     if path.is_dir():
         return open_folder(path, limits=settings.FILE_LIMITS)
-    return open_archive(stack.enter_context(path.open("rb")), path.name, limits=settings.FILE_LIMITS)
+    return sources.open_data(stack.enter_context(path.open("rb")), path.name)
 
 
 def _save_task(task: Task, parts: list[Sequence[_Part]], *, default_facts: bool) -> None:
@@ -196,8 +209,6 @@ def _save_task(task: Task, parts: list[Sequence[_Part]], *, default_facts: bool)
         for position, row in enumerate(rows):
             row.task, row.position = task, position
             row.save()
-    if not task.tracks.exists():
-        tasks.add_usual_tracks(task)
     if default_facts:
         systems.add_default_fact_fields(task)
 

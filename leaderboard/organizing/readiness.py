@@ -8,12 +8,15 @@ from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard.models import DataChange, Dataset, Phase, System
+from leaderboard.models.tasks import why_not_allowed
 from leaderboard.organizing.download_kinds import INPUTS
 from leaderboard.organizing.gold import inspection
 from leaderboard.organizing.gold.preparing import HEADLESS_GOLD
 from leaderboard.organizing.wording import counted
 from leaderboard.results import recording
 from leaderboard.times import AOE, exact
+from scoring.formats import Format
+from scoring.settings import Rules
 
 
 class Level(StrEnum):
@@ -71,6 +74,14 @@ def _rules(phase: Phase) -> Iterator[Finding]:
     tracks = phase.task.tracks.all()
     if not any(track.formats for track in tracks):
         yield Finding(Level.ERROR, "Tracks", "No track takes uploads. Add one on the task's page.")
+    elif phase.rules is not Rules.COREFUD:
+        for track in tracks:
+            if track.accepted_formats == (Format.CONLLU,):
+                message = (
+                    f"Gold came in CoNLL-2012 or JSON, and the track {track.name} takes only CoNLL-U. "
+                    "Tick more formats on the task's page."
+                )
+                yield Finding(Level.WARNING, "Tracks", message)
     if 0 in (phase.max_daily, phase.max_total):
         yield Finding(
             Level.ERROR, "Attempts", "A limit of 0 lets nobody submit. Leave it empty for no limit."
@@ -101,11 +112,12 @@ def _data(phase: Phase) -> Iterator[Finding]:
             Level.WARNING, "Results", f"Rescore the phase: it has {counted(stale, 'stale result')}."
         )
     if not phase.runs.filter(system__kind=System.Kind.BASELINE).exists():
-        yield Finding(Level.WARNING, "Baseline", "None is scored yet. Running one also tries the workers.")
+        verb = "Running" if phase.rules is Rules.COREFUD else "Uploading"
+        yield Finding(Level.WARNING, "Baseline", f"None is scored yet. {verb} one also tries the workers.")
 
 
 def _fault(dataset: Dataset, primary: str) -> str:
-    if fault := str(dataset.prepared["fault"]):
+    if fault := str(dataset.prepared["fault"]) or why_not_allowed(primary, dataset.rules, dataset.name):
         return fault
     if round(score := dataset.prepared["against_itself"][primary], 6) != 100:
         return f"Gold scores {score:.2f} against itself, not 100. Has it an entity of several mentions?"

@@ -1,5 +1,6 @@
 """A task's life: its start, its organizers, its successors and its end."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
@@ -20,10 +21,12 @@ M = TypeVar("M", bound=models.Model)
 YEAR = timedelta(weeks=52)
 
 
-def add_usual_tracks(task: Task) -> None:
-    formats = [format.value for format in (Format.CONLLU, Format.TEXT, Format.JSON)]
+def add_usual_tracks(task: Task, *, also: Sequence[Format] = ()) -> None:
+    """Both take the formats in `also`, besides their own."""
+    formats = [format.value for format in dict.fromkeys((Format.CONLLU, Format.TEXT, Format.JSON, *also))]
     task.tracks.create(slug="llm", name="LLM", formats=formats, dashed=True)
-    task.tracks.create(slug="unconstrained", name="Unconstrained", position=1)
+    formats = [format.value for format in (Format.CONLLU, *also)]
+    task.tracks.create(slug="unconstrained", name="Unconstrained", formats=formats, position=1)
 
 
 @transaction.atomic

@@ -1,9 +1,17 @@
-"""Which datasets a narrow score leaves out of its average, because their gold has nothing for it."""
+"""What gold cannot measure: settings that need heads, and narrow scores for which it has nothing."""
 
 from collections.abc import Mapping
 
-from leaderboard.models import Dataset
+from leaderboard.errors import Invalid
+from leaderboard.models import Dataset, Phase
+from leaderboard.models.tasks import why_not_allowed
 from scoring.metrics.counts import Scores
+
+
+def check_setting(phase: Phase, setting: str) -> None:
+    """Raises Invalid. The primary setting always fits, so the usual request needs no query."""
+    if setting != phase.task.primary and (reason := why_not_allowed(setting, phase.rules, phase.name)):
+        raise Invalid(reason, field="setting")
 
 
 def without_zeros(gold: Mapping[str, str], scores: Mapping[str, Mapping[str, Scores]]) -> list[str]:

@@ -12,7 +12,7 @@ from leaderboard.results import signatures, staleness
 from leaderboard.results.measurable import without_zeros
 from leaderboard.storage.scored import Scored, StoredAnswer
 from scoring.metrics.counts import Counts, macro_average
-from scoring.settings import SCORER_VERSION, SETTINGS, ZeroMatch
+from scoring.settings import ALLOWED_SETTINGS, SCORER_VERSION, Method, Rules, ZeroMatch
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +29,10 @@ class Signature:
     @classmethod
     def of(cls, datasets: Iterable[Dataset]) -> "Signature":
         scorable = [dataset for dataset in datasets if dataset.gold]
+        rules = scorable[0].rules if scorable else Rules.COREFUD
         return cls(
             scorer=SCORER_VERSION,
-            settings=tuple(setting.name for setting in SETTINGS),
+            settings=tuple(setting.name for setting in ALLOWED_SETTINGS[rules]),
             zeros=ZeroMatch.DEPENDENT.value,
             gold={dataset.name: dataset.gold for dataset in scorable},
             input={dataset.name: dataset.input for dataset in scorable},
@@ -56,6 +57,9 @@ def add_result(
     scores = {name: each.scores() for name, each in counts.items()}
     names, lacking = sorted(signature.gold), without_zeros(signature.gold, scores)
     average = macro_average([scores.get(n) for n in names], zero_anaphors=[n not in lacking for n in names])
+    # With no dataset scored, no count tells the settings or the rules.
+    average = {setting: figures for setting, figures in average.items() if setting in signature.settings}
+    methods = [each.method for each in counts.values()] or [Method(run.phase.rules)]
     result = Result.objects.create(
         run=run,
         scores={setting: figures.as_dict() for setting, figures in average.items()},
@@ -67,7 +71,7 @@ def add_result(
         without_zeros=lacking,
         heads_moved=heads_moved,
         traits=traits,
-        signed=asdict(signature) | signatures.to_store(each.method for each in counts.values()),
+        signed=asdict(signature) | signatures.to_store(methods),
         signature=signature.digest,
     )
     DatasetResult.objects.bulk_create(

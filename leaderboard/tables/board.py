@@ -14,13 +14,15 @@ from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, Track
 from leaderboard.participants import systems
 from leaderboard.results import groups, ranking
 from leaderboard.results.groups import Group
+from leaderboard.results.measurable import check_setting
 from leaderboard.results.ranking import Standing
 from leaderboard.results.recording import Signature, is_stale
 from scoring.metrics import METRICS
-from scoring.settings import SETTINGS, Setting
+from scoring.settings import ALLOWED_SETTINGS, SETTINGS, Rules, Setting
 
 METRIC_LABELS = {"conll": "CoNLL"} | {name: metric.label for name, metric in METRICS.items()}
 MEASURE_LABELS = {"recall": "recall", "precision": "precision", "f1": "F1"}
+SPANS_ONLY = "This phase's gold is in CoNLL-2012 or JSON, which have no heads, trees or zeros."
 
 
 def describe(setting: Setting) -> str:
@@ -48,6 +50,9 @@ class Board:
         setting = options.get("setting", "").replace(" ", "+") or phase.task.primary
         metric = _one_of("metric", options.get("metric") or "conll", METRIC_LABELS)
         measure = _one_of("measure", options.get("measure") or "f1", MEASURE_LABELS)
+        check_setting(phase, setting)
+        if metric == "zero" and phase.rules is not Rules.COREFUD:
+            raise Invalid(f"{SPANS_ONLY} Choose another metric.", field="metric")
         return cls(
             phase,
             sight,
@@ -76,6 +81,20 @@ class Board:
     @property
     def setting_label(self) -> str:
         return SETTING_LABELS[self.setting]
+
+    @cached_property
+    def rules(self) -> Rules:
+        return next((dataset.rules for dataset in self.datasets if dataset.gold), Rules.COREFUD)
+
+    @property
+    def why_spans_only(self) -> str:
+        """Why all that needs heads, trees or zeros is left out, or "" if it is not."""
+        return "" if self.rules is Rules.COREFUD else SPANS_ONLY
+
+    @property
+    def settings(self) -> tuple[Setting, ...]:
+        """Those that gold allows."""
+        return ALLOWED_SETTINGS[self.rules]
 
     @property
     def shows_gold(self) -> bool:

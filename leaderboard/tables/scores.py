@@ -67,6 +67,7 @@ def main(board: Board) -> Table:
     first = Setting.parse(board.setting)
     others = [replace(first, match=match) for match in Match if match is not first.match]
     others.append(replace(first, singletons=not first.singletons))
+    others = [setting for setting in others if setting in board.settings]
     columns = [*rows.SYSTEM_COLUMNS, replace(_setting_column(first), primary=True)]
     for setting in others:
         column = _setting_column(setting)
@@ -111,6 +112,7 @@ def main(board: Board) -> Table:
     scores = [(s, [Cell(ranking.conll(s.result, o.name)) for o in (first, *others)]) for s in board.standings]
     notes = (
         *rows.dashes(board, scores),
+        *[f"{board.why_spans_only} So there is no head or partial match."] * bool(board.why_spans_only),
         *_averages_note(board, *others),
         *[_SUBTRACTED] * any(map(subtracted, board.standings)),
         *rows.sources(board.standings),

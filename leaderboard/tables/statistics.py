@@ -19,7 +19,7 @@ def sizes(board: Board) -> Table:
     each = [(labels[name], found) for name, found in gold.items()]
     unmeasured = ", ".join(label for label, found in each if found.ranges is None)
     return replace(
-        DESCRIPTIONS["sizes"].by_dataset("this phase's gold data", each),
+        _fitted(board, DESCRIPTIONS["sizes"]).by_dataset("this phase's gold data", each),
         notes=(f"The range is not measured yet for {unmeasured}.",) if unmeasured else (),
         why_empty="This phase has no gold data on this site." if board.shows_gold else GOLD_HIDDEN,
     )
@@ -42,6 +42,17 @@ def mention_types(board: Board) -> Table:
     return replace(table, notes=(*table.notes, *board.headless_note))
 
 
+def _fitted(board: Board, description: Description) -> Description:
+    """Without the columns that count zeros, where gold's format has none."""
+    if not board.why_spans_only:
+        return description
+    figures = [figure for figure in description.figures if figure[0].key not in ("empty nodes", "length 0")]
+    caption = description.caption.replace(", so a zero has length 0", "").replace(
+        "the head of", "the start of"
+    )
+    return description._replace(caption=caption, figures=figures)
+
+
 def _gold(board: Board) -> dict[str, Statistics]:
     visible = board.datasets if board.shows_gold else []
     return {
@@ -50,7 +61,7 @@ def _gold(board: Board) -> dict[str, Statistics]:
 
 
 def _beside_gold(board: Board, description: Description) -> Table:
-    gold = _gold(board)
+    gold, description = _gold(board), _fitted(board, description)
     first = [rows.gold_row("gold", description.cells(sum(gold.values(), Statistics())))] if gold else []
     systems: list[Row] = []
     for system in analysed(board):

@@ -10,6 +10,7 @@ from scoring.analysis.statistics import Statistics, corpus_statistics
 from scoring.analysis.upos import UposScores, conll_by_upos
 from scoring.corpus.heads import gold_for
 from scoring.corpus.model import Corpus
+from scoring.settings import ALLOWED_SETTINGS
 
 # Raise it when a figure or a stored shape changes, also in `errors`: kept analyses are then computed again.
 ANALYSIS_VERSION = 3
@@ -54,5 +55,5 @@ def analyse(gold: Corpus, answer: Corpus) -> Analysis:
         corpus_statistics(answer, fallback=gold),
         conll_by_upos(gold, answer),
         score_empty_nodes(gold, answer),
-        links_by_distance(gold, answer),
+        links_by_distance(gold, answer, ALLOWED_SETTINGS[gold.rules][0]),
     )

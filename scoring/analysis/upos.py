@@ -8,7 +8,7 @@ from scoring.corpus.model import Corpus, Document, Entity, Mention, position_of,
 from scoring.metrics import CONLL_METRICS
 from scoring.metrics.counts import conll_f1
 from scoring.metrics.evaluate import count
-from scoring.settings import Setting
+from scoring.settings import Rules, Setting
 
 __all__ = ["UPOS", "UposScores", "conll_by_upos", "scorable_tags"]
 
@@ -27,7 +27,9 @@ class UposScores:
 
 
 def conll_by_upos(gold: Corpus, answer: Corpus) -> UposScores:
-    """Both files are filtered, each by its own tags, and then scored as usual."""
+    """Both files are filtered, each by its own tags, and then scored as usual. Gold without heads has 0."""
+    if gold.rules is not Rules.COREFUD:
+        return UposScores(dict.fromkeys(UPOS, 0.0), dict.fromkeys(UPOS, 0.0))
     gold_tags = [_head_tags(document) for document in gold.documents]
     answer_tags = [_head_tags(*pair) for pair in zip(answer.documents, gold.documents, strict=True)]
 
@@ -44,6 +46,8 @@ def conll_by_upos(gold: Corpus, answer: Corpus) -> UposScores:
 
 def scorable_tags(gold: Corpus) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The tags for which gold keeps more than singletons: filtered by entities, and by mentions."""
+    if gold.rules is not Rules.COREFUD:
+        return (), ()
     documents = [(document.entities, _head_tags(document)) for document in gold.documents]
 
     def keeps_any(keep: _Filter, tag: str) -> bool:

@@ -13,6 +13,7 @@ from leaderboard.api.base import PublicView, SignedInRequest, View
 from leaderboard.api.schema import operation
 from leaderboard.models import Dataset, Download, Phase, Team
 from leaderboard.participants import teams
+from scoring.settings import ALLOWED_SETTINGS, Rules
 from submissions.rules import deadlines, quotas
 
 
@@ -24,6 +25,11 @@ class SeenPhase:
     takes_uploads: bool
     datasets: list[Dataset]
     downloads: list[Download]
+    rules: Rules
+
+    @property
+    def settings(self) -> list[str]:
+        return [setting.name for setting in ALLOWED_SETTINGS[self.rules]]
 
 
 class DatasetSerializer(serializers.ModelSerializer[Dataset]):
@@ -62,6 +68,10 @@ class PhaseSerializer(serializers.Serializer[SeenPhase | list[SeenPhase]]):
     post_evaluation_of = serializers.SlugField(
         source="phase.source.slug", allow_null=True, help_text="The phase whose data it has."
     )
+    rules = serializers.CharField(
+        help_text="The reference scorer that gold's format selects: `corefud-1.2` or `conll-8.01`."
+    )
+    settings = serializers.ListField(child=serializers.CharField(), help_text="Those that gold allows.")
 
 
 class QuotaSerializer(serializers.Serializer[list[quotas.Quota]]):
@@ -109,4 +119,5 @@ def _seen(request: Request, phase: Phase, team: Team | None) -> SeenPhase:
         takes_uploads=team is not None and not deadlines.why_closed(phase, team),
         datasets=list(phase.datasets.all()) if sight.data else [],
         downloads=[download for download in phase.downloads.all() if sight.allows(download)],
+        rules=phase.rules,
     )

@@ -38,6 +38,11 @@ def submit_rule_based(phase: Phase, *, actor: User | None) -> Submission | None:
     datasets = list(phase.datasets.exclude(gold=""))
     if faulty := [dataset.name for dataset in datasets if "texts" not in dataset.prepared]:
         raise Conflict(f"The data of {', '.join(faulty)} cannot be used. “Check readiness” says why.")
+    if treeless := [dataset.name for dataset in datasets if BASELINE.part not in dataset.prepared["texts"]]:
+        raise Conflict(
+            f"The baseline needs dependency trees, and the input of {', '.join(treeless)} has none. Give a "
+            "reparsed input under “Prepare the data”, or upload a baseline of your own."
+        )
     # Its heads come from the trees, so those that gold lacks must too.
     move_heads = any(dataset.prepared["lacks_heads"] for dataset in datasets)
     earlier = systems.find(phase.task, None, NAME)

@@ -12,6 +12,7 @@ from leaderboard.errors import Conflict, Invalid, TooLarge
 from leaderboard.models import Phase, Team, Track
 from leaderboard.storage import files
 from scoring.names import tidy
+from scoring.settings import Rules
 from submissions.models import Job, Submission
 from submissions.queue import turns
 from submissions.verdicts import storable
@@ -37,6 +38,9 @@ def check_acceptable(phase: Phase, upload: Upload) -> None:
         raise TooLarge.upload(upload.file.size)
     if not phase.datasets.exclude(gold="").exists():
         raise Conflict(f"{phase.name} has no data yet. The organizers must upload its gold.", code="no-data")
+    if upload.move_heads and phase.rules is not Rules.COREFUD:
+        message = f"The gold of {phase.name} has no heads, so only spans count. Do not have heads derived."
+        raise Invalid(message, field="move_heads")
     if not is_key(upload.idempotency_key):
         raise Invalid("An idempotency key is at most 100 printable characters.")
 

@@ -20,7 +20,7 @@ from leaderboard.times import received_at
 from leaderboard.views.guard import Guard
 from leaderboard.views.responses import SignedInRequest, attachment, refusal_as_message
 from scoring.metrics import METRICS
-from scoring.settings import SETTINGS
+from scoring.settings import SETTINGS, Rules
 from submissions import intake, visibility
 from submissions.intake import pages, repeats, requeuing
 from submissions.models import Submission
@@ -41,7 +41,6 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         and counted_run.is_choosable(submission)
         and not deadlines.why_closed(submission.phase, team)
     )
-    names = [setting.name for setting in SETTINGS]
     context: dict[str, Any] = {
         "task": submission.phase.task,
         "phase": submission.phase,
@@ -60,9 +59,12 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         if team and is_member:
             context |= _question(submission, team) if submission.held else _offer(request, submission, team)
     if result := seen.result:
+        names = [setting.name for setting in SETTINGS if setting.name in result.scores]
         # A result from an earlier release lacks the metrics added since.
-        figures = result.averages[submission.phase.task.primary]
-        if not result.has_zero_anaphors:
+        figures = result.averages.get(submission.phase.task.primary, {})
+        if submission.phase.rules is not Rules.COREFUD:
+            figures = {metric: figure for metric, figure in figures.items() if metric != "zero"}
+        elif not result.has_zero_anaphors:
             figures = figures | {"zero": {}}
         context |= {
             "settings": names,

@@ -18,6 +18,8 @@ from leaderboard.times import received_at
 from leaderboard.views.forms import Form
 from leaderboard.views.guard import Guard
 from leaderboard.views.responses import SignedInRequest, refusal_on
+from scoring.formats import Format
+from scoring.settings import Rules
 from submissions import intake
 from submissions.intake import pages, repeats
 from submissions.rules import deadlines, quotas
@@ -54,12 +56,14 @@ class UploadForm(Form):
     # Makes a double click or a resent form one submission.
     key = forms.CharField(widget=forms.HiddenInput, max_length=32, required=False)
 
-    def __init__(self, data: Any, uploaded: Any, team: Team) -> None:
+    def __init__(self, data: Any, uploaded: Any, team: Team, *, has_heads: bool = True) -> None:
         last = team.submissions.exclude(system=None).select_related("system__track").first()
         system = last.system if last else team.systems.first()
         initial = {"system": system.name, "track": system.track.slug} if system else {}
         super().__init__(data, uploaded, initial=initial | {"key": uuid.uuid4().hex})
         self.team = team
+        if not has_heads:
+            self.fields["move_heads"].widget = forms.HiddenInput()
         self.tracks = {track.slug: track for track in team.task.tracks.all()}
         choices = [
             (slug, f"{track.name} ({', '.join(f.label for f in track.accepted_formats)})")
@@ -117,7 +121,9 @@ def upload(request: SignedInRequest, task: str, phase: str) -> HttpResponse:
     team = access.team_of(request.user, found.task)
     if team is None:
         return redirect("create-team", task)
-    form, guard = UploadForm(request.POST or None, request.FILES or None, team), Guard(request.POST)
+    has_heads = found.rules is Rules.COREFUD
+    form = UploadForm(request.POST or None, request.FILES or None, team, has_heads=has_heads)
+    guard = Guard(request.POST)
     if form.is_valid():
         with refusal_on(form), guard.asking():
             return redirect(_take(request, found, form, guard.seen))
@@ -133,6 +139,8 @@ def upload(request: SignedInRequest, task: str, phase: str) -> HttpResponse:
         "closes": deadlines.deadline(found, team),
         "quotas": quotas.quotas(found, team),
         "datasets": found.datasets.all() if sight.data else (),
+        "formats": [f for f in Format if any(f.is_among(t.accepted_formats) for t in form.tracks.values())],
+        "has_heads": has_heads,
         "samples": [d for d in found.downloads.filter(slug__startswith="sample") if sight.allows(d)],
     }
     return render(request, "submissions/upload.html", context)

@@ -12,7 +12,7 @@ from leaderboard.errors import Conflict
 from leaderboard.locks import lock_phase, lock_unpublished
 from leaderboard.models import DataChange, Dataset, EarlierData, Phase
 from leaderboard.organizing import downloads, post_evaluation
-from leaderboard.organizing.gold import contents, effects
+from leaderboard.organizing.gold import contents, effects, rules
 from leaderboard.organizing.gold.contents import Contents
 from leaderboard.organizing.gold.preparing import NO_CAP, Cap
 from leaderboard.preconditions import Seen
@@ -75,7 +75,7 @@ def add_download(
     phase: Phase, file: "File[bytes]", *, title: str, holds_gold: bool, actor: User | None
 ) -> DataChange:
     """Ask to offer a file, such as training data, in place of any with the same title."""
-    downloads.check_title(title)
+    downloads.check_title(phase, title)
     options = {"title": title, "holds_gold": holds_gold, "size": file.size}
     return _ask(phase, Kind.DOWNLOAD, actor, options, file=file)
 
@@ -189,6 +189,7 @@ def _check_applicable(change: DataChange) -> None:
         raise Conflict(f"The data of {phase.name} has changed since this was asked for. Ask for it again.")
     if not change.contents["datasets"]:
         _check_needs_no_dataset(phase)
+    rules.check(phase, change.contents["datasets"])
 
 
 def _check_needs_no_dataset(phase: Phase) -> None:
@@ -208,6 +209,7 @@ def _apply(change: DataChange, actor: User | None) -> None:
     old, new = contents.contents_of(phase), change.contents
     changed = effects.differences(old["datasets"], new["datasets"])
     summary = f"{_deed(change)} {effects.in_words(changed)}"
+    rules.fit_primary(phase, new["datasets"], actor)
     contents.install(phase, new)
     contents.remember(phase, old, new, summary)
     sizes = [audit.Change(f"Words of {d.name}", d.before.get("words"), d.after.get("words")) for d in changed]

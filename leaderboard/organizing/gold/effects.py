@@ -9,6 +9,7 @@ from django.template.defaultfilters import filesizeformat
 
 from leaderboard.models import DataChange, Dataset, Download, Phase
 from leaderboard.organizing.download_kinds import GENERATED
+from leaderboard.organizing.gold import rules
 from leaderboard.organizing.gold.contents import Datasets, contents_of, texts
 from leaderboard.organizing.wording import counted
 
@@ -73,6 +74,7 @@ def shown(change: DataChange) -> dict[str, str]:
 def _of_data(change: DataChange, old: Datasets, new: Datasets) -> Iterator[str]:
     if change.kind == DataChange.Kind.RESTORE:
         yield "The earlier gold, inputs and downloads replace the present ones."
+    yield from rules.effects(change.phase, new)
     for download in telling_downloads(change.phase):
         if names := change.findings.get("given_away", {}).get(download.blob):
             yield (

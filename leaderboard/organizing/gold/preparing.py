@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
+from leaderboard.organizing.download_kinds import SPAN_KINDS
 from leaderboard.organizing.gold.sources import Source
 from leaderboard.storage import files
 from leaderboard.storage.measures import measures
@@ -20,9 +21,13 @@ from scoring.formats import Format, plain_name
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
 from scoring.formats.decoding import decode
+from scoring.formats.gold import read_gold
+from scoring.formats.losses import losses
+from scoring.formats.recognition import format_of
 from scoring.metrics.evaluate import count
 from scoring.preparation import blinded, holds_annotation, missing_trees, public_texts, without_empty_forms
 from scoring.problems import Problem, Refused, refusal
+from scoring.settings import Rules
 
 HEADLESS_GOLD = (
     "Gold has mentions of several words that name no head. For plaintext and JSON answers, and uploads that "
@@ -87,16 +92,19 @@ def inspect_dataset(gold: str, public_input: str) -> dict[str, Any]:
 
 def _prepare(order: Order) -> Made:
     source = order.source
-    data = files.read_text(source.gold)
+    sent = files.read_text(source.gold)
+    data, as_sent = _as_conllu(sent, source.path)
     whole = _read(data, source.path)
     checked = _checked(data, source.path, whole)
     if checked.corpus is None:
         raise Refused(checked.problems)
+    # The lines of a converted file are not the organizer's.
+    own = [*checked.problems, *whole.problems] if data is sent else as_sent
     kept, blind = _blinded(whole, order)
     if order.old and order.old[1] != sha256(blind).hexdigest():
         blind = _succeeding(order, kept, blind, *order.old)
     public = _read(blind, source.path)
-    warnings = _for_organizers([*checked.problems, *whole.problems, *missing_trees(public)])
+    warnings = _for_organizers([*own, *missing_trees(public)])
     if order.drop_forms or order.cap.max_words:
         data = without_empty_forms(kept).encode()
         kept = _read(data, source.path)
@@ -104,12 +112,21 @@ def _prepare(order: Order) -> Made:
     if kept is not whole or source.reparsed or order.old:
         checked = _checked(data, "Gold", public)
     plain = decode(data, source.path).encode()
+    file_name = plain_name(re.split(r"[/\\]", source.path)[-1])
     fields = {
-        "file_name": plain_name(re.split(r"[/\\]", source.path)[-1]),
-        "gold": source.gold if kept is whole and plain == data else files.put_text(plain),
+        "file_name": file_name if Format.CONLLU.fits(file_name) else f"{file_name.rpartition('.')[0]}.conllu",
+        "gold": source.gold if kept is whole and plain == sent else files.put_text(plain),
         "input": files.put_text(blind),
     }
     return Made(source.name, fields | _described(kept, public, checked), whole.word_count, warnings)
+
+
+def _as_conllu(data: bytes, name: str) -> tuple[bytes, tuple[Problem, ...]]:
+    """Gold in the one form that is stored, which names its rules, and the warnings of a conversion."""
+    if format_of(decode(data, name), name) is Format.CONLLU:
+        return data, ()
+    gold = read_gold(data, name, limits=settings.FILE_LIMITS)
+    return write(gold, Format.CONLLU).encode(), gold.problems
 
 
 def _read(data: bytes, name: str) -> Corpus:
@@ -135,19 +152,19 @@ def _blinded(whole: Corpus, order: Order) -> tuple[Corpus, bytes]:
 
 def _succeeding(order: Order, gold: Corpus, blind: bytes, old_gold: str, old_input: str) -> bytes:
     """The input of a replaced dataset, without losing its reparsed trees or its answers by accident."""
-    losses = []
+    lost = []
     old_text = files.read_text(old_input)
     old = _read(old_text, "the present input")
     if not order.source.reparsed and _is_reparsed(old_gold, old_text):
         try:
             blind = blinded(gold, reparsed=_same_documents(old, gold))[1].encode()
         except Refused:
-            losses.append("its reparsed input would give way to gold's own trees")
+            lost.append("its reparsed input would give way to gold's own trees")
     if order.has_runs and _checked(blind, "input.conllu", old).corpus is None:
-        losses.append("the answers already scored would no longer fit, and would count 0 when rescored")
-    if losses and not order.new_words:
+        lost.append("the answers already scored would no longer fit, and would count 0 when rescored")
+    if lost and not order.new_words:
         message = (
-            f"The words or documents differ from those of {order.source.name}, so {', and '.join(losses)}. "
+            f"The words or documents differ from those of {order.source.name}, so {', and '.join(lost)}. "
             "If you capped it before, give the same cap and seed. Else tick “The text has changed”."
         )
         raise refusal("other-words", order.source.path, message)
@@ -169,7 +186,16 @@ def _same_documents(old_input: Corpus, gold: Corpus) -> bytes:
 
 def _described(gold: Corpus, public: Corpus, as_answer: CheckedAnswer) -> dict[str, Any]:
     """`as_answer` is gold after the path of an uploaded answer."""
-    texts = {part: text.encode() for part, text in public_texts(public).items()}
+    texts = {part: text.encode() for part, text in public_texts(public).items() if text}
+    if gold.rules is not Rules.COREFUD:
+        # Such gold has no zeros to predict.
+        texts.pop("baseline_zeros", None)
+        for kind, format in SPAN_KINDS.items():
+            corpus = gold if kind.holds_gold else public
+            # Columns cannot hold all that JSON can, and gold that is not whole would mislead.
+            if not losses(corpus, format, blind=not kind.holds_gold, zeros=False, heads=False):
+                texts[kind.part] = write(corpus, format, blind=not kind.holds_gold).encode()
+    baseline = annotation_digest(_read(texts["baseline"], "the baseline")) if "baseline" in texts else ""
     fault, scores = "", {}
     if holds_annotation(public):
         fault = "The input holds coreference or empty nodes. Upload gold again."
@@ -179,8 +205,8 @@ def _described(gold: Corpus, public: Corpus, as_answer: CheckedAnswer) -> dict[s
         scores = count(gold, as_answer.corpus).scores()
     prepared = {
         "texts": {part: files.put_text(text) for part, text in texts.items()},
-        "baseline_annotation": annotation_digest(_read(texts["baseline"], "the baseline")),
-        "lacks_heads": lacks_heads(gold),
+        "baseline_annotation": baseline,
+        "lacks_heads": gold.rules is Rules.COREFUD and lacks_heads(gold),
         "fault": fault,
         "against_itself": {setting: figures.conll for setting, figures in scores.items()},
     }

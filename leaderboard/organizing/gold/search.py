@@ -22,6 +22,8 @@ from scoring.formats import Format
 from scoring.formats.compression import unpacked
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.decoding import decode, kind_of
+from scoring.formats.gold import read_gold
+from scoring.formats.recognition import format_of
 from scoring.inputs import zips
 from scoring.problems import Refused
 
@@ -93,6 +95,16 @@ def _documents(data: bytes, name: str, golds: Mapping[str, Corpus], unread: list
         except Refused:
             unread += [name] if "\tEntity=" in text or "|Entity=" in text else []
         return
+    format = format_of(text, name)
+    if format.traits.read_spans:
+        try:
+            yield from read_gold(text.encode(), name, limits=settings.FILE_LIMITS).documents
+        except Refused:
+            unread += [name] if format is Format.CONLL2012 else []
+        else:
+            # The 2026 edition's JSON has no sentences of its own.
+            if format is not Format.JSON:
+                return
     # Plaintext and JSON can be read only against their words, so those of a dataset must be there.
     for gold in golds.values():
         telling = sorted(set(gold.documents[0].sentences[0].spelling.split("\t")), key=len)[-5:]

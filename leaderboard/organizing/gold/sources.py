@@ -66,11 +66,11 @@ def unpack(
     with collecting(problems):
         if gold:
             with files.open_blob(gold.blob) as file:
-                found = find_gold(_open(file, gold.name), problems)
+                found = find_gold(open_data(file, gold.name), problems)
             sources = [_named_as_before(source, present) for source in found]
         if reparsed:
             with files.open_blob(reparsed.blob) as file:
-                sources = with_inputs(sources, _open(file, reparsed.name), problems, for_all=False)
+                sources = with_inputs(sources, open_data(file, reparsed.name), problems, for_all=False)
     return sources, problems
 
 
@@ -84,13 +84,13 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
 
 
 def find_gold(archive: Archive, problems: list[Problem]) -> list[Source]:
-    """One source for each CoNLL-U file, at any depth."""
+    """One source for each gold file, at any depth."""
     paths: dict[str, list[str]] = {}
-    for path in _conllu_files(archive):
+    for path in _gold_files(archive):
         paths.setdefault(dataset_name(path).casefold(), []).append(path)
     if not paths:
         held = ", ".join(map(quote, archive.names[:5])) or "nothing"
-        message = f"Expected gold files such as es_ancora-corefud-dev.conllu, found {held}."
+        message = f"Expected gold files such as es_ancora-corefud-dev.conllu or news.conll, found {held}."
         problems.append(Problem(Severity.ERROR, "no-gold", "", None, message))
     sources = []
     for path, *others in paths.values():
@@ -124,9 +124,9 @@ def with_inputs(
     return paired
 
 
-def _open(file: BinaryIO, name: str) -> Archive:
-    # One corrected file needs no zipping.
-    if Format.of_name(name) is Format.CONLLU:
+def open_data(file: BinaryIO, name: str) -> Archive:
+    """A zip, or one file, which needs no zipping."""
+    if (format := Format.of_name(name)) and format.can_be_gold:
         return _Single(name, file)
     try:
         return open_archive(file, name, limits=settings.FILE_LIMITS)
@@ -134,7 +134,7 @@ def _open(file: BinaryIO, name: str) -> Archive:
         if refused.problems[0].code != "not-a-zip":
             raise
         # The reader's own advice is about answers.
-        message = f"{name} is not a zip. Choose a zip of CoNLL-U files, or one .conllu file."
+        message = f"{name} is not a zip. Choose a zip, or one .conllu, .conll or .jsonl file."
         raise refusal("not-a-zip", "", message) from None
 
 
@@ -160,6 +160,13 @@ def _named_as_before(source: Source, present: Mapping[str, Source]) -> Source:
 def _conllu_files(archive: Archive) -> list[str]:
     names = filter(is_data_file, without_compressed_twins(archive.names))
     return [name for name in names if Format.of_name(name) is Format.CONLLU]
+
+
+def _gold_files(archive: Archive) -> list[str]:
+    """Corpora come with notes and metadata, so other formats count only without CoNLL-U, and .json last."""
+    names = filter(is_data_file, without_compressed_twins(archive.names))
+    found = {name: format for name in names if (format := Format.of_name(name)) and format.can_be_gold}
+    return _conllu_files(archive) or [name for name in found if found[name] is not Format.JSON] or [*found]
 
 
 def _check_name(path: str, others: Sequence[str]) -> None:

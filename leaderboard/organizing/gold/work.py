@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 from leaderboard.errors import Invalid
 from leaderboard.models import DataChange, Phase
 from leaderboard.organizing.download_kinds import KINDS, pack
-from leaderboard.organizing.gold import effects
+from leaderboard.organizing.gold import effects, rules
 from leaderboard.organizing.gold.contents import Contents, Datasets, contents_of
 from leaderboard.organizing.gold.preparing import Cap, Order, inspect_dataset, prepare_dataset
 from leaderboard.organizing.gold.search import search
@@ -52,15 +52,17 @@ def prepare_change(change: DataChange, run: Runner) -> tuple[Contents | None, Fi
 
 
 def packed(datasets: Datasets, run: Runner) -> Contents:
-    """Prepared datasets with the downloads that are made of them."""
+    """Prepared datasets with the downloads that are made of them. Raises Invalid."""
     if not datasets:
         return Contents(datasets={}, downloads=[])
+    theirs = rules.of(datasets)
     ordered = [fields | fields["prepared"]["texts"] for _, fields in sorted(datasets.items())]
-    members = [([(kind.member(each["file_name"]), each[kind.part]) for each in ordered],) for kind in KINDS]
+    kinds = [kind for kind in KINDS if all(kind.part in each for each in ordered)]
+    members = [([(kind.member(each["file_name"]), each[kind.part]) for each in ordered],) for kind in kinds]
     downloads = [
-        {"slug": kind.slug, "title": kind.title, "blob": blob, "size": size}
-        | {"holds_gold": kind.part == "gold", "position": position}
-        for position, (kind, (blob, size)) in enumerate(zip(KINDS, run(pack, members), strict=True))
+        {"slug": kind.slug, "title": kind.title_under(theirs), "blob": blob, "size": size}
+        | {"holds_gold": kind.holds_gold, "position": position}
+        for position, (kind, (blob, size)) in enumerate(zip(kinds, run(pack, members), strict=True))
     ]
     return Contents(datasets=datasets, downloads=downloads)
 

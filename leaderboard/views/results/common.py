@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 from leaderboard import access
 from leaderboard.results import caching
 from leaderboard.tables.analysed import Pending
-from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, SETTING_LABELS, Board
+from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, Board, describe
 
 P = ParamSpec("P")
 RETRY_SECONDS = 5
@@ -43,7 +43,8 @@ def get_board(request: HttpRequest, task: str, phase: str, options: Collection[s
 
 def choices(board: Board, options: Collection[str]) -> list[Choice]:
     primary = board.phase.task.primary
-    settings = {n: label.capitalize() + " (primary)" * (n == primary) for n, label in SETTING_LABELS.items()}
+    settings = {s.name: describe(s).capitalize() + " (primary)" * (s.name == primary) for s in board.settings}
+    metrics = {n: label for n, label in METRIC_LABELS.items() if n != "zero" or not board.why_spans_only}
     measures = {name: label.capitalize() for name, label in MEASURE_LABELS.items()}
     tracks = {"": "All tracks"} | {track.slug: track.name for track in board.phase.task.tracks.all()}
     groups = {"": "All datasets"} | {slug: group.name for slug, group in board.groups.items()}
@@ -51,7 +52,7 @@ def choices(board: Board, options: Collection[str]) -> list[Choice]:
         Choice("track", tracks, board.track.slug if board.track else ""),
         Choice("setting", settings, board.setting),
         *([Choice("group", groups, board.options.get("group", ""))] if board.groups else []),
-        Choice("metric", METRIC_LABELS, board.metric),
+        Choice("metric", metrics, board.metric),
         *([Choice("measure", measures, board.measure)] if board.metric != "conll" else []),
     ]
     return [choice for choice in every if choice.name in options]

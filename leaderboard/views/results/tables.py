@@ -10,8 +10,9 @@ from leaderboard.charts.plotly import Drawing
 from leaderboard.results import caching
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import Board
-from leaderboard.tables.catalog import GROUPS, TABLES, Entry
+from leaderboard.tables.catalog import TABLES, Entry
 from leaderboard.tables.html import to_html
+from leaderboard.tables.omitting import groups_of, omissions, table_of
 from leaderboard.views.results.common import (
     KEPT,
     choices,
@@ -46,8 +47,8 @@ def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
 @require_safe
 def index(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     board = get_board(request, task, phase, KEPT)
-    context = {"groups": GROUPS, "formats": FORMATS, "choices": choices(board, KEPT)}
-    return page(request, board, "tables", context)
+    context = {"groups": groups_of(board), "formats": FORMATS, "choices": choices(board, KEPT)}
+    return page(request, board, "tables", context | {"omissions": omissions(board)})
 
 
 @require_safe
@@ -72,7 +73,7 @@ def table_file(request: HttpRequest, task: str, phase: str, name: str, extension
     board, kind = get_board(request, task, phase, entry.options), FORMATS[extension]
 
     def build() -> HttpResponse:
-        return download(board, f"{name}.{extension}", kind.render(entry.table(board)), kind.content_type)
+        return download(board, f"{name}.{extension}", kind.render(table_of(entry, board)), kind.content_type)
 
     return caching.cached(request, board.phase, board.sight, board.key(extension, name), build)
 
@@ -84,12 +85,13 @@ def _entry(name: str) -> Entry:
 
 
 def _context(board: Board, entry: Entry) -> dict[str, object]:
-    return {"entry": entry, "groups": GROUPS, "formats": FORMATS, "choices": choices(board, entry.options)}
+    lists = choices(board, entry.options)
+    return {"entry": entry, "groups": groups_of(board), "formats": FORMATS, "choices": lists}
 
 
 def _html(board: Board, entry: Entry) -> str:
     key = board.key("html", entry.name)
-    return caching.remember(board.phase, board.sight, key, lambda: to_html(entry.table(board)))
+    return caching.remember(board.phase, board.sight, key, lambda: to_html(table_of(entry, board)))
 
 
 def _drawing(board: Board, entry: Entry) -> Drawing | None:
