@@ -38,7 +38,7 @@ def in_words(submission: Submission) -> str:
 
 
 def shown(submission: Submission) -> dict[str, object]:
-    """What an organizer sees before changing which run counts, read afresh."""
+    """What a person sees before changing which run counts, read afresh. Teams only where they choose."""
     now = Submission.objects.select_related("phase", "run").get(pk=submission.pk)
     return preconditions.state_of(now.phase, ["counted", "published_at"]) | {
         "Standing": now.run.standing if now.run else now.status,
@@ -54,7 +54,9 @@ def choose(submission: Submission, *, actor: User, seen: Seen | None = None) -> 
     phase = lock_phase(submission.phase)
     if team and not access.manages(actor, phase.task) and (closed := deadlines.why_closed(phase, team)):
         raise NotAllowed(f"{closed} Only the organizers can now change which run counts.", code="closed")
-    preconditions.check(seen, shown(submission))
+    # Under another rule the choice is refused below, and naming the best run would give scores away.
+    if phase.counted == Phase.Counted.CHOSEN:
+        preconditions.check(seen, shown(submission))
     earlier = phase.submissions.filter(run__system=run.system_id, run__chosen=True).first()
     before = counting(phase, run.system_id)
     runs.choose(run)

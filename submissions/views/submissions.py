@@ -49,6 +49,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "seen": seen,
         "is_member": is_member,
         "can_choose": can_choose,
+        "choosing": can_choose and Guard().shows(counted_run.shown(submission)),
         "may_ask": submission.asks_first and gravity.has_limited_attempts(submission.phase),
     }
     if submission.status == Submission.Status.CHECKED or submission.awaits_answer:
@@ -142,6 +143,6 @@ def submit_checked(request: SignedInRequest, pk: int) -> HttpResponse:
 def choose(request: SignedInRequest, pk: int) -> HttpResponse:
     submission = visibility.get_submission(request.user, pk)
     with refusal_as_message(request):
-        counted_run.choose(submission, actor=request.user)
+        counted_run.choose(submission, actor=request.user, seen=Guard(request.POST).seen)
         messages.success(request, f"{submission} now counts for “{submission.system}”.")
     return redirect(submission)

@@ -13,7 +13,7 @@ from submissions.edition import rescoring
 from submissions.models import Submission
 from submissions.queue import worker
 from submissions.rules import counted_run
-from tests.cast import GOLD, answers, converted, scored
+from tests.cast import GOLD, answers, client_of, converted, scored
 from tests.desk import last_act, text_of
 from tests.leaderboard.props import add_run
 
@@ -134,3 +134,16 @@ def test_only_the_previewed_rescoring_is_applied_and_teams_are_told_no_score(cas
     assert "Mail to 3 people" in send(apply="", rescoring=started.pk)
     assert last_act(cast.task).changes.count() == 2
     assert "rescored" in Mail.objects.first().subject and not SCORE.search(Mail.objects.first().body)
+
+
+def test_a_teams_older_tab_replaces_no_teammates_choice_and_learns_of_no_best_run(cast):
+    Phase.objects.update(counted="chosen")
+    first, second, _ = (entry(cast.blind, cast.ours, q, days) for q, days in [(0.5, 3), (0.7, 2), (0.9, 1)])
+    client, address = client_of(cast.alice), first.get_absolute_url()
+    older = {"seen": re.search(r'name="seen" value="([^"]+)"', client.get(address).text)[1]}
+    counted_run.choose(Submission.objects.get(pk=second.pk), actor=cast.ann)
+    assert f"is now “{second}”" in text_of(client.post(f"{address}choose/", older, follow=True))
+    assert Run.objects.get(chosen=True) == second.run
+    Phase.objects.update(counted="best")
+    page = text_of(client.post(f"{address}choose/", older, follow=True))
+    assert "teams do not choose" in page and "is now" not in page
