@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
+from operator import itemgetter
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -20,6 +21,7 @@ from scoring.matching.arrays import Flags, Ints, flags, ranges, starts_run
 from scoring.matching.decimal_ids import crowded_sentences, decimal_positions, reread
 
 Dependencies = frozenset[tuple[str, str]]
+_NODES, _HEAD = itemgetter(0), itemgetter(1)  # of a mention
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +92,7 @@ class _Listing(NamedTuple):
 
     written: list[Mention]
     scored: list[Mention]  # the same, except around a tenth empty node
-    source: list[int]  # the index of each one's document
+    source: Ints  # the index of each one's document
     entity: Ints
     entity_document: Ints
 
@@ -100,7 +102,7 @@ def _list(corpus: Corpus, document_ids: Sequence[str]) -> _Listing:
     numbers: dict[tuple[int, int, str], int] = {}
     written: list[Mention] = []
     scored: list[Mention] = []
-    source: list[int] = []
+    counts: list[int] = []
     entity: list[int] = []
     sizes: list[int] = []
     for index, document in enumerate(corpus.documents):
@@ -113,17 +115,18 @@ def _list(corpus: Corpus, document_ids: Sequence[str]) -> _Listing:
         if crowded := crowded_sentences(document):
             own = [reread(m, crowded[m.sentence]) if m.sentence in crowded else m for m in own]
         scored += own
-        source += [index] * len(own)
+        counts.append(len(own))
     entities = np.repeat(_ints(entity), _ints(sizes))
+    source = np.repeat(np.arange(len(counts)), _ints(counts))
     return _Listing(written, scored, source, entities, _ints([home for home, _, _ in numbers]))
 
 
 def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
     written, scored, source, entity, entity_document = _list(corpus, document_ids)
-    spans = [mention.nodes for mention in scored]
+    spans = [*map(_NODES, scored)]
     first_sentences = _ints(accumulate((len(document.sentences) for document in corpus.documents), initial=0))
     offset = first_sentences[source] << SENTENCE_SHIFT
-    head = offset + decimal_positions(_ints([mention.head for mention in scored]))
+    head = offset + decimal_positions(_ints(map(_HEAD, scored)))
     length = _ints(map(len, spans))
 
     owner = np.repeat(np.arange(len(spans)), length)
@@ -139,14 +142,15 @@ def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
     zeros = np.flatnonzero(head[order] & MAX_EMPTY)
     dependency = np.zeros(len(order), np.int64)
     kinds: dict[Dependencies, int] = {}
-    heads = [(source[row], scored[row].head) for row in order[zeros].tolist()]
+    sources = source.tolist()
+    heads = [(sources[row], scored[row].head) for row in order[zeros].tolist()]
     dependency[zeros] = [kinds.setdefault(found, len(kinds)) for found in _dependencies(corpus, heads)]
 
     first, last = nodes[node_start] >> WORD_SHIFT, nodes[node_start + node_count - 1] >> WORD_SHIFT
     has_empty = flags(owner[distinct][nodes & MAX_EMPTY != 0], len(spans))
     others = np.flatnonzero((has_empty | (last - first + 1 != length))[order]).tolist()
     return MentionTable(
-        mentions=[written[row] for row in listed],
+        mentions=[*map(written.__getitem__, listed)],
         entity=entity[order],
         document=document[order],
         head=head[order],
@@ -156,7 +160,7 @@ def _build(corpus: Corpus, document_ids: Sequence[str]) -> MentionTable:
         node_count=node_count[order],
         nodes=nodes,
         run_keys=(first << SENTENCE_SHIFT - WORD_SHIFT | length)[order],
-        other_keys={row: (source[listed[row]], spans[listed[row]]) for row in others},
+        other_keys={row: (sources[listed[row]], spans[listed[row]]) for row in others},
         dependency=dependency,
         dependencies=list(kinds),
         entity_document=entity_document,

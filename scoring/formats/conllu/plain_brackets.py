@@ -45,7 +45,12 @@ class PlainBrackets:
         for index, value, line in block.marks:
             if len(value) > _LONGEST_VALUE or len(found) > most:
                 return None
-            for entity, head, is_closed, closing in brackets(value):
+            # A third of all values only close the latest mention, which needs no pattern to see.
+            if waiting and value[-1:] == ")" and (latest := waiting[-1][0]) == value[:-1]:
+                parts = [("", "", "", latest)]
+            else:
+                parts = brackets(value)
+            for entity, head, is_closed, closing in parts:
                 if is_closed:
                     if head != "1" and head:
                         return None
