@@ -22,6 +22,9 @@ _CELLS_PER_STEP = 100
 # Importing scipy takes as long as replaying some 50,000 pairs, so a matrix with far fewer does without it.
 _REPLAYED_PAIRS = 3000
 _STEPS_PER_PAIR = 30
+# A process that has replayed so many is likely to live on, and is quicker with scipy from then on.
+_REPLAYED_IN_ALL = 15_000
+_replayed_so_far = 0
 
 
 class Candidates(NamedTuple):
@@ -60,8 +63,14 @@ def official_assignment(candidates: Candidates, row_documents: Ints, column_docu
 
 def _whole(candidates: Candidates, shape: tuple[int, int]) -> Flags:
     """What scipy chooses on the whole matrix. A large one is built only if its replay would take longer."""
+    global _replayed_so_far
     steps, size = shape[0] * shape[1] // _CELLS_PER_STEP, min(shape) + len(candidates.rows)
-    if size <= _REPLAYED_PAIRS and "scipy.optimize" not in sys.modules:
+    if (
+        size <= _REPLAYED_PAIRS
+        and _replayed_so_far < _REPLAYED_IN_ALL
+        and "scipy.optimize" not in sys.modules
+    ):
+        _replayed_so_far += size
         steps = max(steps, _STEPS_PER_PAIR * size)
     if steps >= 2 * size:
         with suppress(TooEntangled):
