@@ -84,7 +84,9 @@ def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: Use
     # Post-evaluation stays behind: it is opened once next year's results are published.
     for phase in task.phases.filter(source=None):
         dates = {"opens": _next_year(phase.opens), "closes": phase.closes and _next_year(phase.closes)}
-        later = save_valid(copy_of(phase, task=clone, published_at=None, **dates))
+        # Gold that was released after a blind phase had closed must not be public when the next one opens.
+        gold_public = phase.gold_public and phase.visibility == Phase.Visibility.PUBLIC
+        later = save_valid(copy_of(phase, task=clone, published_at=None, gold_public=gold_public, **dates))
         for row in [*phase.datasets.exclude(gold=""), *phase.downloads.all()] if with_data else []:
             copy_of(row, phase=later).save()
     audit.record(task, actor, "clone", f"The task was cloned as “{slug}”.", about=task)

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from leaderboard.models import Phase
-from leaderboard.organizing import post_evaluation
+from leaderboard.organizing import post_evaluation, tasks
 from submissions import intake
 from submissions.edition import publishing
 from submissions.models import Submission
@@ -78,6 +78,12 @@ def test_publishing_names_an_unanswered_upload_but_no_repeat_of_a_scored_one(cas
     tab.send()
     assert [effect.partition(" waits")[0] for effect in tab.guard.effects] == [f"{last} of “Ours”"]
     assert tab.go_ahead().status_code == 302
+
+
+def test_gold_that_was_released_after_a_blind_phase_is_private_in_next_years_clone(cast):
+    closed(cast.blind, gold_public=True)
+    clone = tasks.clone_task(cast.task, slug="next", title="Next", with_data=True, actor=cast.organizer)
+    assert dict(clone.phases.values_list("slug", "gold_public")) == {"dev": True, "eval": False}
 
 
 def test_a_phase_whose_data_has_changed_is_not_deleted_unseen(cast, desk):
