@@ -48,6 +48,7 @@ class RowSerializer(serializers.Serializer[object]):
         allow_null=True, help_text="To cite with the scores. Null for published figures."
     )
     submitted_at = serializers.DateTimeField()
+    run = serializers.IntegerField(help_text="The id of the run that counts.")
 
 
 class GroupSerializer(serializers.Serializer[object]):
@@ -119,4 +120,5 @@ def _row(standing: ranking.Standing, setting: str, *, primary: bool) -> dict[str
         "heads_moved": result.heads_moved,
         "signature": signature_of(result, setting),
         "submitted_at": standing.run.submitted_at,
+        "run": standing.run.pk,
     }

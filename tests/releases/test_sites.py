@@ -87,6 +87,15 @@ def test_the_session_is_still_signed_in_and_its_pages_open(site):
             assert once_ready(browser, page) == 200, page
 
 
+def test_a_stored_result_gets_its_errors_explained(site):
+    best = site.http.get("/api/v1/tasks/pinned/phases/dev/leaderboard/").json()["rows"]
+    best = next(row for row in best if not row["citation"])
+    path = f"/api/v1/tasks/pinned/phases/dev/runs/{best['run']}/errors/"
+    assert once_ready(site.http, path) == 200
+    found = site.http.get(path).json()
+    assert found["conll"] == pytest.approx(best["score"]) and found["mended"] >= found["conll"]
+
+
 def test_the_organizers_password_opens_the_admin(site):
     with httpx.Client(base_url=site.url, trust_env=False, timeout=60) as browser:
         browser.get("/accounts/login/")
