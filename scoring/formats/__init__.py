@@ -7,7 +7,8 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self
 
 from scoring.corpus.flat import FlatDocument
-from scoring.formats.columns.reader import COLUMNS_SIGN, read_columns, read_rows
+from scoring.formats.columns.lenient import read_rows
+from scoring.formats.columns.reader import COLUMNS_SIGN, read_columns
 from scoring.formats.columns.writer import write_columns
 from scoring.formats.conllu.stanza import read_chains, shows_stanza
 from scoring.formats.inline import shows_links, shows_xml, write_links, write_xml

@@ -140,7 +140,7 @@ def test_the_viewer_the_comparison_and_the_packs_work(cast, phase, answered):
     for run in phase.runs.all():
         assert "Oslo" in text_of(view(phase, f"run={run.pk}"))
     analyse(phase)
-    assert {get(phase, path).status_code for path in ("charts/", "compare/", "findings/")} == {200}
+    assert {get(phase, path).status_code for path in ("charts/", "compare/", "errors/", "findings/")} == {200}
     for pack in ("findings.zip", "static.zip"):
         with zipfile.ZipFile(io.BytesIO(get(phase, pack, cast.organizer).getvalue())) as archive:
             tables = {name[7:-4] for name in archive.namelist() if name.endswith(".csv")}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median_low
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from scoring.corpus.model import Corpus
 from scoring.corpus.spans import SpanDocument
@@ -12,11 +12,6 @@ from scoring.formats.columns.brackets import UNMARKED, Brackets, check_other_col
 from scoring.limits import Limits
 from scoring.problems import Findings, quote, refusal
 from scoring.reading import Reading
-
-if TYPE_CHECKING:
-    from scoring.cleaning.repairs import Log
-    from scoring.cleaning.source import Source
-    from scoring.cleaning.tokens import Written
 
 COLUMNS_SIGN = re.compile(r"^[ \t]*#[ \t]*begin document", re.M | re.I)
 _BEGIN = re.compile(r"#\s*begin document(.*)", re.I)
@@ -58,13 +53,6 @@ def _check_length(text: str, findings: Findings, reference: Corpus, limits: Limi
     if (lines := text.count("\n")) > 100_000 + limits.max_lines_per_word * words:
         message = f"Found {lines:,} lines for an input of {words:,} words. Is this the right file?"
         raise refusal("too-large", findings.file, message)
-
-
-def read_rows(text: str, source: "Source", log: "Log", limits: Limits) -> "Written":
-    """For the cleaner."""
-    from scoring.formats.columns.tokens import read_tokens
-
-    return read_tokens(text, log)
 
 
 def sections(text: str, findings: Findings) -> Iterator[Section]:

@@ -85,7 +85,7 @@ def test_all_problems_are_listed_and_no_file_is_taken(desk, phase):
         assert part in errors
     assert "Expected gold files" in failed(desk, phase, "gold", file=zip_of({"notes.txt": b"x"}))
     errors = failed(desk, phase, "gold", file=SimpleUploadedFile("g.txt", b"not a zip"))
-    assert errors == "g.txt is not a zip. Choose a zip of CoNLL-U files, or one .conllu file."
+    assert errors == "g.txt is not a zip. Choose a zip, or one .conllu, .conll or .jsonl file."
     assert not phase.datasets.exists() and not phase.downloads.exists()
 
 
