@@ -28,6 +28,7 @@ from leaderboard.tables.catalog import TABLES
 from scoring.formats import Format
 from submissions import joining
 from submissions.edition import publishing
+from submissions.models import Heartbeat
 from submissions.queue import worker
 from submissions.rules import deadlines, quotas
 from tests.cast import GOLD, answers, client_of, converted, make_phase, scored, zipped
@@ -97,6 +98,8 @@ def stage(cast):
     worker.drain()
     for run in phase.runs.all():
         view(phase, f"run={run.pk}&dataset=en_demo", cast.organizer)
+    # It would expire between two walks, and change /healthz.
+    Heartbeat.objects.all().delete()
     tokens.issue(cast.bob, FOREIGN_MARK)
     joining.invite(cast.theirs)
     return cast
