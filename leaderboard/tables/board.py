@@ -25,11 +25,7 @@ MEASURE_LABELS = {"recall": "recall", "precision": "precision", "f1": "F1"}
 SPANS_ONLY = "This phase's gold is in CoNLL-2012 or JSON, which have no heads, trees or zeros."
 
 
-def describe(setting: Setting) -> str:
-    return f"{setting.match} match, {'with' if setting.singletons else 'without'} singletons"
-
-
-SETTING_LABELS = {setting.name: describe(setting) for setting in SETTINGS}
+SETTING_LABELS = {setting.name: setting.label for setting in SETTINGS}
 
 
 @dataclass(frozen=True)
