@@ -141,8 +141,8 @@ def read_piece(piece: str, source: Source) -> tuple[Token, ...]:
     if len(parts := piece.split()) != 1 or parts[0] != piece:
         return tuple(token for part in parts for token in read_piece(part, source))
     text = _plainly_tagged(_NOISE.sub("", piece))
-    found = [token for part in _at_tagged_mark(text, source) for token in _tokens(part, source)]
-    tokens = [part for token in found for part in _unglued(token, source)]
+    whole = [token for part in _at_tagged_mark(text, source) for token in _tokens(part, source)]
+    tokens = [part for token in whole for part in _unglued(token, source)]
     if tokens and not tokens[0].flaw and (len(tokens) > 1 or text != piece):
         kind = Kind.TAG_SPELLING if tokens[0].tags else Kind.CHANGED_WORD
         stood = piece.replace(_INNER_SPACE, " ")
