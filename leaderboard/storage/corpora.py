@@ -1,12 +1,12 @@
 """Stored gold, inputs and answers as corpora. No database is needed, so job processes may call this."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
 from leaderboard.storage import files
+from leaderboard.storage.caches import kept
 from leaderboard.storage.normal_form import read_checked, write_checked
 from leaderboard.storage.scored import StoredAnswer
 from scoring.corpus import heads
@@ -25,14 +25,13 @@ def read(digest: str) -> Corpus:
     return read_corpus(files.read_text(digest), "the task's data", limits=settings.FILE_LIMITS)
 
 
-# Room for the gold and the input of one large phase.
-@lru_cache(maxsize=64)
+@kept
 def load(digest: str) -> Corpus:
-    """A gold or input file, parsed once per process."""
+    """A gold or input file, parsed once per process while there is room."""
     return read(digest)
 
 
-@lru_cache(maxsize=64)
+@kept
 def load_for_counting(gold: str) -> Corpus:
     return for_counting(read(gold))
 

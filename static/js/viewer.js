@@ -7,6 +7,11 @@ document.querySelector(".reading")?.addEventListener("pointerover", (event) => {
   for (const part of document.querySelectorAll(`.mention[data-entity="${entity}"]`)) part.classList.add("lit");
 });
 
+// A page that waits for a worker reloads, and its restored position would undo the scrolling below.
+addEventListener("load", () => {
+  setTimeout(() => (history.scrollRestoration = document.querySelector(".reading") ? "auto" : "manual"));
+});
+
 // The sentence that the address names. After a step back, the reader's own place counts.
 if (performance.getEntriesByType("navigation")[0]?.type !== "back_forward") {
   document.querySelector(".reading > [aria-current]")?.scrollIntoView();
