@@ -1,16 +1,18 @@
-"""Deadline night in small: many teams upload while a worker is killed and Redis restarts.
+"""Deadline night in small: many teams upload while one worker freezes, one is killed and Redis restarts.
 
     python -m benchmarks.drill
 
-It starts PostgreSQL, Redis, the web process, beat and two Celery workers on loopback. Every upload is a
-different answer to the sample corpus, and its score must be the one that the library gives. The exit
-status is 1 if any upload is lost, doubled or scored wrongly, or if any request gets an error.
+It starts PostgreSQL, Redis, the web process, beat and two Celery workers on loopback. The mail server never
+answers, and one more team sends looping answers. Every other upload is a different answer to the sample
+corpus, and its score must be the one that the library gives. The exit status is 1 if any upload is lost,
+doubled or scored wrongly, if any request gets an error, or if the frozen worker is not replaced.
 """
 
 import argparse
 import io
 import json
 import math
+import os
 import signal
 import statistics
 import sys
@@ -27,8 +29,11 @@ from pathlib import Path
 import httpx
 
 import scoring
+from benchmarks.loops import looping_answers
 from scoring import sample
+from scoring.inputs.zips import write_zip
 from tests.services import Postgres, Process, Redis, Site, wait_for
+from tests.services.smtp import HANG, MailServer
 
 PHASE = "drill/dev"
 API = "/api/v1/tasks/drill/phases/dev"
@@ -38,8 +43,11 @@ OUTAGE_SECONDS = 10
 TASK = """
 slug = "drill"
 title = "Drill"
-tracks = [{slug = "unconstrained", name = "Unconstrained", formats = ["conllu"]}]
-phases = [{slug = "dev", name = "Dev", opens = 2020-01-01T00:00:00Z, gold = "gold", visibility = "public"}]
+tracks = [{slug = "unconstrained", name = "Unconstrained", formats = ["conllu", "text", "json"]}]
+phases = [
+    {slug = "dev", name = "Dev", opens = 2020-01-01T00:00:00Z, gold = "gold", visibility = "public"},
+    {slug = "loops", name = "Loops", opens = 2020-01-01T00:00:00Z, gold = "gold", visibility = "public"},
+]
 """
 ADD_TEAMS = """
 from django.core.management import call_command
@@ -52,7 +60,8 @@ for n in range({teams}):
 class Upload:
     team: int
     content: bytes
-    score: float
+    score: float = 0.0
+    phase: str = PHASE
     # From its receipt.
     id: int | None = None
     seconds: float = 0.0
@@ -69,6 +78,15 @@ def make_upload(number: int, team: int) -> Upload:
     return Upload(team, buffer.getvalue(), statistics.mean(scores))
 
 
+def make_loops(team: int) -> list[Upload]:
+    """They go to a phase of their own, since they may be scored or refused, but to the same queue."""
+    loops = []
+    for files in looping_answers():
+        write_zip(buffer := io.BytesIO(), files.items())
+        loops.append(Upload(team, buffer.getvalue(), phase="drill/loops"))
+    return loops
+
+
 def set_up(site: Site, teams: int) -> list[str]:
     """The teams' tokens."""
     gold = site.folder / "task" / "gold"
@@ -81,22 +99,28 @@ def set_up(site: Site, teams: int) -> list[str]:
 
 
 class Drill:
-    def __init__(self, site: Site, redis: Redis, tokens: list[str], uploads: list[Upload]) -> None:
-        self.site, self.redis, self.tokens, self.uploads = site, redis, tokens, uploads
+    def __init__(
+        self, site: Site, redis: Redis, tokens: list[str], uploads: list[Upload], loops: list[Upload]
+    ) -> None:
+        self.site, self.redis, self.tokens, self.uploads, self.loops = site, redis, tokens, uploads, loops
+        self.killed = False
+        # From the freezing of a worker to its end.
+        self.frozen_seconds: float | None = None
         self.statuses: list[int | str] = []
         self.reads: list[float] = []
         self._over = threading.Event()
 
     def run(self, seconds: float) -> None:
-        victim, _ = self.site.celery_worker(), self.site.celery_worker()
+        victim, sleeper = self.site.celery_worker(), self.site.celery_worker()
         self.site.celery_beat()
         self.site.serve()
         wait_for(lambda: len(self.site.query("SELECT 1 FROM submissions_heartbeat")) == 2, "the workers")
         self._start = time.monotonic()
-        with ThreadPoolExecutor(READERS + 2 + len(self.tokens)) as pool:
+        with ThreadPoolExecutor(READERS + 4 + len(self.tokens)) as pool:
             try:
                 readers = [pool.submit(self._read) for _ in range(READERS)]
                 busy = [pool.submit(self._kill, victim, seconds * 0.4), pool.submit(self._cut, seconds * 0.5)]
+                busy += [pool.submit(self._freeze, sleeper, seconds * 0.1), pool.submit(self._loop, seconds)]
                 for number, upload in enumerate(self.uploads):
                     self._sleep_until(seconds * number / len(self.uploads))
                     busy.append(pool.submit(self._send, upload))
@@ -115,7 +139,7 @@ class Drill:
     def _send(self, upload: Upload) -> None:
         start = time.monotonic()
         try:
-            response = self.site.upload(PHASE, self.tokens[upload.team], upload.content)
+            response = self.site.upload(upload.phase, self.tokens[upload.team], upload.content)
         except httpx.TransportError as error:
             self.statuses.append(type(error).__name__)
             return
@@ -132,21 +156,45 @@ class Drill:
                 self.statuses.append(type(error).__name__)
             self.reads.append(time.monotonic() - start)
 
-    def _kill(self, worker: Process, second: float) -> None:
-        """Frozen first, to be sure that it dies holding a job."""
+    def _loop(self, seconds: float) -> None:
+        for number, upload in enumerate(self.loops):
+            self._sleep_until(seconds * number / len(self.loops))
+            self._send(upload)
+
+    def _stop_holding(self, worker: Process, second: float) -> int | None:
+        """Stop the worker's pool process while it holds a job. Its id, or None if it got no more jobs."""
         self._sleep_until(second)
         # Workers are named in the order they were started.
-        holding = "SELECT 1 FROM submissions_job WHERE status = 'running' AND worker LIKE 'worker0@%'"
+        holding = (
+            "SELECT pid FROM submissions_job JOIN submissions_heartbeat USING (worker) "
+            f"WHERE status = 'running' AND worker LIKE 'worker{self.site.processes.index(worker)}@%'"
+        )
+        pending = "SELECT 1 FROM submissions_submission WHERE finished_at IS NULL"
         while not self._over.wait(0.02):
-            if self.site.query(holding):
-                worker.signal_all(signal.SIGSTOP)
-                if self.site.query(holding):
-                    worker.kill()
-                    self.site.celery_worker()
-                    return
-                worker.signal_all(signal.SIGCONT)
-            if all(upload.seconds for upload in self.uploads):
-                return
+            for (pid,) in self.site.query(holding)[:1]:
+                if pid in worker.family():
+                    os.kill(pid, signal.SIGSTOP)
+                    if self.site.query(holding):
+                        return int(pid)
+                    os.kill(pid, signal.SIGCONT)
+            if all(upload.seconds for upload in self.uploads) and not self.site.query(pending):
+                break
+        return None
+
+    def _kill(self, worker: Process, second: float) -> None:
+        if self._stop_holding(worker, second):
+            worker.kill()
+            self.killed = True
+            self.site.celery_worker()
+
+    def _freeze(self, worker: Process, second: float) -> None:
+        """Nothing here wakes or ends it: the worker's own watchdog must."""
+        if pid := self._stop_holding(worker, second):
+            start = time.monotonic()
+            wait_for(lambda: pid not in worker.family(), "the frozen worker to be ended")
+            self.frozen_seconds = time.monotonic() - start
+            beating = "SELECT pid FROM submissions_heartbeat"
+            wait_for(lambda: worker.family().keys() & {p for (p,) in self.site.query(beating)}, "a new one")
 
     def _cut(self, second: float) -> None:
         self._sleep_until(second)
@@ -167,28 +215,42 @@ class Drill:
                 )
             team = f"Drill team {upload.team}"
             best[team] = max(upload.score, best.get(team, 0))
-        for table in ("submissions_submission", "leaderboard_run", "leaderboard_result"):
-            if (rows := len(self.site.query(f"SELECT 1 FROM {table}"))) != len(self.uploads):
-                found.append(f"{rows} rows in {table}")
+        ends = [self.site.outcome(u.id, self.tokens[u.team])["status"] for u in self.loops if u.id]
+        found += [f"a looping answer ended as {end}" for end in ends if end not in ("scored", "rejected")]
+        runs = len(self.uploads) + ends.count("scored")
+        for table, expected in (
+            ("submissions_submission", len(self.uploads) + len(self.loops)),
+            ("leaderboard_run", runs),
+            ("leaderboard_result", runs),
+        ):
+            if (rows := len(self.site.query(f"SELECT 1 FROM {table}"))) != expected:
+                found.append(f"{rows} rows in {table}, not {expected}")
+        notices = [status for (status,) in self.site.query("SELECT status FROM leaderboard_mail")]
+        if len(notices) < len(self.uploads) or "sent" in notices:
+            found.append(f"the outbox should hold every notice unsent: {dict(Counter(notices))}")
         ranked = {
             row["team"]: row["score"] for row in self.site.http.get(f"{API}/leaderboard/").json()["rows"]
         }
         if ranked.keys() != best.keys() or not all(math.isclose(ranked[t], best[t]) for t in best):
             found.append("the leaderboard does not show each team's best score")
-        if not self.site.query("SELECT 1 FROM submissions_job WHERE tries > 1"):
-            found.append("no job was interrupted, so the drill proves too little")
+        if not (self.killed and self.frozen_seconds):
+            found.append("a worker was never caught with a job, so the drill proves too little")
         return found
 
     def print_times(self) -> None:
-        waits = self.site.query("SELECT finished_at - received_at FROM submissions_submission")
+        rows = self.site.query("SELECT id, finished_at - received_at FROM submissions_submission")
+        waits = {number: wait.total_seconds() for number, wait in rows}
         print(f"{'Seconds':<22}{'count':>7}{'median':>9}{'95%':>9}{'longest':>9}")
         for name, times in (
             ("upload to receipt", [upload.seconds for upload in self.uploads]),
-            ("receipt to result", [wait.total_seconds() for (wait,) in waits]),
+            ("receipt to result", [waits[upload.id] for upload in self.uploads if upload.id]),
+            ("the same, looping", [waits[upload.id] for upload in self.loops if upload.id]),
             ("leaderboard read", self.reads),
         ):
             cuts = statistics.quantiles(times, n=20, method="inclusive")
             print(f"{name:<22}{len(times):>7}{cuts[9]:>9.2f}{cuts[18]:>9.2f}{max(times):>9.2f}")
+        if self.frozen_seconds:
+            print(f"The frozen worker was ended after {self.frozen_seconds:.0f} s, and replaced.")
 
 
 def main() -> int:
@@ -196,15 +258,29 @@ def main() -> int:
     parser.add_argument("--teams", type=int, default=50)
     parser.add_argument("--uploads", type=int, default=200)
     parser.add_argument("--seconds", type=float, default=120)
+    parser.add_argument("--lease", type=int, default=30, help="COREFBOARD_LEASE_SECONDS")
     options = parser.parse_args()
     uploads = [make_upload(number, number % options.teams) for number in range(options.uploads)]
-    with tempfile.TemporaryDirectory() as folder, Postgres() as postgres, Redis() as redis:
-        variables = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
+    loops = make_loops(team=options.teams)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Postgres() as postgres,
+        Redis() as redis,
+        MailServer() as smtp,
+    ):
+        smtp.replies["greeting"] = HANG
+        variables = {
+            "DATABASE_URL": postgres.new_database(),
+            "REDIS_URL": redis.url,
+            "EMAIL_URL": f"smtp://127.0.0.1:{smtp.port}",
+            "COREFBOARD_LEASE_SECONDS": str(options.lease),
+        }
         with Site(Path(folder), variables) as site:
-            drill = Drill(site, redis, set_up(site, options.teams), uploads)
+            site.variables["COREFBOARD_URL"] = site.url
+            drill = Drill(site, redis, set_up(site, options.teams + 1), uploads, loops)
             drill.run(options.seconds)
             drill.print_times()
-            faults = drill.faults()
+            faults = drill.faults() + ["the mail server was never tried"] * (not smtp.connections)
     print(*faults or [f"{len(uploads)} correct results, none lost or doubled, and no error."], sep="\n")
     return 1 if faults else 0
 
