@@ -8,8 +8,10 @@ class LeaderboardConfig(AppConfig):
     def ready(self) -> None:
         from leaderboard import audit
         from leaderboard.mail import outbox
+        from leaderboard.participants import terms
         from leaderboard.results import revisions
 
         audit.watch()
         outbox.watch()
         revisions.watch()
+        terms.watch()

@@ -10,7 +10,7 @@ from leaderboard import audit, mail, preconditions
 from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.locks import lock_team
 from leaderboard.models import Invitation, Task, Team
-from leaderboard.participants import former, invitations, teams
+from leaderboard.participants import former, invitations, teams, terms
 from leaderboard.preconditions import Seen
 from leaderboard.times import exact
 from submissions.edition import members
@@ -126,9 +126,10 @@ def _enter(team: Team, user: User) -> None:
     # After adding: until then, the person may still be in a team that is just removing them.
     check_can_enter(team.task, user, team)
     former.of(user, team.task).delete()
+    terms.record_acceptance(team.task, user)
 
 
 def _check_terms(task: Task, *, accepts_terms: bool) -> None:
     check_can_enter(task, None)
-    if task.terms and not accepts_terms:
+    if task.terms_text and not accepts_terms:
         raise Invalid("Accept the task's terms to take part.", field="accepts_terms")

@@ -8,9 +8,11 @@ from leaderboard.models.phases import Dataset, Download, Phase
 from leaderboard.models.results import Analysis, DatasetErrors, DatasetResult, Result, Run
 from leaderboard.models.tasks import FactField, Page, Task, Track
 from leaderboard.models.teams import FormerMember, Invitation, Membership, System, Team
+from leaderboard.models.terms import Acceptance, TermsVersion
 from leaderboard.models.viewer import ViewerPage, ViewerSet
 
 __all__ = [
+    "Acceptance",
     "Analysis",
     "ApiToken",
     "AuditChange",
@@ -35,6 +37,7 @@ __all__ = [
     "System",
     "Task",
     "Team",
+    "TermsVersion",
     "Track",
     "ViewerPage",
     "ViewerSet",

@@ -43,6 +43,13 @@ class Phase(models.Model):
         TEAM = "team", "Per team and track"
         SYSTEM = "system", "Per system"
 
+    class DataAccess(models.TextChoices):
+        """From the widest to the narrowest."""
+
+        PUBLIC = "public", "Public: anyone, without signing in"
+        PARTICIPANTS = "participants", "Participants: members of teams who have accepted the terms"
+        TEAMS = "teams", "Teams: the same, once their team is approved"
+
     task = models.ForeignKey(Task, models.CASCADE, related_name="phases")
     slug = models.SlugField(validators=[validate_phase_slug])
     name = models.CharField(max_length=100)
@@ -52,7 +59,12 @@ class Phase(models.Model):
     )
     visibility = models.CharField(max_length=6, choices=Visibility, default=Visibility.BLIND)
     gold_public = models.BooleanField(
-        "gold is public", default=False, help_text="Anyone may download and view gold once the phase opens."
+        "gold is public",
+        default=False,
+        help_text="Whoever gets the data may also download and view gold once the phase opens.",
+    )
+    data_access = models.CharField(
+        "who gets the data", max_length=12, choices=DataAccess, default=DataAccess.PUBLIC
     )
     counted = models.CharField("which run counts", max_length=6, choices=Counted, default=Counted.BEST)
     max_daily = models.PositiveIntegerField(
@@ -129,6 +141,8 @@ class Dataset(models.Model):
     name = models.CharField(max_length=100, help_text="Answer files are found by this name.")
     label = models.CharField(max_length=100, blank=True, help_text="Shown in tables of dataset sizes.")
     language = models.CharField(max_length=20, blank=True, help_text="A language code, such as es.")
+    licence = models.TextField(blank=True, default="", help_text="Its name, such as CC BY-NC 4.0, or a link.")
+    citation = models.TextField(blank=True, default="", help_text="A reference in plain text, or BibTeX.")
     file_name = models.CharField(max_length=255, blank=True, editable=False)
     # Digests of texts in leaderboard.storage.files. Both are empty where only published figures exist.
     gold = StoredFileField(max_length=64, blank=True, editable=False)

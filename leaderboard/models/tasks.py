@@ -45,6 +45,11 @@ class Task(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("task", args=[self.slug])
 
+    @property
+    def terms_text(self) -> str:
+        """The terms as their versions are compared: a browser changes line breaks and outer spaces."""
+        return self.terms.replace("\r\n", "\n").strip()
+
     def clean(self) -> None:
         for phase in self.phases.all() if self.pk else ():
             if reason := why_not_allowed(self.primary, phase.rules, phase.name):
