@@ -7,8 +7,8 @@ from scoring.settings import Heads, Method, Rules, Setting, ZeroMatch
 
 
 def signature_of(result: Result, setting: str) -> str | None:
-    """None for published figures, which were not computed here, and for a setting that has no score."""
-    if result.citation or setting not in result.scores:
+    """None for published figures, a setting without a score, and a result with no record of its method."""
+    if result.citation or setting not in result.scores or not {"zeros", "scorer"} <= result.signed.keys():
         return None
     signed = result.signed
     heads = signed.get("heads", Heads.MOVED if result.heads_moved else Heads.GIVEN)

@@ -154,7 +154,8 @@ def _mean(values: Sequence[float]) -> float:
 def scores_of(totals: Floats, setting: Setting, method: Method | None) -> Scores:
     """The scores of one setting's counts, summed over the documents."""
     # BLANC averages the kinds of link that either side has, or by the CoNLL-2012 rules those that gold has.
-    present = totals[:, 1] != 0 if method and method.rules is Rules.CONLL2012 else totals.any(axis=1)
+    by_gold = method and method.rules is Rules.CONLL2012
+    present = np.count_nonzero(totals[:, 1:2] if by_gold else totals, axis=1).tolist()
     counted = {part: row for part, row, has in zip(PARTS, _percentages(totals), present, strict=True) if has}
     scores: dict[str, Any] = {
         name: Score(*np.mean(parts, axis=0).tolist())
