@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 from leaderboard import access
 from leaderboard.results import caching
 from leaderboard.tables.analysed import Pending
-from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, Board, describe
+from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, SETTING_LABELS, Board
 
 P = ParamSpec("P")
 RETRY_SECONDS = 5
@@ -43,7 +43,10 @@ def get_board(request: HttpRequest, task: str, phase: str, options: Collection[s
 
 def choices(board: Board, options: Collection[str]) -> list[Choice]:
     primary = board.phase.task.primary
-    settings = {s.name: describe(s).capitalize() + " (primary)" * (s.name == primary) for s in board.settings}
+    settings = {
+        s.name: SETTING_LABELS[s.name].capitalize() + " (primary)" * (s.name == primary)
+        for s in board.settings
+    }
     metrics = {n: label for n, label in METRIC_LABELS.items() if n != "zero" or not board.why_spans_only}
     measures = {name: label.capitalize() for name, label in MEASURE_LABELS.items()}
     tracks = {"": "All tracks"} | {track.slug: track.name for track in board.phase.task.tracks.all()}
