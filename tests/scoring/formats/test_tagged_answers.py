@@ -60,7 +60,6 @@ def test_every_notation_gives_the_same_mentions(text, codes):
         "{Ann: A} saw {her: A} son . He left .",
         "[Ann] saw [her] son . [He] left .",
         "(Ann)1 saw (her)1 son . He left .",
-        "<b>Ann</b> saw her son . He left <b>.</b>",
         "Ann₁ saw her₁ son . He₂ left .",
         "**Ann** saw **her** son . **He** left .",
         "Ann#A saw her#A son . He#B left .",
@@ -70,6 +69,10 @@ def test_every_notation_gives_the_same_mentions(text, codes):
 def test_annotation_that_is_not_understood_is_refused(text):
     found, codes = verdict(text)
     assert (found, codes[0]) == (None, "unread-annotation")
+
+
+def test_so_much_unknown_markup_that_the_text_is_lost_in_it_is_refused_too():
+    assert verdict("<b>Ann</b> saw her son . He left <b>.</b>") == (None, ["no-document"])
 
 
 def test_text_without_annotation_is_scored_with_a_warning():
