@@ -72,11 +72,12 @@ def test_gold_is_made_public_only_after_the_question(live_cast, tabs):
 def test_a_chosen_file_is_kept_when_the_form_comes_back(live_cast, tabs):
     page, _ = tabs(page_of(live_cast.blind, "gold"))
     page.set_input_files("#id_file", {"name": "g.zip", "mimeType": "application/zip", "buffer": zipped(GOLD)})
-    live_cast.task.phases.filter(slug="eval").update(name="Test")
+    live_cast.blind.datasets.filter(name="en_demo").delete()
     page.get_by_role("button", name="Upload gold").click()
-    expect(page.locator("#changed")).to_contain_text("Name: was “Eval”, is now “Test”.")
+    expect(page.locator("#changed")).to_contain_text("Gold of en_demo: was")
+    assert not live_cast.blind.data_changes.exists()
     press(page, "Upload gold")
-    expect(page.get_by_role("status").first).to_contain_text("Unchanged: cs_demo")
+    assert "/data-change/" in page.url and live_cast.blind.data_changes.count() == 1
 
 
 def test_a_fact_sheet_keeps_a_teammates_answer(live_cast, tabs):
