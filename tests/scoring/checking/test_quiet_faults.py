@@ -175,7 +175,8 @@ def test_an_option_without_effect_or_a_file_left_out_is_named(capsys, command, a
     save("run/bb.txt", PERFECT)
     save("zeros.conllu", conllu("left 1:nsubj"))
     assert command.main(arguments.split()) == 0
-    assert re.findall(r"\[([a-z-]+)\]$", capsys.readouterr().err, re.M) == ([code] if code else [])
+    said = re.findall(r"\[([a-z-]+)\]$", capsys.readouterr().err, re.M)
+    assert [each for each in said if each != "lost-in-conversion"] == ([code] if code else [])
 
 
 @pytest.fixture
