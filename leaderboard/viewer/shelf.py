@@ -36,7 +36,7 @@ def request(result: Result, dataset: str, setting: str, *, signed_in: bool) -> V
     with transaction.atomic():
         if not found and ViewerSet.objects.filter(status=Status.WAITING).count() >= places:
             return None
-        found = found or ViewerSet.objects.get_or_create(**key)[0]
+        found = found or ViewerSet.objects.get_or_create(None, **key)[0]
         # Without its result or task: a reader's wish costs no team its turn, and mails no organizer.
         background.request("view", once=True, pages=found.pk)
     return found

@@ -50,11 +50,12 @@ def main(argv: Sequence[str]) -> int:
     parser.add_reading_options()
     options = parser.read(argv)
     named = Format.of_name(options.output.name) if options.output else None
-    if not options.to and not named:
+    format = Format(options.to) if options.to else named
+    if not format:
         parser.error("name the format to write with --to")
-    if options.to and named and not Format(options.to).fits(options.output.name):
+    if options.to and named and not format.fits(options.output.name):
         parser.error(f"--to {options.to} does not fit the extension of {options.output}")
-    return reporting.run(partial(_convert_all, options, Format(options.to or named), parser))
+    return reporting.run(partial(_convert_all, options, format, parser))
 
 
 def _convert_all(options: argparse.Namespace, format: Format, parser: Parser) -> int:

@@ -10,12 +10,13 @@ from io import BufferedRandom, BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
-from scoring.cli.client.terminal import Failure, note, plain, some_of
+from scoring.cli.client.terminal import Failure, note, some_of
 from scoring.formats import Format
 from scoring.inputs.archives import open_folder
 from scoring.inputs.file_names import find_answers, is_data_file, is_stray
 from scoring.inputs.zips import write_zip
 from scoring.problems import Refused
+from scoring.tables.render.terminal import plain
 
 
 @dataclass(frozen=True, slots=True)
