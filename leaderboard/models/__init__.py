@@ -1,4 +1,5 @@
 from leaderboard.models.accounts import ApiToken
+from leaderboard.models.announcements import Announcement
 from leaderboard.models.audit import AuditChange, AuditEntry
 from leaderboard.models.data_changes import DataChange, EarlierData
 from leaderboard.models.editions import Edition
@@ -14,6 +15,7 @@ from leaderboard.models.viewer import ViewerPage, ViewerSet
 __all__ = [
     "Acceptance",
     "Analysis",
+    "Announcement",
     "ApiToken",
     "AuditChange",
     "AuditEntry",

@@ -2,6 +2,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
+from leaderboard.models.announcements import Announcement
 from leaderboard.models.tasks import Task
 from leaderboard.models.teams import Team
 
@@ -20,6 +21,7 @@ class Mail(models.Model):
     task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="outbox")
     team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+")
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    announcement = models.ForeignKey(Announcement, models.SET_NULL, null=True, related_name="outbox")
     address = models.CharField(max_length=254, db_index=True)
     subject = models.TextField()
     # A notice's text.

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
+from leaderboard.models.markdown import MarkdownField
 from scoring.formats import Format
 from scoring.settings import ALLOWED_SETTINGS, SETTINGS, Rules
 
@@ -18,8 +19,8 @@ class Task(models.Model):
 
     slug = models.SlugField(unique=True, help_text="The task's name in addresses and commands.")
     title = models.CharField(max_length=200)
-    description = models.TextField(blank=True, help_text="Markdown, shown at the top of the task's page.")
-    terms = models.TextField(blank=True, help_text="Markdown. Each participant accepts these on joining.")
+    description = MarkdownField(blank=True, help_text="Markdown, shown at the top of the task's page.")
+    terms = MarkdownField(blank=True, help_text="Markdown. Each participant accepts these on joining.")
     primary = models.CharField(
         "primary setting",
         max_length=20,
@@ -71,7 +72,7 @@ class Page(models.Model):
     task = models.ForeignKey(Task, models.CASCADE, related_name="pages")
     slug = models.SlugField()
     title = models.CharField(max_length=200)
-    body = models.TextField(help_text="Markdown.")
+    body = MarkdownField(help_text="Markdown.")
     position = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
@@ -90,7 +91,7 @@ class Track(models.Model):
     task = models.ForeignKey(Task, models.CASCADE, related_name="tracks")
     slug = models.SlugField()
     name = models.CharField(max_length=100)
-    description = models.TextField(blank=True, help_text="Markdown.")
+    description = MarkdownField(blank=True, help_text="Markdown.")
     formats = models.JSONField(default=only_conllu, help_text="The answer formats that the track takes.")
     dashed = models.BooleanField(default=False, help_text="Draw its systems with dashed lines, as for LLMs.")
     position = models.PositiveSmallIntegerField(default=0)
