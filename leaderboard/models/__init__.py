@@ -7,6 +7,7 @@ from leaderboard.models.groups import DatasetGroup
 from leaderboard.models.mail import Mail
 from leaderboard.models.phases import Dataset, Download, Phase
 from leaderboard.models.results import Analysis, DatasetErrors, DatasetResult, Result, Run
+from leaderboard.models.task_imports import TaskImport
 from leaderboard.models.tasks import FactField, Page, Task, Track
 from leaderboard.models.teams import FormerMember, Invitation, Membership, System, Team
 from leaderboard.models.terms import Acceptance, TermsVersion
@@ -38,6 +39,7 @@ __all__ = [
     "Run",
     "System",
     "Task",
+    "TaskImport",
     "Team",
     "TermsVersion",
     "Track",

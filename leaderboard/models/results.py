@@ -22,6 +22,8 @@ class Run(models.Model):
     submitted_at = models.DateTimeField()
     standing = models.CharField(max_length=12, choices=Standing, default=Standing.VALID)
     standing_reason = models.CharField(max_length=500, blank=True)
+    # Disqualified together with its team's other runs, so undoing that reinstates it.
+    out_with_team = models.BooleanField(db_default=False, default=False)
     chosen = models.BooleanField(default=False)
     # Empty only inside the transaction that creates the run.
     result = models.OneToOneField("Result", models.SET_NULL, null=True, related_name="current_for")
