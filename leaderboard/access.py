@@ -1,16 +1,19 @@
-"""Who may see a task, a score or a file. Everything that shows one asks here."""
+"""Who may see a task, a score, a file or the text of a corpus. Everything that shows one asks here."""
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 from django.utils.module_loading import import_string
 
-from leaderboard.models import Download, Phase, Run, System, Task, Team
+from leaderboard.errors import NotAllowed
+from leaderboard.models import Acceptance, Download, FormerMember, Phase, Run, System, Task, Team
 
 Reader = User | AnonymousUser
 
@@ -49,6 +52,57 @@ def get_own_system(user: User, task: str, pk: int) -> System:
     return get_object_or_404(get_task(user, task).systems, pk=pk, team__memberships__user=user)
 
 
+def acceptance(user: Reader, task: Task) -> Acceptance | None:
+    """The person's acceptance of the terms as they read now."""
+    if not isinstance(user, User) or not task.terms_text:
+        return None
+    return Acceptance.objects.filter(user=user, version__task=task, version__text=task.terms_text).first()
+
+
+class Bar(StrEnum):
+    """What keeps a reader from the text of restricted data. The values are the API's error codes."""
+
+    SIGN_IN = "sign-in"
+    NO_TEAM = "no-team"
+    ARCHIVED = "archived"
+    SUSPENDED = "suspended"
+    TERMS = "terms-not-accepted"
+    WAITING = "not-approved"
+
+    @property
+    def advice(self) -> str:
+        return {
+            Bar.SIGN_IN: "This data is only for those who take part. Sign in, and create or join a team.",
+            Bar.NO_TEAM: "This data is only for those who take part. Create or join a team to get it.",
+            Bar.ARCHIVED: "This data is only for those who took part in the task. Ask the organizers for it.",
+            Bar.SUSPENDED: "Your team is suspended, so it does not get this data. Ask the organizers.",
+            Bar.TERMS: "Accept the task's present terms to get this data.",
+            Bar.WAITING: "You get this data once the organizers have approved your team.",
+        }[self]
+
+    def refusal(self, task: Task) -> NotAllowed:
+        return NotAllowed(self.advice, code=self.value, page=reverse("terms", args=[task.slug]))
+
+
+def _bar(user: Reader, team: Team | None, phase: Phase) -> Bar | None:
+    task = phase.task
+    if not phase.is_restricted:
+        return None
+    if not isinstance(user, User):
+        return Bar.SIGN_IN
+    if team is None:
+        return Bar.ARCHIVED if task.archived else Bar.NO_TEAM
+    if team.suspended:
+        return Bar.SUSPENDED
+    if task.terms_text and not acceptance(user, task):
+        return Bar.TERMS
+    if team.approved:
+        return None
+    # A new account and a new team are no way out of a suspension.
+    returned = FormerMember.objects.filter(returned_as__user=user, team__task=task, team__suspended=True)
+    return Bar.WAITING if phase.present_access == Phase.DataAccess.TEAMS or returned.exists() else None
+
+
 @dataclass(frozen=True, slots=True)
 class Sight:
     """What one reader may see of one phase. Readers with equal sights may be served the same bytes."""
@@ -57,9 +111,23 @@ class Sight:
     all_scores: bool = False
     # The one team whose scores are visible when not all are.
     team_id: int | None = None
+    # Gold's text.
     gold: bool = False
-    # The input, the downloads and the datasets' sizes.
+    # The datasets' names, sizes and licences, and the list of downloads. Their text needs `text`.
     data: bool = False
+    # What keeps the reader from all text of the corpus, also where an upload or a message holds it.
+    bar: Bar | None = None
+    # Only the bar keeps the reader from gold.
+    barred_gold: bool = False
+
+    @property
+    def text(self) -> bool:
+        return self.data and not self.bar
+
+    @property
+    def gold_is_out(self) -> bool:
+        """Gold is no secret, so figures about it are shown, whoever may read its text."""
+        return self.gold or self.barred_gold
 
     @property
     def any_scores(self) -> bool:
@@ -68,8 +136,11 @@ class Sight:
     def scores_of(self, team_id: int | None) -> bool:
         return self.all_scores or (team_id is not None and team_id == self.team_id)
 
+    def lists(self, download: Download) -> bool:
+        return self.gold_is_out if download.holds_gold else self.data
+
     def allows(self, download: Download) -> bool:
-        return self.gold if download.holds_gold else self.data
+        return self.gold if download.holds_gold else self.text
 
 
 ORGANIZER = Sight(all_scores=True, gold=True, data=True)
@@ -78,20 +149,30 @@ ORGANIZER = Sight(all_scores=True, gold=True, data=True)
 def sight(user: Reader, phase: Phase) -> Sight:
     if manages(user, phase.task):
         return ORGANIZER
-    return team_sight(team_of(user, phase.task) if phase.visibility == Phase.Visibility.OWN else None, phase)
+    team = (
+        team_of(user, phase.task) if phase.visibility == Phase.Visibility.OWN or phase.is_restricted else None
+    )
+    return _sight(team, phase, _bar(user, team, phase))
 
 
 def team_sight(team: Team | None, phase: Phase) -> Sight:
-    """What a member of the team may see, or with None the public."""
+    """What a member of the team may see, or with None the public. Restricted text is for persons only."""
+    return _sight(team, phase, _bar(AnonymousUser(), team, phase))
+
+
+def _sight(team: Team | None, phase: Phase, bar: Bar | None) -> Sight:
     if phase.is_withheld:
-        return Sight()
+        return Sight(bar=bar)
+    gold_is_out = phase.gold_public and phase.has_opened
     public = phase.is_published or phase.visibility == Phase.Visibility.PUBLIC
     own = not public and phase.visibility == Phase.Visibility.OWN
     return Sight(
         all_scores=public,
         team_id=team.pk if team and own else None,
-        gold=phase.gold_public and phase.has_opened,
+        gold=gold_is_out and not bar,
         data=phase.has_opened,
+        bar=bar,
+        barred_gold=gold_is_out and bool(bar),
     )
 
 
@@ -111,9 +192,16 @@ def timing(team: Team | None, phase: Phase) -> Timing:
 
 def get_download(user: Reader, phase: Phase, slug: str) -> Download:
     download = get_object_or_404(phase.downloads, slug=slug)
-    if not sight(user, phase).allows(download):
+    seen = sight(user, phase)
+    if not seen.lists(download):
         raise Http404
+    check_not_barred(seen, phase)
     return download
+
+
+def check_not_barred(sight: Sight, phase: Phase) -> None:
+    if sight.bar:
+        raise sight.bar.refusal(phase.task)
 
 
 def visible_runs(phase: Phase, sight: Sight) -> QuerySet[Run]:

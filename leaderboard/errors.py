@@ -11,7 +11,9 @@ class Declined(Exception):
     status = 400
     code = "declined"
 
-    def __init__(self, message: str, *, code: str = "", field: str = "", retry_after: int = 0) -> None:
+    def __init__(
+        self, message: str, *, code: str = "", field: str = "", retry_after: int = 0, page: str = ""
+    ) -> None:
         super().__init__(message)
         self.message = message
         # The message without the field's name, where it begins with that.
@@ -19,6 +21,8 @@ class Declined(Exception):
         self.code = code or self.code
         self.field = field
         self.retry_after = retry_after
+        # The path of the page that says what to do.
+        self.page = page
 
 
 class Invalid(Declined):

@@ -45,10 +45,11 @@ def create_team(
     name: str,
     affiliation: str = "",
     accepts_terms: bool = False,
+    terms_version: int | None = None,
     seen: Seen | None = None,
 ) -> Team:
     preconditions.check(seen, shown_on_entering(task))
-    _check_terms(task, accepts_terms=accepts_terms)
+    _check_terms(task, accepts_terms=accepts_terms, version=terms_version)
     was_suspended = any(trace.team.suspended for trace in former.traces_of(user, task))
     approved = task.approval == Task.Approval.AUTOMATIC and not was_suspended
     team = teams.found(task, name, affiliation=affiliation, approved=approved)
@@ -71,12 +72,19 @@ def invite(team: Team, *, by: User | None = None, seen: Seen | None = None) -> I
 
 
 @transaction.atomic
-def join(code: str, user: User, *, accepts_terms: bool = False, seen: Seen | None = None) -> Team:
+def join(
+    code: str,
+    user: User,
+    *,
+    accepts_terms: bool = False,
+    terms_version: int | None = None,
+    seen: Seen | None = None,
+) -> Team:
     team = lock_team(invitations.find(code).team)
     # A member may have gone, and the link with them, while this waited for the lock.
     invitations.find(code)
     preconditions.check(seen, shown_on_entering(team.task, team))
-    _check_terms(team.task, accepts_terms=accepts_terms)
+    _check_terms(team.task, accepts_terms=accepts_terms, version=terms_version)
     _enter(team, user)
     audit.record(team.task, user, "join-team", f"{user.email} joined “{team.name}”.", about=team)
     return team
@@ -129,7 +137,9 @@ def _enter(team: Team, user: User) -> None:
     terms.record_acceptance(team.task, user)
 
 
-def _check_terms(task: Task, *, accepts_terms: bool) -> None:
+def _check_terms(task: Task, *, accepts_terms: bool, version: int | None) -> None:
     check_can_enter(task, None)
     if task.terms_text and not accepts_terms:
         raise Invalid("Accept the task's terms to take part.", field="accepts_terms")
+    if version is not None:
+        terms.check_in_force(task, version)

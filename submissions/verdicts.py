@@ -55,6 +55,19 @@ class Report:
     def with_verdict(self, new: Verdict) -> "Report":
         return replace(self, verdicts=tuple(new if v.dataset == new.dataset else v for v in self.verdicts))
 
+    def without_text(self, instead: str) -> "Report":
+        """For a reader who may not read the input, which messages, repairs and restored files quote."""
+        verdicts = (
+            replace(
+                verdict,
+                problems=tuple(replace(problem, message=instead) for problem in verdict.problems),
+                repairs=tuple(replace(repair, examples=()) for repair in verdict.repairs),
+                restored="",
+            )
+            for verdict in self.verdicts
+        )
+        return replace(self, verdicts=tuple(verdicts))
+
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = storable(asdict(self))
         return data

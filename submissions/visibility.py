@@ -8,13 +8,14 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from leaderboard import access
-from leaderboard.access import Reader, Sight
+from leaderboard.access import Bar, Reader, Sight
 from leaderboard.models import Result
 from leaderboard.results import ranking
 from leaderboard.results.signatures import signature_of
 from leaderboard.storage import files
 from submissions.models import Submission
 from submissions.queue.turns import place_in_queue
+from submissions.verdicts import Report
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,14 @@ class Seen:
     # False also where saying so would give hidden scores away.
     counts: bool
     place_in_queue: int | None
+    bar: Bar | None
+
+    @property
+    def report(self) -> Report:
+        report = self.submission.report
+        return (
+            report.without_text(f"The message may quote the data. {self.bar.advice}") if self.bar else report
+        )
 
     @property
     def scores_hidden(self) -> bool:
@@ -64,9 +73,18 @@ def seen_by(user: Reader, submissions: Iterable[Submission]) -> list[Seen]:
                 score=ranking.conll(result, phase.task.primary) if result else None,
                 counts=submission.run_id in counted.get((phase.pk, team_id), ()),
                 place_in_queue=place_in_queue(submission),
+                bar=sights[phase.pk].bar,
             )
         )
     return seen
+
+
+def get_with_text(user: Reader, pk: int, *, as_sent: bool = False) -> Submission:
+    """For serving its files, which hold the corpus's text. People always get back what they sent."""
+    submission = get_submission(user, pk)
+    if not (as_sent and submission.user_id == user.pk):
+        access.check_not_barred(access.sight(user, submission.phase), submission.phase)
+    return submission
 
 
 def restored_conllu(submission: Submission, dataset: str) -> bytes:

@@ -42,6 +42,7 @@ ROUTES = """
     findings findings-zip outputs-zip static-zip api-phases api-phase api-quotas api-submit api-checks
     api-submissions api-submission api-upload api-restored api-choose api-schema api-docs api-me api-tokens
     api-token api-join api-tasks api-task api-team api-invite api-leave api-systems api-system api-download
+    terms api-terms
     api-leaderboard remove-member api-remove-member errors errors-file api-errors
 """
 GOLD_MARK, FOREIGN_MARK, OWN_MARK, QUOTE_MARK = "goldmark", "foreignmark", "ownmark", "quotemark"

@@ -10,6 +10,7 @@ from leaderboard.api.base import PublicView
 from leaderboard.api.schema import FILE, operation
 from leaderboard.models import FactField, Task, Track
 from leaderboard.organizing import disclosures
+from leaderboard.participants import terms
 from leaderboard.storage import files
 from leaderboard.views.responses import attachment
 from scoring.formats import Format
@@ -35,12 +36,17 @@ class FactFieldSerializer(serializers.ModelSerializer[FactField]):
 class TaskSerializer(serializers.ModelSerializer[Task]):
     tracks = TrackSerializer(many=True)
     fact_fields = FactFieldSerializer(many=True)
+    terms_version = serializers.SerializerMethodField(help_text="Null if the task has no terms.")
+
+    def get_terms_version(self, task: Task) -> int | None:
+        version = terms.current(task)
+        return version.number if version else None
 
     class Meta:
         model = Task
         fields = [
             *("slug", "title", "description", "terms", "primary", "approval", "max_systems", "archived"),
-            *("tracks", "fact_fields"),
+            *("tracks", "fact_fields", "terms_version"),
         ]
 
 

@@ -50,6 +50,10 @@ class Phase(models.Model):
         PARTICIPANTS = "participants", "Participants: members of teams who have accepted the terms"
         TEAMS = "teams", "Teams: the same, once their team is approved"
 
+        @property
+        def narrowness(self) -> int:
+            return list(type(self)).index(self)
+
     task = models.ForeignKey(Task, models.CASCADE, related_name="phases")
     slug = models.SlugField(validators=[validate_phase_slug])
     name = models.CharField(max_length=100)
@@ -122,6 +126,21 @@ class Phase(models.Model):
     @property
     def present_visibility(self) -> str:
         return self.Visibility.BLIND.value if self.is_withheld else self.visibility
+
+    @property
+    def present_access(self) -> DataAccess:
+        """A post-evaluation phase has its source's data, and so gives it to nobody whom that refuses."""
+        own = self.DataAccess(self.data_access)
+        return max(own, self.source.present_access, key=lambda each: each.narrowness) if self.source else own
+
+    @property
+    def is_restricted(self) -> bool:
+        return self.present_access != self.DataAccess.PUBLIC
+
+    @property
+    def audience(self) -> str:
+        """Who gets the data, to stand in a sentence."""
+        return ("anyone", "participants", "approved teams")[self.present_access.narrowness]
 
     @property
     def state(self) -> str:

@@ -1,4 +1,4 @@
-"""Entries in the audit log for each time that someone is given gold which is not public."""
+"""Entries in the audit log for each time that someone is given secret gold or restricted data."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -18,6 +18,8 @@ def downloaded(reader: access.Reader, download: Download) -> None:
     if download.holds_gold and isinstance(reader, User) and _is_secret(phase):
         summary = f"The secret gold in “{download.title}” of {phase.name} was downloaded."
         audit.record(phase.task, reader, "gold-download", summary, about=phase)
+    elif isinstance(reader, User) and phase.is_restricted:
+        _once(reader, phase, "data-download", f"“{download.title}” of {phase.name} was downloaded.")
 
 
 def viewed(reader: access.Reader, phase: Phase, dataset: str) -> None:
@@ -32,10 +34,16 @@ def quoted(reader: access.Reader, phase: Phase, datasets: Sequence[str]) -> None
 
 def _read(reader: access.Reader, phase: Phase, summary: str) -> None:
     if isinstance(reader, User) and _is_secret(phase):
-        recent = phase.task.audit_entries.filter(actor=reader, at__gt=timezone.now() - ONE_READING)
-        if not recent.filter(summary=summary).exists():
-            audit.record(phase.task, reader, "gold-view", summary, about=phase)
+        _once(reader, phase, "gold-view", summary)
+
+
+def _once(reader: User, phase: Phase, action: str, summary: str) -> None:
+    recent = phase.task.audit_entries.filter(actor=reader, at__gt=timezone.now() - ONE_READING)
+    if not recent.filter(summary=summary).exists():
+        audit.record(
+            phase.task, reader, action, summary, about=phase, team=access.team_of(reader, phase.task)
+        )
 
 
 def _is_secret(phase: Phase) -> bool:
-    return not (phase.task.listed and access.sight(AnonymousUser(), phase).gold)
+    return not (phase.task.listed and access.sight(AnonymousUser(), phase).gold_is_out)

@@ -5,17 +5,45 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.db.models.signals import post_save
 
 from leaderboard import audit
 from leaderboard.access import team_of
+from leaderboard.errors import Conflict, NotAllowed
 from leaderboard.models import Acceptance, Task, TermsVersion
 
 
 def current(task: Task) -> TermsVersion | None:
     """The version in force. None if the task has no terms."""
     return task.terms_versions.filter(text=task.terms_text).first() if task.terms_text else None
+
+
+def accepted_by(user: User, task: Task) -> QuerySet[Acceptance]:
+    """Of every version, oldest first."""
+    return Acceptance.objects.filter(user=user, version__task=task).select_related("version")
+
+
+def check_in_force(task: Task, version: int) -> TermsVersion:
+    """Refuse unless the version that the person read is the task's."""
+    if (now := current(task)) is None:
+        raise Conflict("This task has no terms now, so there is nothing to accept.", code="changed")
+    if now.number != version:
+        raise Conflict(
+            f"Nothing was accepted: the terms in force are version {now.number}, not the one you were shown. "
+            "Read them, and accept again.",
+            code="changed",
+        )
+    return now
+
+
+def accept(task: Task, user: User, *, version: int) -> Acceptance:
+    """For a member whom an organizer added, or whose terms have changed. The others accept by joining."""
+    if not team_of(user, task):
+        raise NotAllowed("You accept the terms by creating or joining a team.", code="no-team")
+    in_force = check_in_force(task, version)
+    record_acceptance(task, user)
+    return in_force.acceptances.get(user=user)
 
 
 @transaction.atomic

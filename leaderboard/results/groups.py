@@ -56,7 +56,7 @@ def get(phase: Phase, sight: Sight, slug: str) -> Group:
 
 def _knows_built_in(sight: Sight) -> bool:
     """They say something of gold, so they wait until there is a score to go with them."""
-    return sight.any_scores or sight.gold
+    return sight.any_scores or sight.gold_is_out
 
 
 def _with_zeros(phase: Phase, datasets: Sequence[Dataset]) -> list[str]:

@@ -95,7 +95,7 @@ class Board:
     @property
     def shows_gold(self) -> bool:
         """Whether gold's statistics may be shown. Its text needs `sight.gold`."""
-        return self.sight.gold or (self.phase.is_published and self.sight.data)
+        return self.sight.gold_is_out or (self.phase.is_published and self.sight.data)
 
     @property
     def why_empty(self) -> str:

@@ -158,7 +158,7 @@ def _read(board: Board, standing: Standing, names: Collection[str], *, examples:
     # A stale result's gold may be a file that was never meant to be public.
     replaced = any(result.signed["gold"][name] != board.signature.gold.get(name) for name in names)
     why_no_counts = _NO_COUNTS if not board.shows_gold else _REPLACED * replaced
-    why_no_examples = _NO_EXAMPLES if not examples else why_no_counts
+    why_no_examples = _why_not_quoted(board) if not examples else why_no_counts
     kept = DatasetErrors.objects.filter(analysis__result=result, dataset__in=list(names))
     if why_no_examples:
         figures = kept.values_list("dataset", KeyTransform(board.setting, "figures"))
@@ -170,6 +170,11 @@ def _read(board: Board, standing: Standing, names: Collection[str], *, examples:
         found = {name: _gains_alone(each) for name, each in found.items()}
     datasets = {name: found.get(name) or result.unscored.get(name, "missing") for name in sorted(names)}
     return RunErrors(board, standing, datasets, why_no_counts, why_no_examples)
+
+
+def _why_not_quoted(board: Board) -> str:
+    bar = board.sight.bar
+    return f"Examples quote the data. {bar.advice}" if bar and board.sight.barred_gold else _NO_EXAMPLES
 
 
 def _gains_alone(found: Explanation) -> Explanation:

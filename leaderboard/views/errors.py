@@ -17,19 +17,22 @@ TITLES = {
 }
 
 
-def error(request: HttpRequest, status: int, code: str, message: str, field: str = "") -> HttpResponse:
+def error(
+    request: HttpRequest, status: int, code: str, message: str, field: str = "", page: str = ""
+) -> HttpResponse:
     if request.path.startswith("/api/"):
+        message += f" See {request.build_absolute_uri(page)}" if page else ""
         # A message may quote the request, and UTF-8 cannot carry a lone surrogate.
         body = {"detail": message.encode(errors="backslashreplace").decode(), "code": code}
         return JsonResponse(body | {"field": field} if field else body, status=status)
     # With the database away, even asking who is signed in would fail.
     known = status < 500 and hasattr(request, "user")
-    context = {"status": status, "title": TITLES[status], "message": message}
+    context = {"status": status, "title": TITLES[status], "message": message, "help_page": page}
     return HttpResponse(render_to_string("error.html", context, request if known else None), status=status)
 
 
 def declined(request: HttpRequest, refusal: Declined) -> HttpResponse:
-    response = error(request, refusal.status, refusal.code, refusal.message, refusal.field)
+    response = error(request, refusal.status, refusal.code, refusal.message, refusal.field, refusal.page)
     if refusal.retry_after:
         response["Retry-After"] = refusal.retry_after
     return response

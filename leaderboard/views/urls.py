@@ -1,12 +1,15 @@
 from django.urls import include, path
 
 from leaderboard.views import accounts, tasks
+from leaderboard.views.terms import terms_page
 
 urlpatterns = [
     path("", tasks.home, name="home"),
     path("account/", accounts.account, name="account"),
     path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
     path("tasks/<slug:task>/", tasks.task_home, name="task"),
+    # Below "team", which no phase can have as its slug.
+    path("tasks/<slug:task>/team/terms/", terms_page, name="terms"),
     path("tasks/<slug:task>/pages/<slug:slug>/", tasks.page, name="page"),
     path("tasks/<slug:task>/<slug:phase>/downloads/<slug:slug>/", tasks.download, name="download"),
     path("tasks/<slug:task>/<slug:phase>/", include("leaderboard.views.results.urls")),

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from leaderboard import access
 from leaderboard.api.base import PublicView, SignedInRequest, View
 from leaderboard.api.schema import operation
+from leaderboard.errors import NotAllowed
 from leaderboard.models import Dataset, Download, Phase, Team
 from leaderboard.participants import teams
 from scoring.settings import ALLOWED_SETTINGS, Rules
@@ -26,6 +27,8 @@ class SeenPhase:
     datasets: list[Dataset]
     downloads: list[Download]
     rules: Rules
+    restricted_downloads: list[Download]
+    data_refusal: NotAllowed | None
 
     @property
     def settings(self) -> list[str]:
@@ -35,14 +38,23 @@ class SeenPhase:
 class DatasetSerializer(serializers.ModelSerializer[Dataset]):
     class Meta:
         model = Dataset
-        fields = ["name", "label", "language"]
+        fields = ["name", "label", "language", "licence", "citation"]
 
 
-class DownloadSerializer(serializers.Serializer[Download]):
+class DataRefusalSerializer(serializers.Serializer[NotAllowed]):
+    code = serializers.CharField(help_text=f"One of {', '.join(f'`{bar}`' for bar in access.Bar)}.")
+    detail = serializers.CharField(source="message")
+    page_url = serializers.CharField(source="page")
+
+
+class ListedDownloadSerializer(serializers.Serializer[Download]):
     slug = serializers.SlugField()
     title = serializers.CharField()
     file_name = serializers.CharField()
     size = serializers.IntegerField()
+
+
+class DownloadSerializer(ListedDownloadSerializer):
     sha256 = serializers.CharField(source="blob")
     url = serializers.SerializerMethodField()
 
@@ -65,6 +77,11 @@ class PhaseSerializer(serializers.Serializer[SeenPhase | list[SeenPhase]]):
     quota_scope = serializers.ChoiceField(Phase.QuotaScope.values, source="phase.quota_scope")
     datasets = DatasetSerializer(many=True, help_text="Empty until the phase opens.")
     downloads = DownloadSerializer(many=True, help_text="Those that you may fetch now.")
+    data_access = serializers.ChoiceField(Phase.DataAccess.values, source="phase.present_access")
+    data_refusal = DataRefusalSerializer(
+        allow_null=True, help_text="Why you do not get the data. Null if you do."
+    )
+    restricted_downloads = ListedDownloadSerializer(many=True, help_text="Those that it keeps from you.")
     post_evaluation_of = serializers.SlugField(
         source="phase.source.slug", allow_null=True, help_text="The phase whose data it has."
     )
@@ -120,4 +137,6 @@ def _seen(request: Request, phase: Phase, team: Team | None) -> SeenPhase:
         datasets=list(phase.datasets.all()) if sight.data else [],
         downloads=[download for download in phase.downloads.all() if sight.allows(download)],
         rules=phase.rules,
+        restricted_downloads=[each for each in phase.downloads.all() if sight.bar and sight.lists(each)],
+        data_refusal=sight.bar.refusal(phase.task) if sight.bar else None,
     )

@@ -124,7 +124,7 @@ class SubmissionSerializer(SubmissionSummarySerializer):
     def get_datasets(self, seen: Seen) -> dict[str, object]:
         scores = dict(seen.result.datasets.values_list("dataset", "scores")) if seen.result else {}
         shown: dict[str, object] = {}
-        for verdict in seen.submission.report.verdicts:
+        for verdict in seen.report.verdicts:
             name = verdict.dataset
             restored = reverse("api-restored", args=[seen.submission.pk, name]) if verdict.restored else None
             extra = {"restored_url": restored, "scores": scores.get(name, {})}

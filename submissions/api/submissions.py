@@ -48,14 +48,14 @@ class OneSubmission(View):
 class Original(View):
     @operation("submissions_download", "The upload as it was received", FILE)
     def get(self, request: SignedInRequest, id: int) -> FileResponse:
-        submission = visibility.get_submission(request.user, id)
+        submission = visibility.get_with_text(request.user, id, as_sent=True)
         return attachment(files.open_blob(submission.blob), submission.file_name)
 
 
 class Restored(View):
     @operation("submissions_download_restored", "The CoNLL-U restored from plaintext or JSON", FILE)
     def get(self, request: SignedInRequest, id: int, dataset: str) -> FileResponse:
-        submission = visibility.get_submission(request.user, id)
+        submission = visibility.get_with_text(request.user, id)
         return attachment(visibility.restored_conllu(submission, dataset), f"{dataset}.conllu")
 
 

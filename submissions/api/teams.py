@@ -46,15 +46,22 @@ class TeamSerializer(serializers.Serializer[Team]):
         return InvitationSerializer(current, context=self.context).data if current else None
 
 
-class NewTeamSerializer(serializers.Serializer[object]):
+class EntrySerializer(serializers.Serializer[object]):
+    accepts_terms = serializers.BooleanField(default=False, help_text="Required if the task has terms.")
+    terms_version = serializers.IntegerField(
+        default=None,
+        allow_null=True,
+        help_text="The version that you have read. If another is in force: 409.",
+    )
+
+
+class NewTeamSerializer(EntrySerializer):
     name = serializers.CharField(max_length=80)
     affiliation = serializers.CharField(max_length=200, allow_blank=True, default="")
-    accepts_terms = serializers.BooleanField(default=False, help_text="Required if the task has terms.")
 
 
-class JoinSerializer(serializers.Serializer[object]):
+class JoinSerializer(EntrySerializer):
     code = serializers.CharField(max_length=500, help_text="An invitation's code, or its whole link.")
-    accepts_terms = serializers.BooleanField(default=False, help_text="Required if the task has terms.")
 
 
 class MemberSerializer(serializers.Serializer[object]):
@@ -93,8 +100,8 @@ class Join(View):
     @operation("team_join", "Join a team by its invitation", TeamSerializer, body=JoinSerializer)
     def post(self, request: SignedInRequest) -> Response:
         data = parsed(JoinSerializer, request.data)
-        code = data["code"].rstrip("/").rpartition("/")[2]
-        team = joining.join(code, request.user, accepts_terms=data["accepts_terms"])
+        code = data.pop("code").rstrip("/").rpartition("/")[2]
+        team = joining.join(code, request.user, **data)
         return Response(TeamSerializer(team, context={"request": request}).data)
 
 

@@ -45,7 +45,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "task": submission.phase.task,
         "phase": submission.phase,
         "submission": submission,
-        "report": submission.report,
+        "report": seen.report,
         "seen": seen,
         "is_member": is_member,
         "can_choose": can_choose,
@@ -111,7 +111,7 @@ def _why_team_cannot(team: Team) -> str:
 @login_required
 @require_safe
 def original(request: SignedInRequest, pk: int) -> FileResponse:
-    submission = visibility.get_submission(request.user, pk)
+    submission = visibility.get_with_text(request.user, pk, as_sent=True)
     return attachment(files.open_blob(submission.blob), submission.file_name)
 
 
@@ -119,7 +119,7 @@ def original(request: SignedInRequest, pk: int) -> FileResponse:
 @require_safe
 def restored(request: SignedInRequest, pk: int, dataset: str) -> FileResponse:
     return attachment(
-        visibility.restored_conllu(visibility.get_submission(request.user, pk), dataset), f"{dataset}.conllu"
+        visibility.restored_conllu(visibility.get_with_text(request.user, pk), dataset), f"{dataset}.conllu"
     )
 
 

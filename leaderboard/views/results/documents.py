@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from leaderboard import access
 from leaderboard.errors import NotAllowed
 from leaderboard.models import ViewerSet
 from leaderboard.organizing import disclosures
@@ -17,8 +18,9 @@ from leaderboard.views.results.common import KEPT, Choice, choices, get_board, n
 @require_safe
 def documents(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     board, asked = get_board(request, task, phase, KEPT), request.GET
-    if not board.sight.gold:
+    if not board.sight.gold_is_out:
         raise NotAllowed("The viewer shows gold, and this phase's gold is not public.")
+    access.check_not_barred(board.sight, board.phase)
     shown = [standing for standing in board.computed if offered.can_show(board, standing)]
     standing = picking.get_run(board, asked["run"]) if asked.get("run") else next(iter(shown), None)
     if not standing:
