@@ -56,7 +56,7 @@ def test_a_team_is_created_joined_and_left(cast):
     assert refusal(founder.send(team, {"name": "Newer", "accepts_terms": True}))[:2] == (409, "one-team")
     assert founder.get("/api/v1/me/").json() == {
         "email": "stranger@example.org",
-        "teams": [{"task": "demo", "name": "New", "approved": True}],
+        "teams": [{"task": "demo", "name": "New", "approved": True, "suspended": False}],
     }
 
     old, new = (founder.send(team + "invitation/").json() for _ in range(2))

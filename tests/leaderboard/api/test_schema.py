@@ -19,6 +19,8 @@ ROUTES = {
     f"GET {PHASE}downloads/{{download}}/": "tasks_download",
     f"GET {PHASE}leaderboard/": "leaderboard_read",
     f"GET {PHASE}runs/{{run}}/errors/": "leaderboard_errors",
+    f"GET {TASK}terms/": "team_read_terms",
+    f"POST {TASK}terms/": "team_accept_terms",
     f"GET {TASK}team/": "team_read",
     f"POST {TASK}team/": "team_create",
     f"POST {TASK}team/invitation/": "team_invite",
