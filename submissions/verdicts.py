@@ -1,5 +1,6 @@
 """What examining an upload found, dataset by dataset. A report holds no score and nothing of gold."""
 
+import math
 import re
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
@@ -31,6 +32,8 @@ class Verdict:
     restored: str = ""
     # Whether the file is no more than the public input.
     blind: bool = False
+    # The id of the submission whose zip has the file, unless that is this upload's own.
+    carried_from: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +42,17 @@ class Report:
     # About the archive as a whole.
     problems: tuple[Problem, ...] = ()
     ignored: tuple[str, ...] = ()
+    # Whether there is a base, and the zip changes none of its files.
+    same_as_base: bool = False
+
+    @property
+    def origins(self) -> dict[int | None, list[str]]:
+        """The datasets that have a file, by `carried_from`: the upload's own, then the newest."""
+        found: dict[int | None, list[str]] = {}
+        for verdict in sorted(self.verdicts, key=lambda v: -(v.carried_from or math.inf)):
+            if verdict.state is not State.MISSING:
+                found.setdefault(verdict.carried_from, []).append(verdict.dataset)
+        return found
 
     @property
     def unscored(self) -> dict[str, str]:
@@ -78,6 +92,7 @@ class Report:
             verdicts=tuple(map(_verdict, data.get("verdicts", ()))),
             problems=tuple(map(_problem, data.get("problems", ()))),
             ignored=tuple(data.get("ignored", ())),
+            same_as_base=data.get("same_as_base", False),
         )
 
 

@@ -90,6 +90,11 @@ def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
     return Found(files, problems, tuple(sorted(ignored)))
 
 
+def misnamed_answer(dataset: str, ignored: Sequence[str]) -> str | None:
+    """The ignored file that looks like an answer for the dataset, such as `es-ancora_new.conllu`."""
+    return _nearest(dataset, [name for name in ignored if is_data_file(name)])
+
+
 def _rank(name: str) -> tuple[bool, bool]:
     return not has_main_extension(name), plain_name(name) != name
 

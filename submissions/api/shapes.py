@@ -53,6 +53,10 @@ class RepairSerializer(serializers.Serializer[Repair]):
 class VerdictSerializer(serializers.Serializer[object]):
     state = serializers.ChoiceField([state.value for state in State])
     file = serializers.CharField()
+    carried_from = serializers.IntegerField(
+        allow_null=True,
+        help_text="The earlier submission whose zip has the file. Null for this upload's own.",
+    )
     format = serializers.CharField()
     problems = ProblemSerializer(many=True)
     repairs = RepairSerializer(many=True)
@@ -78,6 +82,9 @@ class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
     note = serializers.CharField(source="submission.note")
     partial = serializers.BooleanField(source="submission.partial")  # type: ignore[assignment]
     move_heads = serializers.BooleanField(source="submission.move_heads")
+    base = serializers.IntegerField(
+        source="submission.base", allow_null=True, help_text="The submission that this one builds on."
+    )
     received_at = serializers.DateTimeField(source="submission.received_at")
     finished_at = serializers.DateTimeField(source="submission.finished_at", allow_null=True)
     run = serializers.IntegerField(source="submission.run_id", allow_null=True, help_text="Once scored.")
@@ -107,6 +114,9 @@ class SubmissionSerializer(SubmissionSummarySerializer):
     datasets = serializers.SerializerMethodField()
     problems = ProblemSerializer(
         source="submission.report.problems", many=True, help_text="About the archive as a whole."
+    )
+    same_as_base = serializers.BooleanField(
+        source="submission.report.same_as_base", help_text="It has a base, and changes none of its files."
     )
     ignored = serializers.ListField(source="submission.report.ignored", child=serializers.CharField())
 

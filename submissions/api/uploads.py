@@ -39,6 +39,13 @@ class CheckSerializer(serializers.Serializer[object]):
     )
     move_heads = serializers.BooleanField(default=False, help_text="Derive heads from the input's trees.")
     note = serializers.CharField(max_length=200, allow_blank=True, default="")
+    base = serializers.IntegerField(
+        min_value=1,
+        allow_null=True,
+        default=None,
+        help_text="The id of your team's scored submission to this phase and track. "
+        "Its files stand in for the datasets that the zip lacks.",
+    )
 
 
 class UploadSerializer(CheckSerializer):

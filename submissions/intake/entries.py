@@ -13,9 +13,10 @@ from leaderboard.models import Phase, System, Team
 from leaderboard.participants import teams
 from leaderboard.preconditions import Seen
 from leaderboard.storage import files
-from submissions.intake import pages, rates, receipt, repeats
+from submissions.intake import bases, pages, rates, receipt, repeats
 from submissions.intake.receipt import Upload
 from submissions.models import Submission
+from submissions.models.submissions import Lender
 from submissions.rules import deadlines, gravity, placing, quotas
 
 
@@ -53,6 +54,7 @@ def submit(
             if earlier := repeats.first_try(phase, team, upload, is_check=False):
                 return earlier
             system, submission.uses_grant = _admit(lock_unpublished(phase), team, upload, seen, at)
+            submission.lenders = _lenders(phase, team, upload)
             placing.place(submission, system)
             if asks_about_twin and (twin := repeats.twin(submission)):
                 return _hold(submission, twin)
@@ -76,6 +78,7 @@ def check(
             if earlier := repeats.first_try(phase, team, upload, is_check=True):
                 return earlier
             _admit_check(phase, team, upload, seen, at)
+            submission.lenders = _lenders(phase, team, upload)
             return receipt.enqueue(submission)
 
 
@@ -102,6 +105,7 @@ def submit_checked(
             partial=checked.partial,
             move_heads=checked.move_heads,
             note=checked.note,
+            base=checked.base,
             idempotency_key=key,
         )
         # The check's page has put its own grave warnings beside the button.
@@ -118,6 +122,7 @@ def _admit(phase: Phase, team: Team, upload: Upload, seen: Seen | None, at: date
     deadlines.check_open(phase, team, at=at)
     rates.check(team, is_check=False, at=at)
     receipt.check_acceptable(phase, upload)
+    _lenders(phase, team, upload)
     system = placing.plan(phase.task, team, upload.system, upload.track)
     # A query needs an id, and no attempt has been used under 0.
     counted = system if system.pk else System(pk=0, name=system.name, track=system.track)
@@ -131,8 +136,13 @@ def _admit_check(phase: Phase, team: Team, upload: Upload, seen: Seen | None, at
         deadlines.check_open(phase, team, at=at)
     rates.check(team, is_check=True, at=at)
     receipt.check_acceptable(phase, upload)
+    _lenders(phase, team, upload)
     if upload.system:
         placing.plan(phase.task, team, upload.system, upload.track)
+
+
+def _lenders(phase: Phase, team: Team, upload: Upload) -> list[Lender]:
+    return bases.admit(phase, team, upload.base, track=upload.track, move_heads=upload.move_heads)
 
 
 def _hold(submission: Submission, twin: Submission) -> Submission:

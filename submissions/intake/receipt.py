@@ -29,6 +29,8 @@ class Upload:
     partial: bool = False
     move_heads: bool = False
     note: str = ""
+    # The id of the submission whose files stand in for the datasets that the zip lacks.
+    base: int | None = None
     # Sending the same key again returns the first submission instead of making another.
     idempotency_key: str = ""
 

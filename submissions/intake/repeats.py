@@ -7,6 +7,7 @@ from leaderboard.storage import files
 from scoring.names import name_key
 from submissions.intake.receipt import Upload, is_key
 from submissions.models import Submission
+from submissions.verdicts import State
 
 
 def first_try(phase: Phase, team: Team, upload: Upload, *, is_check: bool) -> Submission | None:
@@ -18,6 +19,7 @@ def first_try(phase: Phase, team: Team, upload: Upload, *, is_check: bool) -> Su
     then = (earlier.phase_id, earlier.track_id, earlier.is_check, earlier.partial, earlier.move_heads)
     if (
         then != (phase.pk, upload.track.pk, is_check, upload.partial, upload.move_heads)
+        or earlier.base != upload.base
         or not is_for(earlier, upload.system)
         or earlier.blob != files.digest_of(upload.file)
     ):
@@ -50,4 +52,12 @@ def twin(upload: Submission) -> Submission | None:
     if upload.partial:
         # Without that option, one that waits may yet be rejected.
         same = same.exclude(partial=False, status__in=Submission.PENDING)
-    return same.select_related("system").first()
+    return next((each for each in same.select_related("system") if _has_same_files(each, upload)), None)
+
+
+def _has_same_files(earlier: Submission, upload: Submission) -> bool:
+    """Of two uploads of one zip. Their bases do not matter if it has every dataset."""
+    if earlier.base == upload.base:
+        return True
+    verdicts = earlier.report.verdicts
+    return bool(verdicts) and not any(v.carried_from or v.state is State.MISSING for v in verdicts)

@@ -10,7 +10,7 @@ from leaderboard.locks import lock_team, lock_unpublished
 from leaderboard.models import Phase
 from leaderboard.participants import teams
 from leaderboard.preconditions import Seen
-from submissions.intake import pages, receipt
+from submissions.intake import bases, pages, receipt
 from submissions.models import Submission
 from submissions.rules import placing, quotas
 
@@ -52,6 +52,7 @@ def confirm(held: Submission, user: User, *, seen: Seen | None = None) -> Submis
     if why := why_too_late(phase):
         raise NotAllowed(why, code="closed")
     system = placing.plan(phase.task, team, held.system.name, placing.track_when_confirmed(held))
+    bases.admit(phase, team, held.base, track=system.track, move_heads=held.move_heads)
     try:
         # As of its receipt, with every later attempt counted: else held uploads could be saved up.
         held.uses_grant = quotas.reserve(phase, team, system, at=held.received_at)

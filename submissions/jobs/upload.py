@@ -67,6 +67,8 @@ def _rejection(report: Report, *, partial: bool) -> str:
         return report.problems[0].message
     if not report.verdicts:
         return "The phase has no datasets."
+    if report.origins and None not in report.origins:
+        return "The zip has no file for any dataset, so it adds nothing to its base. Check the files' names."
     if all(verdict.blind for verdict in report.verdicts) and not partial:
         return "These files are the blind input, with no annotation. Upload your system's output."
     failing = [verdict for verdict in report.verdicts if verdict.state is not State.ACCEPTED]

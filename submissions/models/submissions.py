@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, TypedDict
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -14,6 +14,21 @@ class ReportField(NamesFiles, models.JSONField):
 
     def digests(self, value: Any) -> list[str]:
         return [verdict["restored"] for verdict in value.get("verdicts", ())]
+
+
+class Lender(TypedDict):
+    """An earlier submission's zip, from which an upload takes the datasets that its own lacks."""
+
+    submission: int
+    blob: str
+    file_name: str
+
+
+class LendersField(NamesFiles, models.JSONField):
+    """A list of `Lender`."""
+
+    def digests(self, value: Any) -> list[str]:
+        return [lender["blob"] for lender in value]
 
 
 class Submission(models.Model):
@@ -48,6 +63,9 @@ class Submission(models.Model):
     file_name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
     blob = StoredFileField(max_length=64)
+    # The base, then the earlier uploads that it has files of. The first that has a dataset gives it.
+    # These are copies and no references, so nothing that happens to those rows changes this one.
+    lenders = LendersField(default=list)
     is_check = models.BooleanField(default=False)
     partial = models.BooleanField(default=False)
     move_heads = models.BooleanField(default=False)
@@ -81,6 +99,11 @@ class Submission(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("submission", args=[self.pk])
+
+    @property
+    def base(self) -> int | None:
+        """The id of the submission that this one builds on."""
+        return self.lenders[0]["submission"] if self.lenders else None
 
     @property
     def is_pending(self) -> bool:

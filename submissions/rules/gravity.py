@@ -18,6 +18,7 @@ GRAVE = {
     "exclusive-offsets": "Offsets seem to exclude the last token",
     "shifted-offsets": "Offsets seem to be shifted",
     "unread-prediction": "A key that looks like the prediction is not read",
+    "misnamed-file": "A file seems misnamed, so the base's is used",
 }
 _ABOUT_HEADS = {"missing-heads", "suspect-heads"}
 
@@ -46,8 +47,17 @@ def grave_warnings(report: Report, phase: Phase) -> list[str]:
         return []
     harmless = _ABOUT_HEADS if Setting.parse(phase.task.primary).match is Match.EXACT else set()
     accepted = {v.dataset: _codes(v) - harmless for v in report.verdicts if v.state is State.ACCEPTED}
+    # The team has had the base's files scored as they are, and is not asked about them again.
+    accepted |= {
+        v.dataset: accepted[v.dataset] & {"misnamed-file"}
+        for v in report.verdicts
+        if v.carried_from and v.dataset in accepted
+    }
     found = {"Refused, and counted as 0": [v.dataset for v in report.verdicts if v.state is State.REFUSED]}
     found |= {words: [name for name in accepted if code in accepted[name]] for code, words in GRAVE.items()}
+    found["Nothing is new, since the base has the same files"] = (
+        report.origins.get(None, []) if report.same_as_base else []
+    )
     return [f"{words}: {', '.join(datasets)}." for words, datasets in found.items() if datasets]
 
 
