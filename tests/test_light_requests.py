@@ -158,7 +158,7 @@ def test_no_page_of_the_site_or_the_api_reads_a_corpus(stage):  # noqa: F811
         assert reader.get(address).status_code == 200, address
 
 
-def test_no_page_or_step_of_the_admin_reads_a_corpus(stage):  # noqa: F811
+def test_no_page_or_step_of_the_admin_reads_a_corpus(stage, settings):  # noqa: F811
     """A new step fails here until the walk gets as far as performing it."""
     sign_one_as_release_1(stage)
     stage.organizer.is_superuser = True
@@ -179,6 +179,10 @@ def test_no_page_or_step_of_the_admin_reads_a_corpus(stage):  # noqa: F811
             if response.status_code == 200 and reader.post(address, filled(response.context["form"]))[1]:
                 queuing.add(step.slug)
     assert queuing >= {"gold", "prepare", "remove-dataset", "restore-gold", "add-download", "upload-baseline"}
+    # Not even a script mails an announcement without its preview.
+    settings.MAIL_ENABLED = True
+    mailing = page_of(stage.task.announcements.published().get(), "mail")
+    reader.post(mailing, {"confirmed": reader.post(mailing, {})[0].context["guard"].consent})
     assert {step.__name__ for step in steps - reader.performed} == set()
 
     change = held_removal(stage, "cs_demo")

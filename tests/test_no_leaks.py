@@ -36,6 +36,7 @@ from tests.leaderboard.props import view
 
 # A new route fails the first test until it is listed here, and then the walk fills in its parameters.
 ROUTES = """
+    announcement news-feed api-news
     home account revoke-token delete-account join task page create-team invite leave-team add-system system
     delete-system download team submit submission submission-upload submission-restored choose healthz
     submit-checked queue-health leaderboard tables table table-file charts compare compare-file documents
@@ -87,6 +88,11 @@ def stage(cast):
         datasets.store_dataset(phase, name, gold=gold[name], public_input=converted(GOLD[name], blind=True))
     datasets.store_download(phase, "gold", ContentFile(zipped(gold), "g.zip"), title="Gold", holds_gold=True)
     cast.task.pages.create(slug="rules", title="Rules", body="Text")
+    cast.task.announcements.create(title="Open", body="Text", status="published", published_at=timezone.now())
+    cast.task.announcements.create(title=FOREIGN_MARK, body=FOREIGN_MARK, cause="terms")
+    cast.task.announcements.create(
+        title=FOREIGN_MARK, body=FOREIGN_MARK, status="withdrawn", published_at=timezone.now()
+    )
     scored(phase, cast.alice, marked(answers(0.6), OWN_MARK))
     scored(phase, cast.alice, marked(answers(0.8), OWN_MARK))
     scored(phase, cast.bob, marked(answers(0.7, seed=2), FOREIGN_MARK), note=FOREIGN_MARK)
@@ -118,6 +124,7 @@ def ids_for(route, cast):
 
 MODELS = {
     "members/": "leaderboard.Membership",
+    "news/": "leaderboard.Announcement",
     "tokens/": "leaderboard.ApiToken",
     "systems/": "leaderboard.System",
     "submissions/": "submissions.Submission",

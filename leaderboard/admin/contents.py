@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 
 from leaderboard.admin import (
     accounts,
+    announcements,
     audit_log,
     data_changes,
     downloads,
@@ -18,7 +19,7 @@ from leaderboard.admin import (
     teams,
 )
 from leaderboard.admin.site import Contents
-from leaderboard.models import AuditEntry, Mail, Phase, System, Task, Team
+from leaderboard.models import Announcement, AuditEntry, Mail, Phase, System, Task, Team
 
 CONTENTS = Contents(
     admins={
@@ -26,6 +27,7 @@ CONTENTS = Contents(
         Phase: phases.PhaseAdmin,
         Team: teams.TeamAdmin,
         System: systems.SystemAdmin,
+        Announcement: announcements.AnnouncementAdmin,
         AuditEntry: audit_log.AuditLogAdmin,
         Mail: outbox.OutboxAdmin,
         User: accounts.UserAdmin,
@@ -34,6 +36,7 @@ CONTENTS = Contents(
     },
     steps={
         Task: [
+            announcements.Write,
             *(phases.AddPhase, readiness.CheckTask, readiness.ListTask),
             *(teams.AddTeam, tasks.AddOrganizer, tasks.RemoveOrganizer),
             *(tasks.Clone, tasks.Export, readiness.Unlist),
@@ -54,8 +57,12 @@ CONTENTS = Contents(
             *(teams.AddMember, teams.MemberPasswordLink),
         ],
         System: [systems.EditFacts, systems.MoveSystem],
+        Announcement: [
+            *(announcements.Publish, announcements.MailToTeams),
+            *(announcements.Withdraw, announcements.Discard),
+        ],
         Mail: [outbox.Retry],
         User: [accounts.PasswordLink],
     },
-    lists={Task: [Team, System, Mail]},
+    lists={Task: [Team, System, Announcement, Mail]},
 )

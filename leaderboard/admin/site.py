@@ -8,9 +8,10 @@ from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, path
 
 from leaderboard import access
+from leaderboard.admin import markdown
 from leaderboard.admin.links import Link, list_of, page_of
 from leaderboard.admin.steps import Group, Step
 from leaderboard.models import Task
@@ -64,7 +65,8 @@ class OrganizerSite(admin.AdminSite):
         ]
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
-        return [url for url in super().get_urls() if getattr(url, "name", "") not in UNWANTED]
+        kept = [url for url in super().get_urls() if getattr(url, "name", "") not in UNWANTED]
+        return [path("markdown/", self.admin_view(markdown.preview), name="markdown"), *kept]
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         # The admin's own form would bypass allauth's limits.

@@ -17,6 +17,7 @@ from leaderboard.admin.links import Link, page_of
 from leaderboard.admin.steps import AdmittingStep, Group, Step
 from leaderboard.models import FactField, Page, Task, Track
 from leaderboard.organizing import effects, exporting, tasks
+from leaderboard.organizing.announcements import offers
 from leaderboard.organizing.wording import counted
 from leaderboard.views.responses import attachment
 from scoring.formats import Format
@@ -153,6 +154,8 @@ class TaskAdmin(TaskPartAdmin[Task]):
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
         if change:
             super().save_model(request, obj, form, change)
+            if "terms" in form.changed_data:
+                offers.for_terms(obj)
         else:
             tasks.create_task(obj, actor=actor_of(request))
 

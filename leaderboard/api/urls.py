@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from leaderboard.api import account, explanations, standings, tasks, terms
+from leaderboard.api import account, announcements, explanations, standings, tasks, terms
 from leaderboard.api.base import AlwaysJson
 
 TASK = "tasks/<slug:task>/"
@@ -20,6 +20,7 @@ urlpatterns = [
     path("tasks/", tasks.Tasks.as_view(), name="api-tasks"),
     path(TASK, tasks.OneTask.as_view(), name="api-task"),
     path(TASK + "terms/", terms.Terms.as_view(), name="api-terms"),
+    path(TASK + "news/", announcements.Announcements.as_view(), name="api-news"),
     path(PHASE + "downloads/<slug:download>/", tasks.DownloadFile.as_view(), name="api-download"),
     path(PHASE + "leaderboard/", standings.Leaderboard.as_view(), name="api-leaderboard"),
     path(PHASE + "runs/<int:run>/errors/", explanations.RunErrors.as_view(), name="api-errors"),

@@ -9,7 +9,7 @@ from leaderboard.models import Mail, Task, Team
 
 
 def to_team(team: Team, subject: str, body: str, *, path: str = "") -> None:
-    _queue(team.task, _members(team), subject, body, path, team)
+    _queue(team.task, members(team), subject, body, path, team)
 
 
 def to_all_teams(task: Task, subject: str, body: str, *, path: str = "") -> None:
@@ -26,12 +26,18 @@ def who_is_told(whom: Team | Task) -> str:
     """A sentence for the organizer after `to_team`, or after `to_all_teams` of a task."""
     if not settings.MAIL_ENABLED:
         return "This site sends no mail, so tell them yourself."
-    if not (count := _members(whom).count()):
+    if not (count := members(whom).count()):
         return "There is nobody to tell by mail."
     return f"Mail to {count} {'person' if count == 1 else 'people'} is queued."
 
 
-def _members(whom: Team | Task) -> QuerySet[User]:
+def framed(subject: str, body: str, path: str) -> tuple[str, str]:
+    """The subject and the text as they are sent."""
+    return f"[{settings.SITE_NAME}] {subject}", f"{body}\n\n{settings.SITE_URL}{path}\n"
+
+
+def members(whom: Team | Task) -> QuerySet[User]:
+    """Those whom mail can reach."""
     return _reachable(User.objects.filter(memberships__in=whom.memberships.all()))
 
 
@@ -44,7 +50,6 @@ def _queue(
 ) -> None:
     if not settings.MAIL_ENABLED:
         return
-    subject = f"[{settings.SITE_NAME}] {subject}"
-    body = f"{body}\n\n{settings.SITE_URL}{path or task.get_absolute_url()}\n"
+    subject, body = framed(subject, body, path or task.get_absolute_url())
     for user in people:
         outbox.add(Mail(task=task, team=team, user=user, address=user.email, subject=subject, body=body))

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from leaderboard.views import accounts, tasks
+from leaderboard.views import accounts, announcements, tasks
 from leaderboard.views.terms import terms_page
 
 urlpatterns = [
@@ -10,6 +10,9 @@ urlpatterns = [
     path("tasks/<slug:task>/", tasks.task_home, name="task"),
     # Below "team", which no phase can have as its slug.
     path("tasks/<slug:task>/team/terms/", terms_page, name="terms"),
+    # Not news/ itself, which may be a phase.
+    path("tasks/<slug:task>/news.atom", announcements.feed, name="news-feed"),
+    path("tasks/<slug:task>/news/<int:pk>/", announcements.announcement, name="announcement"),
     path("tasks/<slug:task>/pages/<slug:slug>/", tasks.page, name="page"),
     path("tasks/<slug:task>/<slug:phase>/downloads/<slug:slug>/", tasks.download, name="download"),
     path("tasks/<slug:task>/<slug:phase>/", include("leaderboard.views.results.urls")),

@@ -12,6 +12,7 @@ from leaderboard.errors import Conflict, Invalid, NotAllowed
 from leaderboard.locks import lock_unpublished
 from leaderboard.models import Phase, Team
 from leaderboard.models.validation import save_valid
+from leaderboard.organizing.announcements import offers
 from leaderboard.preconditions import Seen
 from leaderboard.times import exact, has_passed, in_both_zones
 from submissions.models import Extension
@@ -131,6 +132,7 @@ def moved(phase: Phase, before: datetime | None, *, actor: User | None) -> list[
         _end(phase, extension, actor, "The phase closes earlier." if earlier else "All teams have that time.")
     for team in teams:
         _tell(phase, team, extended.get(team.pk, before))
+    offers.for_deadline(phase)
     return [*notes, f"The deadline has moved. {mail.who_is_told(phase.task)}"] if teams else notes
 
 

@@ -12,6 +12,7 @@ from leaderboard.errors import Conflict
 from leaderboard.locks import lock_phase, lock_unpublished
 from leaderboard.models import DataChange, Dataset, EarlierData, Phase
 from leaderboard.organizing import downloads, post_evaluation
+from leaderboard.organizing.announcements import offers
 from leaderboard.organizing.gold import contents, effects, rules
 from leaderboard.organizing.gold.contents import Contents
 from leaderboard.organizing.gold.preparing import NO_CAP, Cap
@@ -212,6 +213,7 @@ def _apply(change: DataChange, actor: User | None) -> None:
     rules.fit_primary(phase, new["datasets"], actor)
     contents.install(phase, new)
     contents.remember(phase, old, new, summary)
+    offers.for_data(phase, old["datasets"], new["datasets"])
     sizes = [audit.Change(f"Words of {d.name}", d.before.get("words"), d.after.get("words")) for d in changed]
     audit.record(phase.task, actor, change.kind, summary, about=phase, changes=sizes)
     theirs = {later: contents.contents_of(later) for later in phase.post_evaluations.all()}
