@@ -90,9 +90,15 @@ def find_answers(names: Iterable[str], datasets: Sequence[str]) -> Found:
     return Found(files, problems, tuple(sorted(ignored)))
 
 
-def misnamed_answer(dataset: str, ignored: Sequence[str]) -> str | None:
-    """The ignored file that looks like an answer for the dataset, such as `es-ancora_new.conllu`."""
-    return _nearest(dataset, [name for name in ignored if is_data_file(name)])
+def misnamed(dataset: str, ignored: Sequence[str]) -> tuple[Problem, ...]:
+    """For a dataset that comes from a base: a warning if an ignored file looks like its new answer."""
+    if not (near := _nearest(dataset, [name for name in ignored if is_data_file(name)])):
+        return ()
+    message = (
+        f"'{near}' is not read, so the base's file stands in for {dataset}. "
+        "If it is your new answer, name it after the dataset. If not, leave it out."
+    )
+    return (Problem(Severity.WARNING, "misnamed-file", "", None, message),)
 
 
 def _rank(name: str) -> tuple[bool, bool]:

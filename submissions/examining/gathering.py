@@ -7,15 +7,12 @@ from django.conf import settings
 from django.core.files import File
 
 from leaderboard.storage import files
-from scoring.inputs.file_names import misnamed_answer
-from scoring.problems import Problem, Severity
+from scoring.inputs.file_names import misnamed
 from submissions.examining.archive import StoredZip, survey
 from submissions.models import Submission
 from submissions.queue import processes
 from submissions.queue.leases import Hopeless, Lease
 from submissions.verdicts import Report, State, Verdict
-
-MISNAMED = "misnamed-file"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +25,7 @@ class Source:
 
     def label(self, examined: Verdict) -> Verdict:
         """The verdict as this upload's: one that is reused tells where an earlier upload found the file."""
-        problems = tuple(problem for problem in examined.problems if problem.code != MISNAMED)
+        problems = tuple(problem for problem in examined.problems if problem.code != "misnamed-file")
         return replace(
             examined, carried_from=self.verdict.carried_from, problems=(*problems, *self.verdict.problems)
         )
@@ -65,15 +62,8 @@ def gather(
 
 
 def _carried(source: Source, lender: int, own: Report) -> Source:
-    verdict = replace(source.verdict, carried_from=lender)
-    if near := misnamed_answer(verdict.dataset, own.ignored):
-        message = (
-            f"'{near}' is not read, so {verdict.dataset} comes from submission {lender}. "
-            f"If it is your new answer, name it after the dataset."
-        )
-        warning = Problem(Severity.WARNING, MISNAMED, "", None, message)
-        verdict = replace(verdict, problems=(*verdict.problems, warning))
-    return replace(source, verdict=verdict)
+    problems = (*source.verdict.problems, *misnamed(source.verdict.dataset, own.ignored))
+    return replace(source, verdict=replace(source.verdict, carried_from=lender, problems=problems))
 
 
 def _in_neither(missing: Verdict) -> Verdict:
