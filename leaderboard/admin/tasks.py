@@ -135,7 +135,13 @@ class TaskAdmin(TaskPartAdmin[Task]):
         return request.user.is_staff
 
     def get_fieldsets(self, request: HttpRequest, obj: Task | None = None) -> Any:
-        fields = [("title", "slug"), "description", "terms", ("primary", "approval", "max_systems")]
+        fields = [
+            ("title", "slug"),
+            "description",
+            "terms",
+            "citation",
+            ("primary", "approval", "max_systems"),
+        ]
         if obj is None:
             note = "It starts with an LLM and an Unconstrained track. Only you see it until you list it."
             return [(None, {"fields": fields, "description": note})]

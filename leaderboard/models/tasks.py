@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
+from leaderboard import bibtex
 from leaderboard.models.markdown import MarkdownField
 from scoring.formats import Format
 from scoring.settings import ALLOWED_SETTINGS, SETTINGS, Rules
@@ -21,6 +22,13 @@ class Task(models.Model):
     title = models.CharField(max_length=200)
     description = MarkdownField(blank=True, help_text="Markdown, shown at the top of the task's page.")
     terms = MarkdownField(blank=True, help_text="Markdown. Each participant accepts these on joining.")
+    citation = models.TextField(
+        "how to cite",
+        blank=True,
+        default="",
+        validators=[bibtex.validate],
+        help_text="BibTeX, or a reference in plain text. Empty: the task's title, year and address.",
+    )
     primary = models.CharField(
         "primary setting",
         max_length=20,

@@ -23,7 +23,7 @@ FORMAT = 1
 # The keys that are a model's fields, with their TOML types.
 FIELDS: dict[type[models.Model], dict[str, type]] = {
     Task: {
-        **dict.fromkeys(("slug", "title", "description", "terms", "primary", "approval"), str),
+        **dict.fromkeys(("slug", "title", "description", "terms", "citation", "primary", "approval"), str),
         "max_systems": int,
         "listed": bool,
         "archived": bool,

@@ -75,8 +75,8 @@ def remove_organizer(task: Task, user: User, *, actor: User | None) -> None:
 
 @transaction.atomic
 def clone_task(task: Task, *, slug: str, title: str, with_data: bool, actor: User) -> Task:
-    """An unlisted copy whose dates are a year later. Teams and results stay behind."""
-    clone = save_valid(copy_of(task, slug=slug, title=title, listed=False, archived=False))
+    """An unlisted copy whose dates are a year later. Teams, results and the citation stay behind."""
+    clone = save_valid(copy_of(task, slug=slug, title=title, citation="", listed=False, archived=False))
     clone.organizers.set([*task.organizers.all(), actor])
     parts = (task.pages, task.tracks, task.fact_fields, task.dataset_groups, task.editions)
     for part in [*(row for rows in parts for row in rows.all()), *editions.successors(task)]:

@@ -20,6 +20,14 @@ Multilingual Coreference Resolution: Can LLMs Dethrone Traditional Approaches?* 
 of that paper's authors and of the task's participants. Ranks, and whatever is labelled as derived here, are
 worked out on this site from those rounded figures. The rows from 2023 and 2024 were scored on CorefUD 1.1
 and 1.2, so they are not directly comparable with the rest.
+
+**CorPipeEnsemble won**, with a CoNLL F1 of 75.84. LLM-GLaRef-CRAC25 led the LLM track, with 62.96.
+
+Michal Novák, Miloslav Konopík, Anna Nedoluzhko, Martin Popel, Ondřej Pražák, Jakub Sido, Milan Straka,
+Zdeněk Žabokrtský and Daniel Zeman. 2025. [Findings of the Fourth Shared Task on Multilingual Coreference
+Resolution: Can LLMs Dethrone Traditional Approaches?](https://aclanthology.org/2025.crac-1.9/) In
+*Proceedings of the Eighth Workshop on Computational Models of Reference, Anaphora and Coreference*,
+pages 95–118, Suzhou, China. Association for Computational Linguistics.
 """
 # Each edition's name, its two rows in Table 6 if any, and the gain in per cent that the paper gives.
 EDITIONS = (
@@ -40,7 +48,9 @@ def add_editions(task: Task, phase: Phase) -> None:
 @transaction.atomic
 def install_crac_2025() -> Task:
     """Create the archived task, unless it exists."""
-    defaults = {"title": "CRAC 2025", "description": DESCRIPTION, "archived": True}
+    folder = files("leaderboard.published") / "crac2025"
+    paper = (folder / "findings.bib").read_text(encoding="utf-8")
+    defaults = {"title": "CRAC 2025", "description": DESCRIPTION, "citation": paper, "archived": True}
     task, created = Task.objects.get_or_create(slug=SLUG, defaults=defaults)
     if not created:
         return task
@@ -50,7 +60,7 @@ def install_crac_2025() -> Task:
         slug="test", name="Test results", opens=timezone.now(), visibility=Phase.Visibility.PUBLIC
     )
     for name in ("main.csv", "per-dataset.csv", "metrics.csv", "zeros.csv"):
-        data = (files("leaderboard.published") / "crac2025" / name).read_bytes()
+        data = (folder / name).read_bytes()
         import_published(phase, data, name, citation=CITATION, actor=None)
     add_editions(task, phase)
     phase.published_at = timezone.now()
