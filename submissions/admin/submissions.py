@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
+from django.template.loader import render_to_string
 
 from leaderboard import mail
 from leaderboard.access import ORGANIZER
@@ -19,6 +20,7 @@ from leaderboard.templatetags.site import score
 from leaderboard.times import exact
 from leaderboard.views.responses import refusal_as_message
 from submissions import intake
+from submissions.intake import bases
 from submissions.models import Submission
 from submissions.rules import counted_run
 
@@ -30,7 +32,7 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
         ("received", "state", "primary_score", "counts"),
         ("file_name", "note", "reason"),
     ]
-    readonly_fields = [name for row in fields for name in row]
+    readonly_fields = [*(name for row in fields for name in row), "origins"]
     list_display = ["__str__", "team", "system", "state", "primary_score", "counts", "phase", "received"]
     list_filter = [TaskFilter, PhaseFilter, "status", "run__standing", TeamFilter]
     list_select_related = ["phase__task", "team", "system", "run__result"]
@@ -38,6 +40,13 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
     actions = ["retry"]
     editable = False
     when_empty = "No submission here."
+
+    def get_fields(self, request: HttpRequest, obj: Submission | None = None) -> Any:
+        return [*self.fields, "origins"] if obj and obj.base else self.fields
+
+    @admin.display(description="Datasets came from")
+    def origins(self, submission: Submission) -> str:
+        return render_to_string("submissions/origins.html", {"report": submission.report})
 
     def links(self, row: Submission) -> list[Link]:
         return [Link("Verdicts, scores and files", row.get_absolute_url())]
@@ -154,6 +163,11 @@ class Withdraw(_StandingStep):
 class Disqualify(_StandingStep):
     slug, label, standing = "disqualify", "Disqualify", Run.Standing.DISQUALIFIED
     intro = "For a breach of the rules. The run leaves the leaderboard; the system's other runs still count."
+
+    def details(self) -> dict[str, Any]:
+        later = bases.borrowers(self.subject)
+        valid = [each for each in later if each.run and each.run.standing == Run.Standing.VALID]
+        return super().details() | {"borrowers": valid}
 
 
 class Reinstate(_StandingStep):

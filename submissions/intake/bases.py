@@ -41,6 +41,14 @@ def admit(phase: Phase, team: Team, base_id: int | None, *, track: Track, move_h
     return [Lender(submission=base.pk, blob=base.blob, file_name=base.file_name), *earlier]
 
 
+def borrowers(source: Submission) -> list[Submission]:
+    """The scored submissions that have a file of this one's zip, directly or through other bases."""
+    if source.team is None:
+        return []
+    later = candidates(source.phase, source.team).filter(pk__gt=source.pk).exclude(lenders=[])
+    return [each for each in later.iterator(50) if source.pk in each.report.origins]
+
+
 def _find(phase: Phase, team: Team, pk: int) -> Submission:
     base = team.submissions.filter(pk=pk).select_related("phase", "run", "system__track").first()
     if base is None:

@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from leaderboard import access
-from leaderboard.models import Phase, Team
+from leaderboard.models import Phase, Run, Team
 from leaderboard.participants import systems
 from leaderboard.preconditions import Seen
 from leaderboard.storage import files
@@ -21,9 +21,12 @@ from leaderboard.views.responses import SignedInRequest, refusal_on
 from scoring.formats import Format
 from scoring.settings import Rules
 from submissions import intake
-from submissions.intake import pages, repeats
+from submissions.intake import bases, pages, repeats
+from submissions.models import Submission
 from submissions.rules import deadlines, quotas
 from submissions.views.system_field import known_systems
+
+LISTED_BASES = 50
 
 
 class UploadForm(Form):
@@ -40,6 +43,12 @@ class UploadForm(Form):
         widget=forms.TextInput(attrs={"list": "systems", "autocomplete": "off"}),
     )
     track = forms.ChoiceField()
+    # No ChoiceField: for an id that is not listed, intake says why it cannot be a base.
+    base = forms.IntegerField(
+        required=False,
+        help_text="Optional. Datasets that your zip lacks are taken from this submission.",
+        widget=forms.Select,
+    )
     note = forms.CharField(
         max_length=200, required=False, help_text="Optional. Your team and the organizers see it."
     )
@@ -72,6 +81,22 @@ class UploadForm(Form):
         undecided = [("", "Choose…")] if len(choices) > 1 else []
         self.fields["track"] = forms.ChoiceField(choices=undecided + choices)
 
+    def offer_bases(self, phase: Phase, asked: str) -> None:
+        """`asked` is the id in a “Use as base” link. That submission's choices become the form's."""
+        scored = bases.candidates(phase, self.team).defer("report_data")
+        listed = list(scored[:LISTED_BASES])
+        if asked.isdecimal() and len(asked) < 19 and (base := scored.filter(pk=asked).first()):
+            assert base.system
+            listed += [] if base in listed else [base]
+            self.initial.update(
+                base=base.pk,
+                system=base.system.name,
+                track=base.system.track.slug,
+                move_heads=base.move_heads,
+            )
+        choices = [("", "None: the zip has every dataset"), *((each.pk, _label(each)) for each in listed)]
+        self.fields["base"].widget = forms.Select(choices=choices) if listed else forms.HiddenInput()
+
     @property
     def is_check(self) -> bool:
         return "check" in self.data
@@ -86,6 +111,7 @@ class UploadForm(Form):
         data = self.cleaned_data
         # The Back button brings an old key back, so it stands for this very upload only.
         terms = [self.is_check, *(data[name] for name in ("track", "system", "partial", "move_heads"))]
+        terms += [data["base"]] if data["base"] else []
         blob = files.digest_of(data["file"])
         content = uuid.uuid5(
             uuid.NAMESPACE_OID, ascii([*terms, blob, repeats.times_given_back(self.team, blob)])
@@ -97,8 +123,17 @@ class UploadForm(Form):
             partial=data["partial"],
             move_heads=data["move_heads"],
             note=data["note"],
+            base=data["base"],
             idempotency_key=f"{data['key']}-{content.hex}" if data["key"] else "",
         )
+
+
+def _label(base: Submission) -> str:
+    assert base.system
+    assert base.run
+    standing = "" if base.run.standing == Run.Standing.VALID else base.run.standing
+    parts = (str(base), f"{base.system.name} ({base.system.track})", standing, base.note or base.file_name)
+    return " · ".join(filter(None, parts))
 
 
 def _take(request: SignedInRequest, phase: Phase, form: UploadForm, seen: Seen | None) -> str:
@@ -123,6 +158,7 @@ def upload(request: SignedInRequest, task: str, phase: str) -> HttpResponse:
         return redirect("create-team", task)
     has_heads = found.rules is Rules.COREFUD
     form = UploadForm(request.POST or None, request.FILES or None, team, has_heads=has_heads)
+    form.offer_bases(found, request.GET.get("base", ""))
     guard = Guard(request.POST)
     if form.is_valid():
         with refusal_on(form), guard.asking():

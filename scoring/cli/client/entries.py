@@ -29,11 +29,13 @@ class Entry:
     partial: bool
     move_heads: bool
     note: str
+    base: int | None = None
 
     @property
     def fields(self) -> dict[str, str]:
         flags = {"partial": str(self.partial).lower(), "move_heads": str(self.move_heads).lower()}
-        return {"track": self.track, "system": self.system, "note": self.note, **flags}
+        base = {"base": str(self.base)} if self.base else {}
+        return {"track": self.track, "system": self.system, "note": self.note, **flags, **base}
 
 
 def same_name(first: str, second: str) -> bool:
@@ -75,10 +77,10 @@ def already_submitted(entry: Entry, earlier: Sequence[Json]) -> Json | None:
     ]
     # Where the latest run counts, sending older answers again is how a team goes back to them.
     for row in standing if entry.place.phase["counted"] == "best" else standing[:1]:
-        sent = (row["sha256"], row["track"], row["move_heads"])
+        sent = (row["sha256"], row["track"], row["move_heads"], row.get("base"))
         # One that is pending without `partial` may yet be rejected where this one would be scored.
         may_differ = entry.partial and not row["partial"] and row["status"] != "scored"
-        if sent == (entry.package.sha256, entry.track, entry.move_heads) and not may_differ:
+        if sent == (entry.package.sha256, entry.track, entry.move_heads, entry.base) and not may_differ:
             return row
     return None
 

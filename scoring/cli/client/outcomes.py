@@ -2,8 +2,8 @@
 
 import time
 
-from scoring.cli.client.site import Json, Site
-from scoring.cli.client.terminal import cite, figure, note, say, some_of, table
+from scoring.cli.client.site import Json, Refusal, Site
+from scoring.cli.client.terminal import Failure, cite, figure, note, say, some_of, table
 from scoring.cli.reporting import print_json
 
 PENDING = ("queued", "running")
@@ -12,6 +12,15 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.25, 3.0
 
 def title(submission: Json) -> str:
     return f"{'Check' if submission['is_check'] else 'Submission'} {submission['id']}"
+
+
+def fetch(site: Site, id: int) -> Json:
+    try:
+        return site.get(f"submissions/{id}/")
+    except Refusal as refusal:
+        if refusal.status == 404:
+            raise Failure(f"Your teams have no submission {id}.") from refusal
+        raise
 
 
 def wait(site: Site, submission: Json) -> Json:
@@ -33,7 +42,7 @@ def show(site: Site, submission: Json, *, as_json: bool) -> int:
     else:
         for line in findings(submission):
             say(line)
-        _print_datasets(submission["datasets"], submission["scores"])
+        _print_datasets(submission["datasets"], submission["scores"], has_base=bool(submission.get("base")))
         say(f"{title(submission)}: {_state(submission)}")
         say(site.address + submission["page_url"])
         cite(sorted(submission.get("signatures", {}).values()))
@@ -52,6 +61,8 @@ def findings(submission: Json) -> list[str]:
             lines.append(
                 f"{name}: repaired {repair['count']:,}×: {repair['description'].rstrip('.')}{example}"
             )
+    if submission.get("same_as_base"):
+        lines.append(f"warning: nothing is new, since submission {submission['base']} has the same files")
     if submission["ignored"]:
         lines.append(f"ignored: {some_of(submission['ignored'])}")
     return lines
@@ -62,7 +73,7 @@ def _problem(problem: Json, dataset: str) -> str:
     return f"{place}{': ' if place else ''}{problem['severity']}: {problem['message']} [{problem['code']}]"
 
 
-def _print_datasets(datasets: Json, average: Json) -> None:
+def _print_datasets(datasets: Json, average: Json, *, has_base: bool) -> None:
     if not datasets:
         return
     # The site's JSON may come back in any order.
@@ -71,12 +82,22 @@ def _print_datasets(datasets: Json, average: Json) -> None:
     def figures(scores: Json) -> list[str]:
         return [figure(scores.get(setting, {}).get("conll")) for setting in settings]
 
-    rows = [[name, verdict["state"], *figures(verdict["scores"])] for name, verdict in datasets.items()]
+    heads = ["dataset", "verdict", *["from"] * has_base]
+    rows = [
+        [name, verdict["state"], *([_origin(verdict)] if has_base else []), *figures(verdict["scores"])]
+        for name, verdict in datasets.items()
+    ]
     if average:
-        rows.append(["macro-average", "", *figures(average)])
-    table(["dataset", "verdict", *settings], rows, text_columns=range(2))
+        rows.append(["macro-average", *[""] * (len(heads) - 1), *figures(average)])
+    table([*heads, *settings], rows, text_columns=range(len(heads)))
     if average and (lacking := [name for name, verdict in datasets.items() if not verdict["scores"]]):
         say(f"No result, and counted as 0 in the average: {some_of(lacking)}")
+
+
+def _origin(verdict: Json) -> str:
+    if verdict["carried_from"]:
+        return f"submission {verdict['carried_from']}"
+    return "" if verdict["state"] == "missing" else "this upload"
 
 
 def _state(submission: Json) -> str:

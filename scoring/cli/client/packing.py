@@ -13,7 +13,7 @@ from typing import BinaryIO
 from scoring.cli.client.terminal import Failure, note, some_of
 from scoring.formats import Format
 from scoring.inputs.archives import open_folder
-from scoring.inputs.file_names import find_answers, is_data_file, is_stray
+from scoring.inputs.file_names import find_answers, is_data_file, is_stray, misnamed
 from scoring.inputs.zips import write_zip
 from scoring.problems import Refused
 from scoring.tables.render.terminal import plain
@@ -29,7 +29,7 @@ class Package:
 
 
 @contextmanager
-def packed(path: Path, datasets: Sequence[str]) -> Iterator[Package]:
+def packed(path: Path, datasets: Sequence[str], *, has_base: bool = False) -> Iterator[Package]:
     """A zip goes as it is. Of a folder, only the answer files leave this machine."""
     if not path.is_dir() and not is_data_file(path.name):
         if not path.is_file():
@@ -41,9 +41,10 @@ def packed(path: Path, datasets: Sequence[str]) -> Iterator[Package]:
         try:
             if path.is_dir():
                 folder = open_folder(path)
-                write_zip(file, ((name, folder.read(name)) for name in _chosen(path, folder.names, datasets)))
+                chosen = _chosen(path, folder.names, datasets, has_base)
+                write_zip(file, ((name, folder.read(name)) for name in chosen))
             else:
-                [name] = _chosen(path, [plain(path.name)], datasets)
+                [name] = _chosen(path, [plain(path.name)], datasets, has_base)
                 write_zip(file, [(name, path.read_bytes())])
         except Refused as refused:
             raise Failure(str(refused)) from refused
@@ -54,7 +55,7 @@ def _answer_files(names: Sequence[str], datasets: Sequence[str]) -> list[str]:
     return sorted(set(names) - set(find_answers(names, datasets).ignored))
 
 
-def _chosen(path: Path, names: Sequence[str], datasets: Sequence[str]) -> list[str]:
+def _chosen(path: Path, names: Sequence[str], datasets: Sequence[str], has_base: bool) -> list[str]:
     found, chosen = find_answers(names, datasets), _answer_files(names, datasets)
     if not chosen:
         raise Failure(f"{path} holds no answer. {found.problems[datasets[0]].message}")
@@ -62,7 +63,11 @@ def _chosen(path: Path, names: Sequence[str], datasets: Sequence[str]) -> list[s
         note(f"Left out: {some_of(left_out)}")
     # The site will not see those names, so its messages cannot point at a misnamed file.
     for dataset, problem in find_answers(chosen, datasets).problems.items():
-        if found.problems[dataset] != problem:
+        if has_base and problem.code == "missing-dataset":
+            # Nothing else would stop an attempt from being used on the old answer.
+            if warnings := misnamed(dataset, found.ignored):
+                raise Failure(f"{warnings[0].message} Nothing was sent.")
+        elif found.problems[dataset] != problem:
             note(found.problems[dataset].message)
     return chosen
 

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Sequence
 
 from scoring.cli.client import outcomes, selection, terminal
-from scoring.cli.client.site import BRIEF, PERSISTENT, Json, Refusal, Site, connect
-from scoring.cli.client.terminal import Failure, WrongCall, moment, say
+from scoring.cli.client.site import BRIEF, PERSISTENT, Json, Site, connect
+from scoring.cli.client.terminal import WrongCall, moment, say
 from scoring.cli.reporting import print_json
 
 LISTED = 20
@@ -34,12 +34,7 @@ def main(argv: Sequence[str]) -> int:
 
 def _one(options: argparse.Namespace) -> int:
     with connect(signed_in=True, delays=PERSISTENT if options.wait else BRIEF) as site:
-        try:
-            submission = site.get(f"submissions/{options.id}/")
-        except Refusal as refusal:
-            if refusal.status == 404:
-                raise Failure(f"Your teams have no submission {options.id}.") from refusal
-            raise
+        submission = outcomes.fetch(site, options.id)
         if options.wait:
             submission = outcomes.wait(site, submission)
         return outcomes.show(site, submission, as_json=options.json)

@@ -19,6 +19,7 @@ system are not counted twice.
 
 examples:
   corefboard submit answers/ --track llm --system my-model --wait
+  corefboard submit es_ancora.txt --base 42 --wait
   corefboard submit answers.zip --check-only
 
 Exit status: 0 received (with --wait: scored), 1 refused or rejected, 2 wrong call."""
@@ -32,6 +33,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--track", help="the track's short name (default: the system's, or the only one possible)")
     add("--system", type=utf8, help="the system's name, created on first use (default: your only one)")
     add("--note", type=utf8, default="", help="a remark for your team and the organizers")
+    add(
+        "--base",
+        type=int,
+        metavar="ID",
+        help="take the datasets that are left out from this scored submission of your team; "
+        "its task, phase, track, system and --move-heads become the defaults",
+    )
     add("--wait", action="store_true", help="wait for the result and print it")
     add("--partial", action="store_true", help="score it even if datasets are missing or refused (as 0)")
     add("--move-heads", action="store_true", help="derive heads from the input's dependency trees")
@@ -50,11 +58,13 @@ def main(argv: Sequence[str]) -> int:
 def _run(options: argparse.Namespace) -> int:
     with connect(signed_in=True, delays=PERSISTENT) as site:
         teams = selection.own_teams(site)
+        if options.base is not None:
+            _follow_base(site, options)
         place = selection.find_place(site, options, teams)
         task = place.task["slug"]
         if task not in teams:
             raise Failure(f"You have no team in {task}. Create or join one at {site.address}/tasks/{task}/")
-        with packing.packed(options.path, _datasets(place)) as package:
+        with packing.packed(options.path, _datasets(place), has_base=options.base is not None) as package:
             entry = _entry(options, place, package, site.all(f"tasks/{task}/systems/"))
             if options.check_only:
                 outcome = entries.check(site, entry)
@@ -66,6 +76,16 @@ def _run(options: argparse.Namespace) -> int:
     if outcome["status"] in outcomes.PENDING:
         note(f"Follow it with: corefboard status {outcome['id']} --wait")
     return status
+
+
+def _follow_base(site: Site, options: argparse.Namespace) -> None:
+    """Fill in the options that were not given. Whether it may be a base is for the site to say."""
+    base = outcomes.fetch(site, options.base)
+    if "base" not in base:
+        # It would ignore the field, and with --partial count the other datasets as 0.
+        raise Failure("This site's release of corefboard takes no base. Submit every dataset.")
+    for name in ("task", "phase", "track", "system", "move_heads"):
+        setattr(options, name, getattr(options, name) or base[name])
 
 
 def _datasets(place: Place) -> list[str]:
@@ -96,6 +116,7 @@ def _entry(options: argparse.Namespace, place: Place, package: packing.Package, 
         partial=options.partial,
         move_heads=options.move_heads,
         note=options.note,
+        base=options.base,
     )
 
 
@@ -111,6 +132,11 @@ def _submit(site: Site, entry: Entry, team: str, options: argparse.Namespace) ->
         if checked["status"] == "rejected":
             note("Nothing was submitted.")
             return checked
+        if checked.get("same_as_base") and not options.again:
+            raise Failure(
+                f"Submission {entry.base} already has these very files, so nothing was submitted. "
+                "(--again submits them anew.)"
+            )
         if not options.wait:
             for line in outcomes.findings(checked):
                 note(line)
