@@ -24,5 +24,11 @@ def exact(instant: datetime, zone: timezone = UTC) -> str:
     return instant.astimezone(zone).strftime("%Y-%m-%d %H:%M:%S %Z")
 
 
+def brief(instant: datetime, zone: timezone = AOE) -> str:
+    """Such as "3 Jun 2027, 23:59". The seconds go where they are those of a minute's start or end."""
+    local = instant.astimezone(zone)
+    return f"{local.day} {local:%b %Y, %H:%M}" + ("" if local.second in (0, 59) else f"{local::%S}")
+
+
 def in_both_zones(deadline: datetime) -> str:
     return f"{exact(deadline, AOE)} ({exact(deadline)})"

@@ -44,7 +44,7 @@ ROUTES = """
     api-submissions api-submission api-upload api-restored api-choose api-schema api-docs api-me api-tokens
     api-token api-join api-tasks api-task api-team api-invite api-leave api-systems api-system api-download
     terms api-terms
-    api-leaderboard remove-member api-remove-member errors errors-file api-errors
+    api-leaderboard remove-member api-remove-member errors errors-file api-errors system-page
 """
 GOLD_MARK, FOREIGN_MARK, OWN_MARK, QUOTE_MARK = "goldmark", "foreignmark", "ownmark", "quotemark"
 ERROR_TABLES = ["kinds", "datasets", "upos", "examples"]

@@ -15,6 +15,7 @@ from leaderboard.results.signatures import signatures_of
 from leaderboard.storage import files
 from leaderboard.tables.analysed import analysed, failed
 from leaderboard.tables.board import Board
+from leaderboard.tables.facts import is_blank
 from leaderboard.tables.omitting import omissions, tables_of
 from scoring.tables.render import FORMATS
 
@@ -24,7 +25,7 @@ SIGNATURES_VERSION = 1
 def findings_zip(board: Board) -> bytes:
     """Raises Pending until the analyses are made."""
     analysed(board)
-    tables = tables_of(board)
+    tables = [table for table in tables_of(board) if not is_blank(table)]
     members = {
         f"tables/{table.name}.{extension}": kind.render(table)
         for table in tables

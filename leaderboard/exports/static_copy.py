@@ -31,7 +31,7 @@ def static_zip(board: Board) -> bytes:
         "signatures.json": signatures_json(board)
     }
     for name, table in (tables | by_track).items():
-        context = frame | {"page": name, "table": table, "html": to_html(table)}
+        context = frame | {"page": name, "table": table, "html": to_html(table, on_site=False)}
         members[f"{name}.html"] = render_to_string("results/export/static.html", context)
         members |= {f"tables/{table.name}.{ext}": kind.render(table) for ext, kind in FORMATS.items()}
     drawings = [drawing(chart) for chart in charts(board, analyses=True)]

@@ -25,6 +25,11 @@ def guess_language(name: str) -> str:
     return match[1] if match and (match[1] in _LANGUAGES or "_" in match[0]) else ""
 
 
+def language_name(code: str) -> str:
+    """In English. A code that is not known stands for itself."""
+    return _LANGUAGES.get(code.lower(), code)
+
+
 def guess_label(name: str) -> str:
     code = guess_language(name)
     if code not in _LANGUAGES:

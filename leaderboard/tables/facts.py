@@ -3,12 +3,16 @@
 from dataclasses import replace
 
 from leaderboard import times
+from leaderboard.models import FactField
 from leaderboard.results.ranking import Standing
 from leaderboard.results.signatures import signature_of
 from leaderboard.tables import rows
 from leaderboard.tables.board import Board
 from scoring.tables import signing
 from scoring.tables.table import Cell, Column, Row, Section, Style, Table
+
+# The columns of system, team and track.
+_BEFORE_ANSWERS = 3
 
 
 def fact_sheet(board: Board, part: str) -> Table:
@@ -19,7 +23,7 @@ def fact_sheet(board: Board, part: str) -> Table:
     def row(standing: Standing) -> Row:
         system = standing.system
         cells = (
-            Cell(board.label(standing), link=system.url),
+            rows.name_cell(board, system, board.label(standing)),
             Cell(system.team.name if system.team else None),
             Cell(system.track.name),
             *(Cell(system.facts.get(field.slug) or None) for field in fields),
@@ -37,6 +41,12 @@ def fact_sheet(board: Board, part: str) -> Table:
         (Section(tuple(map(row, described))),),
         why_empty="No system here has such a fact sheet." if board.standings else board.why_empty,
     )
+
+
+def is_blank(table: Table) -> bool:
+    """Whether this is a fact sheet's table in which no system has answered anything."""
+    answers = (cell for row in table.rows for cell in row.cells[_BEFORE_ANSWERS:])
+    return table.name in FactField.Table.values and not any(cell.value for cell in answers)
 
 
 def signatures(board: Board) -> Table:

@@ -27,13 +27,14 @@ _TONES = {
 }
 
 
-def to_html(table: Table) -> SafeString:
+def to_html(table: Table, *, on_site: bool = True) -> SafeString:
+    """Away from the site, a name links to its paper or code, since its page is not there."""
     if not table.rows:
         return mark_safe(f'<p class="empty">{escape(table.why_empty)}</p>')
-    return mark_safe("\n".join([*_table(table), *_notes(table)]))
+    return mark_safe("\n".join([*_table(table, on_site), *_notes(table)]))
 
 
-def _table(table: Table) -> Iterator[str]:
+def _table(table: Table, on_site: bool) -> Iterator[str]:
     shown, marks, heat = table.shown, table.marks, _heat_scale(table)
     columns = [table.columns[place] for place in shown]
     classes = _classes(columns)
@@ -49,7 +50,7 @@ def _table(table: Table) -> Iterator[str]:
             yield f'<tr class="section"><th scope="rowgroup" colspan="{len(columns)}">{title}</th></tr>'
         for row in section.rows:
             cells = (
-                _name(row.cells[place], row, marks)
+                _name(row.cells[place], row, marks, on_site)
                 if column.style is Style.NAME
                 else _cell(row.cells[place], column, kind, heat)
                 for place, column, kind in zip(shown, columns, classes, strict=True)
@@ -88,9 +89,10 @@ def _heading(column: Column) -> str:
     return escape(column.label).replace("_", "_<wbr>")
 
 
-def _name(cell: Cell, row: Row, marks: Sequence[Mark]) -> str:
+def _name(cell: Cell, row: Row, marks: Sequence[Mark], on_site: bool) -> str:
     badges = "".join(" " + _badge(mark, row.notes) for mark in row.marks if mark in marks)
-    return f'<th scope="row" class="name">{_text(cell)}{badges}</th>'
+    name = _text(cell._replace(link=cell.page) if on_site and cell.page else cell)
+    return f'<th scope="row" class="name">{name}{badges}</th>'
 
 
 def _text(cell: Cell) -> str:
@@ -98,6 +100,8 @@ def _text(cell: Cell) -> str:
 
 
 def _linked(text: str, cell: Cell) -> str:
+    if cell.page and cell.link == cell.page:
+        return f'<a href="{escape(cell.page)}">{text}</a>'
     if cell.link.lower().startswith(("https://", "http://", "/")):
         return f'<a href="{escape(cell.link)}" rel="nofollow ugc">{text}</a>'
     return text

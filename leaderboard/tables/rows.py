@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
+from django.urls import reverse
+
 from leaderboard.models import System
 from leaderboard.published import stored
 from leaderboard.results.ranking import Standing
@@ -41,13 +43,21 @@ def particulars(standing: Standing) -> tuple[str, ...]:
     return (*lacking, *([f"scored on {result.other_data}"] if result.other_data else []))
 
 
+def page_of(board: Board, system: System) -> str:
+    return reverse("system-page", args=[board.phase.task.slug, system.pk])
+
+
+def name_cell(board: Board, system: System, name: str) -> Cell:
+    return Cell(name, link=system.url, page=page_of(board, system))
+
+
 def system_row(
     board: Board, standing: Standing, cells: Iterable[Cell], *more_marks: Mark, derived: bool = False
 ) -> Row:
     """`derived` says that the cells are worked out from the result's figures, and so were never published."""
     system = standing.system
     own = (Mark.DERIVED if derived and mark is Mark.PUBLISHED else mark for mark in marks(board, standing))
-    name = Cell(board.label(standing), link=system.url)
+    name = name_cell(board, system, board.label(standing))
     about = (Cell(system.team.name if system.team else None), Cell(system.track.slug), Cell(system.kind))
     signature = signature_of(standing.result, board.setting)
     notes = particulars(standing)

@@ -44,7 +44,7 @@ def leaderboard(board: Board) -> Table:
         system = standing.system
         cells = (
             Cell(standing.rank),
-            Cell(system.name, link=system.url),
+            rows.name_cell(board, system, system.name),
             rows.average_cell(board, standing),
             Cell(system.team.name if system.team else None),
             Cell(system.track.name),

@@ -1,35 +1,44 @@
 """The list of tasks, and a task's home, pages and downloads."""
 
+from django.db.models import prefetch_related_objects
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from leaderboard import access
+from leaderboard.models import Task
 from leaderboard.organizing import disclosures
 from leaderboard.storage import files
+from leaderboard.tables import front
 from leaderboard.views.responses import attachment
+from leaderboard.views.schedule import Schedule
+from scoring.settings import Setting
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     tasks = access.visible_tasks(request.user).prefetch_related("phases")
-    return render(request, "home.html", {"tasks": tasks})
+    return render(request, "home.html", {"tasks": [_summary(request.user, task) for task in tasks]})
 
 
 @require_safe
 def task_home(request: HttpRequest, task: str) -> HttpResponse:
     found = access.get_task(request.user, task)
-    phases = []
-    for phase in found.phases.prefetch_related("downloads"):
-        sight = access.sight(request.user, phase)
-        phases.append((phase, [download for download in phase.downloads.all() if sight.allows(download)]))
-    context = {
-        "task": found,
-        "phases": phases,
-        "team": access.team_of(request.user, found),
-        "manages": access.manages(request.user, found),
+    prefetch_related_objects([found], "phases__downloads", "tracks")
+    context = {"title_tag": "h1", "manages": access.manages(request.user, found)}
+    return render(request, "tasks/task.html", _summary(request.user, found) | context)
+
+
+def _summary(user: access.Reader, task: Task) -> dict[str, object]:
+    phases, team = list(task.phases.all()), access.team_of(user, task)
+    return {
+        "task": task,
+        "team": team,
+        "setting": Setting.parse(task.primary),
+        "schedule": Schedule.of(task, team),
+        "data": front.data({phase: access.sight(user, phase) for phase in phases}),
+        "leaders": front.leaders(phases),
     }
-    return render(request, "tasks/task.html", context)
 
 
 @require_safe

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from leaderboard.views import accounts, announcements, tasks
+from leaderboard.views import accounts, announcements, systems, tasks
 from leaderboard.views.terms import terms_page
 
 urlpatterns = [
@@ -13,6 +13,7 @@ urlpatterns = [
     # Not news/ itself, which may be a phase.
     path("tasks/<slug:task>/news.atom", announcements.feed, name="news-feed"),
     path("tasks/<slug:task>/news/<int:pk>/", announcements.announcement, name="announcement"),
+    path("tasks/<slug:task>/systems/<int:pk>/results/", systems.system_page, name="system-page"),
     path("tasks/<slug:task>/pages/<slug:slug>/", tasks.page, name="page"),
     path("tasks/<slug:task>/<slug:phase>/downloads/<slug:slug>/", tasks.download, name="download"),
     path("tasks/<slug:task>/<slug:phase>/", include("leaderboard.views.results.urls")),

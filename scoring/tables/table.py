@@ -41,6 +41,8 @@ class Cell(NamedTuple):
     link: str = ""
     # The decimals that a figure was published with. They hold in every format.
     digits: int | None = None
+    # Its page on the site, which a table links in place of `link` while it is shown there.
+    page: str = ""
 
 
 class Mark(Enum):

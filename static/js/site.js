@@ -7,7 +7,8 @@ const localTime = new Intl.DateTimeFormat("en-GB", {
 
 function timeLeft(instant) {
   const minutes = Math.floor((instant - Date.now()) / 60000);
-  if (minutes < 0) return "";
+  // Nobody counts the days to a date that is a season away.
+  if (minutes < 0 || minutes > 100 * 1440) return "";
   if (minutes < 60) return minutes ? `in ${minutes} min` : "in under a minute";
   if (minutes < 48 * 60) return `in ${Math.floor(minutes / 60)} h ${minutes % 60} min`;
   return `in ${Math.floor(minutes / 1440)} days`;
@@ -16,6 +17,9 @@ function timeLeft(instant) {
 function showTimes() {
   for (const time of document.querySelectorAll("time[data-local]")) {
     time.textContent = localTime.format(new Date(time.dateTime));
+  }
+  for (const element of document.querySelectorAll("[data-left]")) {
+    element.textContent = timeLeft(new Date(element.dataset.left));
   }
   for (const element of document.querySelectorAll("[data-deadline]")) {
     const instant = new Date(element.dataset.deadline);

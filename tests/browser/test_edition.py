@@ -112,7 +112,9 @@ def test_an_edition_from_sign_up_to_published_results(site, visitor):
     task_page, phase_page = prepare_the_edition(organizer)
 
     ada.goto("/tasks/crac/")
-    expect(ada.locator("[data-deadline]").last).to_contain_text(re.compile(r"GMT\+9 your time, in \d+ days"))
+    ada.locator(".next").get_by_role("button", name="AoE").press("Enter")
+    expect(ada.locator(":popover-open [data-deadline]")).to_have_text(re.compile(r"GMT\+9 your time$"))
+    ada.keyboard.press("Escape")
     link(ada, "Take part")
     link(ada, "sign up")
     sign_up(ada, "ada@example.org")

@@ -27,7 +27,8 @@ def test_the_pack_answers_202_until_a_worker_has_made_the_analyses(cast):
     assert "<h1>Almost ready" in get(cast.dev, "findings.zip", headers={"Accept": "text/html"}).text
     worker.drain()
     pack = unzipped(get(cast.dev, "findings.zip").content)
-    assert {f"tables/{name}.{extension}" for name in TABLES for extension in ("tex", "csv")} <= pack.keys()
+    filled = TABLES.keys() - {"techniques", "models", "training"}
+    assert {f"tables/{name}.{extension}" for name in filled for extension in ("tex", "csv")} <= pack.keys()
     assert {"figures/by-dataset.tex", "figures/over-time.html", "figures/precision-recall.tex"} <= pack.keys()
     assert pack["tables/main.csv"] == get(cast.dev, "tables/main.csv").text
     assert json.loads(pack["signatures.json"])["signatures"] == {result.signature: result.signed}

@@ -16,7 +16,7 @@ from tests.leaderboard.props import add_run, get, rows_of
 
 
 def names_on(response):
-    return re.findall(r'class="name"><bdi>(.*?)</bdi>', response.text)
+    return re.findall(r'class="name"><a [^>]*><bdi>(.*?)</bdi>', response.text)
 
 
 def test_the_page_ranks_systems_jointly_and_by_track(cast):

@@ -13,7 +13,7 @@ def test_a_deadline_is_shown_in_aoe_and_in_utc(cast, client):
     cast.dev.closes = datetime(2099, 6, 4, 11, 59, 59, tzinfo=UTC)
     cast.dev.save()
     text = client.get("/tasks/demo/").text
-    assert "2099-06-03 23:59:59 AoE" in text
+    assert text.count("3 Jun 2099, 23:59") == 1 and "Anywhere on Earth" in text
     assert "2099-06-04 11:59:59 UTC" in text
 
 
