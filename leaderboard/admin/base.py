@@ -17,7 +17,7 @@ from leaderboard.admin import edits
 from leaderboard.admin.changing import ChangingAdmin
 from leaderboard.admin.fields import FORM_FIELDS, RowForm
 from leaderboard.admin.filters import is_id
-from leaderboard.admin.links import Link, page_of
+from leaderboard.admin.links import Link, page_of, sent_on
 from leaderboard.admin.site import OrganizerSite
 from leaderboard.admin.steps import Step
 from leaderboard.errors import Invalid
@@ -87,10 +87,7 @@ class SteppedAdmin(ChangingAdmin[M]):
         form = step(cast(SignedInRequest, request), subject, self.admin_site.each_context(request) | frame)
         if form.is_bound:
             if response := form.attempt():
-                # admin.js cannot read where a redirect leads, and following it would use up the messages.
-                if response.status_code == 302 and "X-Keeps-Files" in request.headers:
-                    response.status_code = 204
-                return response
+                return sent_on(request, response)
             # A refused step may have left its changes on the row in memory.
             form.subject = subject = self.get_object(request, str(pk))
         context = {

@@ -1,6 +1,6 @@
 """The admin site. Rights follow from `access.managed_tasks`, not from stored permissions."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from allauth.account.decorators import secure_admin_login
 from django.conf import settings
@@ -11,10 +11,11 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, path
 
 from leaderboard import access
-from leaderboard.admin import markdown
+from leaderboard.admin import markdown, task_imports
 from leaderboard.admin.links import Link, list_of, page_of
 from leaderboard.admin.steps import Group, Step
 from leaderboard.models import Task
+from leaderboard.views.responses import SignedInRequest
 
 # `view_on_site` redirects to any object's address, another task's too. Accounts are allauth's job.
 UNWANTED = ("view_on_site", "autocomplete", "password_change", "password_change_done")
@@ -66,7 +67,14 @@ class OrganizerSite(admin.AdminSite):
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         kept = [url for url in super().get_urls() if getattr(url, "name", "") not in UNWANTED]
-        return [path("markdown/", self.admin_view(markdown.preview), name="markdown"), *kept]
+        return [
+            path("markdown/", self.admin_view(markdown.preview), name="markdown"),
+            path("import-task/", self.admin_view(self.import_view), name="import_task"),
+            *kept,
+        ]
+
+    def import_view(self, request: HttpRequest) -> HttpResponse:
+        return task_imports.page(cast(SignedInRequest, request), self.each_context(request))
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         # The admin's own form would bypass allauth's limits.

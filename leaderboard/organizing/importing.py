@@ -1,15 +1,12 @@
-"""Creating a task from a task.toml folder. Everything is checked before anything is saved."""
+"""Creating a task from a task.toml folder or its zip. Everything is checked before anything is saved."""
 
-import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.files import File
 from django.db import transaction
 
 from leaderboard import audit
@@ -17,17 +14,16 @@ from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Dataset, DatasetGroup, Download, Edition, FactField, Page, Phase, Task, Track
 from leaderboard.models.tasks import why_not_allowed
 from leaderboard.models.validation import save_valid
-from leaderboard.organizing import downloads, editions, post_evaluation, task_file, tasks
+from leaderboard.organizing import downloads, editions, post_evaluation, task_file, task_folders, tasks
 from leaderboard.organizing.gold import contents, rules, sources, work
 from leaderboard.organizing.gold.contents import Contents
 from leaderboard.organizing.gold.preparing import Cap, Order, prepare_dataset
 from leaderboard.organizing.gold.sources import BadFiles
 from leaderboard.organizing.task_file import Table
+from leaderboard.organizing.task_folders import TaskFolder
 from leaderboard.participants import accounts, systems
-from leaderboard.storage import datasets
 from scoring.formats import Format
-from scoring.inputs.archives import Archive, open_folder
-from scoring.problems import Problem, quote
+from scoring.problems import quote
 from scoring.settings import ALLOWED_SETTINGS, Rules
 
 _Part = Page | Track | FactField | DatasetGroup | Edition
@@ -50,6 +46,18 @@ class _Plan:
     extras: list[tuple[Download, Path]]
 
 
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """A task whose files are checked and stored, and none of whose rows is saved."""
+
+    top: Table
+    task: Task
+    parts: list[Sequence[_Part]]
+    phases: list[tuple[_Plan, Contents]]
+    has_headless_gold: bool
+    warnings: list[str]
+
+
 def import_task(
     folder: Path,
     *,
@@ -58,15 +66,25 @@ def import_task(
     warn: Callable[[str], object] = lambda _: None,
 ) -> Task:
     """`actor` and the accounts of the addresses in `organizers` will manage the task."""
-    if folder.is_file() and folder.suffix.lower() == ".zip":
-        raise Invalid(f"{folder.name} is a zip. Unpack it, and name the folder that holds {task_file.NAME}.")
-    path = folder if folder.is_file() else folder / task_file.NAME
-    top = _read(path)
+    with TemporaryDirectory(prefix="corefboard-import-") as scratch:
+        if folder.is_file() and folder.suffix.lower() == ".zip":
+            with folder.open("rb") as file:
+                found = task_folders.unpack(file, folder.name, Path(scratch))
+        else:
+            found = TaskFolder.at(folder)
+        prepared = prepare(found, work.in_this_process)
+    return save(prepared, actor=actor, organizers=organizers, warn=warn)
+
+
+def prepare(folder: TaskFolder, run: work.Runner, *, slug: str = "") -> Prepared:
+    """The slow part. `run` reads the corpora, and `slug` replaces the task file's."""
+    top = Table.parse(folder.task_file.read_bytes())
+    top = Table({**top.values, "slug": slug}) if slug else top
     task = top.build(Task)
     if Task.objects.filter(slug=task.slug).exists():
         raise Conflict(
             f"The task “{task.slug}” already exists, and nothing was changed. Edit it in the admin, "
-            f"or give the new one another slug in {task_file.NAME}."
+            "or give the new one another slug."
         )
     parts: list[Sequence[_Part]] = [
         [table.build(Page) for table in top.tables("pages")],
@@ -75,8 +93,9 @@ def import_task(
         [table.build(DatasetGroup) for table in top.tables("groups")],
         [table.build(Edition) for table in top.tables("editions", unique="name")],
     ]
-    plans = [_plan(table, path.parent) for table in top.tables("phases")]
-    load = cache(lambda origin: _load(origin, warn))
+    plans = [_plan(table, folder) for table in top.tables("phases")]
+    warnings: list[str] = []
+    load = cache(lambda origin: _load(origin, run, warnings))
     data = [_data(plan, load) for plan in plans]
     _check_groups(top.tables("groups"), {name for each in data for name in each["datasets"]})
     headless = [
@@ -88,28 +107,35 @@ def import_task(
         task.primary = ALLOWED_SETTINGS[Rules.CONLL2012][0].name
     if headless and (reason := why_not_allowed(task.primary, Rules.CONLL2012, headless[0])):
         raise top.wrong("primary", reason)
-    with transaction.atomic():
-        _save_task(task, parts, default_facts="fact_fields" not in top.values)
-        if not task.tracks.exists():
-            tasks.add_usual_tracks(task, also=[Format.CONLL2012, Format.JSON] if headless else [])
-        for plan, its_data in zip(plans, data, strict=True):
-            _save_phase(task, plan, its_data)
-        post_evaluation.link_imported(task, top.tables("phases"))
-        editions.link_imported(task, top.tables("editions", unique="name"), warn)
-        for email in organizers:
-            accounts.appoint_organizer(email, task)
-        if actor:
-            accounts.make_organizer(actor, task)
-        audit.record(task, actor, "import", f"The task was imported from a {task_file.NAME}.")
+    extras = [extra for plan in plans for extra in plan.extras]
+    stored = run(task_folders.store, [(path,) for _, path in extras])
+    for (download, path), (blob, size) in zip(extras, stored, strict=True):
+        download.file_name, download.blob, download.size = path.name, blob, size
+    return Prepared(top, task, parts, list(zip(plans, data, strict=True)), bool(headless), warnings)
+
+
+@transaction.atomic
+def save(
+    prepared: Prepared, *, actor: User | None, organizers: Sequence[str] = (), warn: Callable[[str], object]
+) -> Task:
+    top, task = prepared.top, prepared.task
+    for warning in prepared.warnings:
+        warn(warning)
+    _save_task(task, prepared.parts, default_facts="fact_fields" not in top.values)
+    if not task.tracks.exists():
+        tasks.add_usual_tracks(
+            task, also=[Format.CONLL2012, Format.JSON] if prepared.has_headless_gold else []
+        )
+    for plan, data in prepared.phases:
+        _save_phase(task, plan, data)
+    post_evaluation.link_imported(task, top.tables("phases"))
+    editions.link_imported(task, top.tables("editions", unique="name"), warn)
+    for email in organizers:
+        accounts.appoint_organizer(email, task)
+    if actor:
+        accounts.make_organizer(actor, task)
+    audit.record(task, actor, "import", f"The task was imported from a {task_file.NAME}.")
     return task
-
-
-def _read(path: Path) -> Table:
-    if not path.is_file():
-        notepads = path.with_name(f"{path.name}.txt")
-        advice = f"Rename {notepads.name} to it." if notepads.exists() else "Name the folder that holds it."
-        raise Invalid(f"There is no {task_file.NAME} in {path.parent}. {advice}")
-    return Table.parse(path.read_bytes())
 
 
 def _track(table: Table) -> Track:
@@ -132,7 +158,7 @@ def _check_groups(tables: list[Table], datasets: set[str]) -> None:
             raise table.wrong("datasets", f"no gold file is named {quote(unknown[0])}. Found: {found}.")
 
 
-def _plan(table: Table, folder: Path) -> _Plan:
+def _plan(table: Table, folder: TaskFolder) -> _Plan:
     phase = table.build(Phase)
     cap = Cap(table.get("max_words", int), table.get("seed", int) or 0)
     if cap.max_words is not None and cap.max_words < 1:
@@ -147,7 +173,7 @@ def _plan(table: Table, folder: Path) -> _Plan:
     return _Plan(phase, _Origin(gold_path, input_path, cap) if gold_path else None, described, extras)
 
 
-def _extra(table: Table, folder: Path) -> tuple[Download, Path]:
+def _extra(table: Table, folder: TaskFolder) -> tuple[Download, Path]:
     download, path = table.build(Download), _path(table, "file", folder)
     if download.slug in downloads.GENERATED:
         raise table.wrong("slug", f"the site makes the download “{download.slug}” itself. Choose another.")
@@ -156,18 +182,12 @@ def _extra(table: Table, folder: Path) -> tuple[Download, Path]:
     return download, path
 
 
-def _path(table: Table, key: str, folder: Path) -> Path | None:
+def _path(table: Table, key: str, folder: TaskFolder) -> Path | None:
     written = table.get(key, str)
-    if written is None:
-        return None
-    # In double quotes, TOML reads the backslash of "data\test" as the start of a tab.
-    escapes = {"\t": "/t", "\n": "/n", "\r": "/r", "\b": "/b", "\f": "/f", "\\": "/"}
-    path = folder / written.translate(str.maketrans(escapes)).strip()
-    if not written.strip() or not path.exists():
-        outside = re.match(r"[A-Za-z]:", written)
-        advice = f"Write it relative to {task_file.NAME}." if outside else f"Looked for {path}."
-        raise table.wrong(key, f"there is no file or folder {quote(written)}. {advice}")
-    return path.resolve()
+    try:
+        return None if written is None else folder.find(written)
+    except Invalid as missing:
+        raise table.wrong(key, missing.message) from None
 
 
 def _data(plan: _Plan, load: Callable[[_Origin], Contents]) -> Contents:
@@ -182,25 +202,13 @@ def _data(plan: _Plan, load: Callable[[_Origin], Contents]) -> Contents:
     return data
 
 
-def _load(origin: _Origin, warn: Callable[[str], object]) -> Contents:
-    problems: list[Problem] = []
-    found = []
-    with ExitStack() as stack, sources.collecting(problems):
-        found = sources.find_gold(_open(origin.gold, stack), problems)
-        if origin.input:
-            found = sources.with_inputs(found, _open(origin.input, stack), problems)
-    made = [prepare_dataset(Order(source, origin.cap)) for source in found]
+def _load(origin: _Origin, run: work.Runner, warnings: list[str]) -> Contents:
+    ((found, problems),) = run(sources.on_disk, [(origin.gold, origin.input)])
+    made = run(prepare_dataset, [(Order(source, origin.cap),) for source in found])
     if errors := [*problems, *(error for each in made for error in each.errors)]:
         raise BadFiles(errors)
-    for problem in (problem for each in made for problem in each.warnings):
-        warn(sources.describe(problem))
-    return work.packed({each.name: each.fields for each in made}, work.in_this_process)
-
-
-def _open(path: Path, stack: ExitStack) -> Archive:
-    if path.is_dir():
-        return open_folder(path, limits=settings.FILE_LIMITS)
-    return sources.open_data(stack.enter_context(path.open("rb")), path.name)
+    warnings += [sources.describe(problem) for each in made for problem in each.warnings]
+    return work.packed({each.name: each.fields for each in made}, run)
 
 
 def _save_task(task: Task, parts: list[Sequence[_Part]], *, default_facts: bool) -> None:
@@ -220,13 +228,6 @@ def _save_phase(task: Task, plan: _Plan, data: Contents) -> None:
     contents.install(phase, data)
     for table in plan.described:
         phase.datasets.filter(name=table.values["name"]).update(**table.values)
-    for position, (download, path) in enumerate(plan.extras, len(downloads.KINDS)):
-        with path.open("rb") as file:
-            datasets.store_download(
-                phase,
-                download.slug,
-                File(file, name=path.name),
-                title=download.title,
-                holds_gold=download.holds_gold,
-                position=position,
-            )
+    for position, (download, _) in enumerate(plan.extras, len(downloads.KINDS)):
+        download.phase, download.position = phase, position
+        download.save()

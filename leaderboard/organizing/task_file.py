@@ -13,10 +13,10 @@ from django.db import models
 
 from leaderboard.errors import Invalid
 from leaderboard.models import Dataset, DatasetGroup, Download, Edition, FactField, Page, Phase, Task, Track
+from leaderboard.organizing.task_folders import NAME as NAME
 from scoring.formats.decoding import decode
 from scoring.problems import Refused, quote
 
-NAME = "task.toml"
 # Raise it only for a change that an older release would misread. Every earlier format must stay readable.
 FORMAT = 1
 

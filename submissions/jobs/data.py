@@ -23,7 +23,7 @@ class _Discarded(Exception):
     """An organizer has discarded the change, so the rest of the work is not needed."""
 
 
-class _InJobProcesses:
+class InJobProcesses:
     """A `work.Runner` under the job processes' caps. It tells `progress` of the calls done and in all."""
 
     def __init__(self, lease: Lease, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
@@ -53,7 +53,7 @@ def change(lease: Lease) -> None:
     if not (asked := _preparing(lease.job).first()):
         return
     try:
-        contents, findings = work.prepare_change(asked, _InJobProcesses(lease, progress))
+        contents, findings = work.prepare_change(asked, InJobProcesses(lease, progress))
     except _Discarded:
         processes.stop_all()
     except Invalid as invalid:
@@ -79,7 +79,7 @@ def change_failed(job: Job, cause: str) -> None:
 
 def inspect(lease: Lease) -> None:
     datasets = [dataset for phase in _phase(lease.job) for dataset in inspection.uninspected(phase)]
-    found = _InJobProcesses(lease)(inspect_dataset, [(dataset.gold, dataset.input) for dataset in datasets])
+    found = InJobProcesses(lease)(inspect_dataset, [(dataset.gold, dataset.input) for dataset in datasets])
     with lease.held():
         for dataset, fields in zip(datasets, found, strict=True):
             inspection.note(dataset, fields["prepared"])

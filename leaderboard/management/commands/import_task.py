@@ -10,12 +10,14 @@ from leaderboard.participants import accounts
 
 class Command(SiteCommand):
     help = (
-        "Create a task, with its phases, datasets and downloads, from a folder with a task.toml. "
+        "Create a task, with its phases, datasets and downloads, from a folder with a task.toml or its zip. "
         "Example: corefboard import-task crac26/ --organizer you@example.org"
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("folder", type=Path, metavar="FOLDER", help="the folder that holds task.toml")
+        parser.add_argument(
+            "folder", type=Path, metavar="FOLDER", help="the folder that holds task.toml, or a zip of it"
+        )
         parser.add_argument(
             "--organizer",
             action="append",

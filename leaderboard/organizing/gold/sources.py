@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import BinaryIO
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from django.conf import settings
 from leaderboard.errors import Invalid
 from leaderboard.storage import files
 from scoring.formats import Format
-from scoring.inputs.archives import Archive, open_archive
+from scoring.inputs.archives import Archive, open_archive, open_folder
 from scoring.inputs.file_names import (
     dataset_name,
     find_answers,
@@ -72,6 +73,23 @@ def unpack(
             with files.open_blob(reparsed.blob) as file:
                 sources = with_inputs(sources, open_data(file, reparsed.name), problems, for_all=False)
     return sources, problems
+
+
+def on_disk(gold: Path, reparsed: Path | None) -> tuple[list[Source], list[Problem]]:
+    """The datasets in a folder, a zip or one file. With `reparsed`, each must have its input there."""
+    problems: list[Problem] = []
+    found = []
+    with ExitStack() as stack, collecting(problems):
+        found = find_gold(_open_path(gold, stack), problems)
+        if reparsed:
+            found = with_inputs(found, _open_path(reparsed, stack), problems)
+    return found, problems
+
+
+def _open_path(path: Path, stack: ExitStack) -> Archive:
+    if path.is_dir():
+        return open_folder(path, limits=settings.FILE_LIMITS)
+    return open_data(stack.enter_context(path.open("rb")), path.name)
 
 
 @contextmanager

@@ -193,9 +193,3 @@ def test_the_command_appoints_organizers_or_imports_nothing(folder, django_user_
         call_command("import_task", str(folder))
     with pytest.raises(CommandError, match=r"There is no task\.toml in"):
         call_command("import_task", str(folder / "data"))
-
-
-def test_a_zipped_task_is_to_be_unpacked_first(tmp_path):
-    (tmp_path / "task.zip").write_bytes(zipped({"task.toml": LEAST}))
-    with pytest.raises(Invalid, match="Unpack it"):
-        import_task(tmp_path / "task.zip")
