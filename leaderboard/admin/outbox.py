@@ -16,7 +16,10 @@ from leaderboard.organizing.wording import counted
 from leaderboard.times import exact
 
 NO_MAIL = "This site sends no mail, so nothing can be tried again."
-NOT_AGAIN = "Mail that was sent, is being sent, or failed and is about an account is not tried again."
+NOT_AGAIN = (
+    "Mail that was sent, is being sent, or failed and is about an account is not tried again. "
+    "Nor is that of a withdrawn announcement."
+)
 
 
 class OutboxAdmin(RecordAdmin[Mail]):

@@ -13,7 +13,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.db.models.signals import pre_delete
 
-from leaderboard.models import Mail, erasing
+from leaderboard.models import Announcement, Mail, erasing
 
 KEEP_NOTICES = timedelta(days=30)
 # Anyone can put a stranger's address here, by typing it into the sign-up form.
@@ -34,6 +34,7 @@ def add(mail: Mail) -> Mail:
 
 def retriable(rows: QuerySet[Mail]) -> QuerySet[Mail]:
     """Failed mail about an account has lost its text, so its reader must ask for another."""
+    rows = rows.exclude(announcement__in=Announcement.objects.filter(status=Announcement.Status.WITHDRAWN))
     return rows.filter(Q(status=Mail.Status.WAITING) | Q(status=Mail.Status.FAILED, task__isnull=False))
 
 

@@ -15,7 +15,6 @@ from django.views.decorators.http import require_safe
 
 from leaderboard import access
 from leaderboard.models import Announcement, Task
-from leaderboard.templatetags.site import markdown
 
 FEED_ENTRIES = 50
 # XML cannot hold these, and text pasted from a word processor can.
@@ -37,6 +36,11 @@ def feed(request: HttpRequest, task: str) -> HttpResponse:
 
 
 class _Atom(Atom1Feed):
+    def add_item_elements(self, handler: Any, item: dict[str, Any]) -> None:
+        super().add_item_elements(
+            handler, item | {name: _xml(item[name]) for name in ("title", "description")}
+        )
+
     def latest_post_date(self) -> datetime:
         """Django dates an empty feed by the clock, so it would seem new at every visit."""
         began: datetime = self.feed["began"]
@@ -50,6 +54,7 @@ class _Atom(Atom1Feed):
 class _News(Feed[Announcement, Task]):
     feed_type = _Atom
     language = "en"
+    description_template = "tasks/feed_entry.html"
 
     def __init__(self, site: str) -> None:
         self.site = site
@@ -77,10 +82,7 @@ class _News(Feed[Announcement, Task]):
 
     def item_title(self, item: Announcement) -> str:
         """Django's own escapes it, and Atom's writer would do so again."""
-        return _xml(item.title)
-
-    def item_description(self, item: Announcement) -> str:
-        return _xml(markdown(item.body))
+        return item.title
 
     def item_link(self, item: Announcement) -> str:
         return self.site + item.get_absolute_url()

@@ -1,5 +1,6 @@
 """Mailing an announcement: `letter` is what an organizer previews, and `send` queues exactly that."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -63,7 +64,9 @@ def letter(announcement: Announcement, teams: Collection[Team]) -> Letter:
         )
         audiences.append(Audience(team, new, old))
     subject = f"{announcement.task.title}: {announcement.title}"
-    made = Letter(*notices.framed(subject, announcement.body, announcement.get_absolute_url()), audiences)
+    # A link such as [rules](/tasks/crac/) leads nowhere from a mailbox.
+    body = re.sub(r"(?<=\]\()(?=/(?!/))", settings.SITE_URL, announcement.body)
+    made = Letter(*notices.framed(subject, body, announcement.get_absolute_url()), audiences)
     if made.count:
         return made
     if any(audience.mailed_before for audience in audiences):

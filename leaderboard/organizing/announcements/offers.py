@@ -4,17 +4,17 @@ A draft says only what the task's public pages say: no reason, file name, size, 
 """
 
 import re
+from collections.abc import Mapping
 
-from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 
 from leaderboard import access
 from leaderboard.models import Announcement, Phase, Task
-from leaderboard.organizing.gold import effects
-from leaderboard.organizing.gold.contents import Datasets
 from leaderboard.times import in_both_zones
 
+# The digests of each dataset's gold and input, by its name.
+Texts = Mapping[str, tuple[str, str]]
 # An underscore inside a word is no markup, and mail shows every backslash.
 _MARKUP = re.compile(r"[\\`*\[\]<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
@@ -27,8 +27,7 @@ def for_deadline(phase: Phase) -> None:
 
 
 def for_terms(task: Task) -> None:
-    # The whole address, since mail holds the text as it is.
-    page = settings.SITE_URL + reverse("terms", args=[task.slug])
+    page = reverse("terms", args=[task.slug])
     body = (
         f"The terms of the task have changed. Please [read and accept them]({page})."
         if task.terms_text
@@ -37,17 +36,16 @@ def for_terms(task: Task) -> None:
     _offer(task, "terms", "The terms have changed", body)
 
 
-def for_data(phase: Phase, old: Datasets, new: Datasets) -> None:
+def for_data(phase: Phase, old: Texts, new: Texts) -> None:
     """Nothing for a phase's first gold, or while its datasets are not known outside."""
-    changed = [difference.name for difference in effects.differences(old, new)]
+    changed = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     if not (old and changed and access.team_sight(None, phase).data):
         return
     kept = [name for name in changed if name in old and name in new]
+    gold, inputs = ([name for name in kept if old[name][part] != new[name][part]] for part in (0, 1))
     lists = {
-        "The gold has changed": [name for name in kept if old[name]["gold"] != new[name]["gold"]],
-        "The input has changed, so download it again": [
-            name for name in kept if old[name]["input"] != new[name]["input"]
-        ],
+        "The gold has changed": gold,
+        "The input has changed, so download it again": inputs,
         "Added, and needed in every upload": [name for name in changed if name not in old],
         "Removed": [name for name in changed if name not in new],
     }

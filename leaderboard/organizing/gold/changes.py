@@ -213,7 +213,7 @@ def _apply(change: DataChange, actor: User | None) -> None:
     rules.fit_primary(phase, new["datasets"], actor)
     contents.install(phase, new)
     contents.remember(phase, old, new, summary)
-    offers.for_data(phase, old["datasets"], new["datasets"])
+    offers.for_data(phase, contents.texts(old["datasets"]), contents.texts(new["datasets"]))
     sizes = [audit.Change(f"Words of {d.name}", d.before.get("words"), d.after.get("words")) for d in changed]
     audit.record(phase.task, actor, change.kind, summary, about=phase, changes=sizes)
     theirs = {later: contents.contents_of(later) for later in phase.post_evaluations.all()}

@@ -143,7 +143,7 @@ def test_a_phase_called_news_keeps_its_pages(cast, desk):
 
 
 def test_mail_is_what_the_preview_showed_and_goes_once(cast, desk):
-    item = published(cast.task)
+    item = published(cast.task, body="See [this](/tasks/demo/) and [that](//example.org/).")
     tab = desk.open(item, "mail")
     tab.send(teams=[cast.ours.pk])
     assert queued() == [] and "ann@example.org" in tab.text and "bob@" not in tab.text
@@ -151,6 +151,7 @@ def test_mail_is_what_the_preview_showed_and_goes_once(cast, desk):
     sending.send_due()
     assert [sent.to for sent in django_mail.outbox] == [[cast.alice.email], [cast.ann.email]]
     assert all(sent.subject in tab.text and sent.body in tab.text for sent in django_mail.outbox)
+    assert "[this](https://coref.example.org/tasks/demo/) and [that](//example.org/)" in tab.text
     entry = last_act(cast.task)
     assert entry.changes.get().new == "alice@example.org, ann@example.org"
 
@@ -213,7 +214,10 @@ def test_withdrawing_stops_waiting_mail_and_its_readers_can_be_mailed_later(cast
     letters.send(item, letters.letter(item, [cast.ours]), actor=None)
     assert "That stopped 2 messages." in desk.do(item, "withdraw", reason="Wrong date")
     assert queued() == ["bob"]
+    Mail.objects.update(status="failed")
+    assert "withdrawn" in desk.refused(Mail.objects.get(), "retry")
     changes.publish(item, actor=None)
+    assert "queued again" in desk.do(Mail.objects.get(), "retry")
     assert letters.letter(item, cast.task.teams.all()).in_words()[2:] == [
         "To: alice@example.org",
         "To: ann@example.org",
