@@ -7,7 +7,7 @@ from leaderboard.models import Phase
 from leaderboard.participants import systems
 from submissions.models import Submission
 from submissions.queue import worker
-from tests.cast import GOLD, converted, sign_in, zipped
+from tests.cast import GOLD, answers, converted, scored, sign_in, zipped
 
 ENGLISH = next(name for name in GOLD if name.startswith("en_"))
 
@@ -115,3 +115,20 @@ def test_a_grave_warning_asks_on_the_page_that_follows_the_upload(tab, corpipe):
     send(tab, "text=Submit it anyway")
     worker.drain()
     expect(tab.locator(".headline")).to_contain_text("75.00", timeout=20_000)
+
+
+def test_use_as_base_fills_the_form_and_one_dataset_is_then_enough(live_cast, live_server, tab):
+    base = scored(live_cast.dev, live_cast.alice, track="llm", system="Mine", move_heads=True, note="run 7")
+    scored(live_cast.dev, live_cast.alice, answers(seed=2), system="Other")
+    tab.goto(live_server.url + base.get_absolute_url())
+    tab.click("text=Use as base")
+    expect(tab.locator("[name=system]")).to_have_value("Mine")
+    choose_zip(tab, {ENGLISH: GOLD[ENGLISH]})
+    tab.uncheck("[name=move_heads]")
+    tab.click("[name=send]")
+    expect(tab.locator("#upload-error")).to_contain_text("had its heads derived")
+    tab.check("[name=move_heads]")
+    send(tab)
+    worker.drain()
+    expect(tab.locator("#submission .facts")).to_contain_text("cs_demo, es_demo, he_demo")
+    assert (charged().first().base, charged().first().system) == (base.pk, base.system)

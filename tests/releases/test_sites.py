@@ -8,6 +8,7 @@ import httpx
 import psycopg
 import pytest
 
+from tests.cast import zipped
 from tests.releases import recording
 from tests.releases.comparing import assert_kept
 from tests.releases.kept import ANSWERS, FOLDER, LOGINS, unpack
@@ -136,3 +137,29 @@ def test_a_worker_measures_the_range_unasked(site):
     url = "/tasks/pinned/dev/tables/sizes.json"
     assert site.http.get(url).json()["rows"]
     wait_for(lambda: all(row["range_p95"] for row in site.http.get(url).json()["rows"]) or None, "the ranges")
+
+
+def test_a_stored_submission_is_a_base_and_the_chain_survives_a_backup(site, tmp_path):
+    token = LOGINS["tokens"]["alder"]
+    base = site.outcome(1, token)
+    with ZipFile(site.folder / "upload.zip") as whole:
+        name = next(name for name in whole.namelist() if "en_demo" in name)
+        one = zipped({name: whole.read(name)})
+
+    def build(on, base_id):
+        fields = {"track": base["track"], "system": base["system"], "base": str(base_id)}
+        return on.outcome(
+            on.upload("pinned/dev", token, one, **fields).raise_for_status().json()["id"], token
+        )
+
+    built = build(site, 1)
+    site.run("backup", tmp_path / "built.zip")
+    with Site(tmp_path / "restored") as restored:
+        restored.run("restore", tmp_path / "built.zip")
+        restored.serve()
+        again = build(restored, built["id"])
+    for each in (built, again):
+        carried = each["datasets"]["es_demo"]
+        assert (each["status"], carried["carried_from"]) == ("scored", 1)
+        then = base["datasets"]["es_demo"]["scores"]["head"]["conll"]
+        assert carried["scores"]["head"]["conll"] == pytest.approx(then)

@@ -94,7 +94,9 @@ def test_a_chain_names_each_files_first_upload_and_keeps_only_the_zips_in_use(ca
     told = f"This upload en_demo Submission {spanish.pk} es_demo Submission {base.pk} cs_demo, he_demo"
     assert told in words_of(client_of(cast.ann).get(last.get_absolute_url()))
     assert told in words_of(client_of(cast.organizer).get(page_of(last, "change")))
-    assert f"submission {last.pk}," in words_of(client_of(cast.organizer).get(page_of(spanish, "disqualify")))
+    assert f"too: submission {last.pk};" in words_of(
+        client_of(cast.organizer).get(page_of(spanish, "disqualify"))
+    )
     # A verdict that is reused does not keep the origin that it had there.
     whole = scored(cast.dev, cast.alice)
     assert list(origins(whole)) == [None]
