@@ -11,6 +11,7 @@ from leaderboard.admin import (
     data_changes,
     downloads,
     gold,
+    licensing,
     outbox,
     phases,
     readiness,
@@ -39,11 +40,13 @@ CONTENTS = Contents(
             announcements.Write,
             *(phases.AddPhase, readiness.CheckTask, readiness.ListTask),
             *(teams.AddTeam, tasks.AddOrganizer, tasks.RemoveOrganizer),
+            licensing.Acceptances,
             *(tasks.Clone, tasks.Export, readiness.Unlist),
         ],
         Phase: [
             data_changes.ReviewChange,
             *(gold.UploadGold, gold.PrepareData, downloads.AddDownload, readiness.CheckPhase),
+            *(licensing.EditLicences, licensing.SetAccess),
             *(
                 phases.ImportPublished,
                 gold.RemoveDataset,

@@ -16,7 +16,7 @@ USUAL_TITLE = "Training data"
 class AddDownload(ChangingStep):
     slug, label, group = "add-download", "Add a download", Group.PREPARE
     intro = (
-        "Offer training data or any other file. Anyone can download it once the phase opens, so the site "
+        "Offer training data or any other file. Whoever gets the phase's data gets it too, so the site "
         "first searches it for the task's secret gold."
     )
     file = forms.FileField(widget=forms.FileInput)

@@ -21,7 +21,7 @@ _ROWS: tuple[tuple[str, ...], ...] = (
     ("name", "slug"),
     ("opens", "closes"),
     ("visibility", "counted"),
-    ("gold_public",),
+    ("data_access", "gold_public"),
     ("max_daily", "max_total", "quota_scope"),
 )
 
@@ -29,12 +29,22 @@ _ROWS: tuple[tuple[str, ...], ...] = (
 class PhaseForm(RowForm):
     opens = InstantField(label="Opens", help_text="Its downloads appear at this time too.")
     closes = InstantField(label="Closes", required=False, help_text=f"{INSTANT_HELP} Empty: never.")
+    data_access = forms.ChoiceField(
+        label="Who gets the data",
+        choices=Phase.DataAccess.choices,
+        required=False,
+        help_text="It holds for downloads and for all that quotes the corpus, and not for scores.",
+    )
 
     class Meta:
         model = Phase
         fields = [name for row in _ROWS for name in row]
         labels = {"quota_scope": "Attempts are counted"}
         help_texts = {"slug": "Its name in addresses and commands, such as dev."}
+
+    def clean_data_access(self) -> str:
+        """A request without this field leaves it as it is."""
+        return str(self.cleaned_data["data_access"] or self.instance.data_access)
 
 
 class Datasets(PartInline, admin.TabularInline[Dataset, Phase]):
@@ -95,6 +105,13 @@ class AddPhase(Step[Task]):
         self.fields |= PhaseForm().fields
         self.fields["slug"].required = False
         self.fields["slug"].help_text += " Empty: made from the name."
+        # Forgetting the field must not put a licensed corpus out.
+        used = [phase.present_access for phase in self.subject.phases.all()]
+        narrowest = max(used, key=lambda each: each.narrowness, default=Phase.DataAccess.PUBLIC)
+        self.initial["data_access"] = narrowest.value
+
+    def clean_data_access(self) -> str:
+        return str(self.cleaned_data["data_access"] or self.initial["data_access"])
 
     def perform(self) -> HttpResponseBase:
         phase = tasks.add_phase(Phase(task=self.subject, **self.cleaned_data), actor=self.actor)

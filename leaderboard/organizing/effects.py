@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from leaderboard.access import ORGANIZER, team_sight, timing
 from leaderboard.models import FactField, Page, Phase, Task, Track
-from leaderboard.organizing import phase_rules
+from leaderboard.organizing import licensing, phase_rules
 from leaderboard.organizing.wording import counted
 from leaderboard.results import ranking
 from leaderboard.times import exact
@@ -18,6 +18,7 @@ from leaderboard.times import exact
 
 def of_phase(stored: Phase, edited: Phase) -> Iterator[str]:
     yield from _disclosures(stored, edited)
+    yield from licensing.access_effects(stored, edited)
     if edited.counted != stored.counted and stored.runs.exists():
         rule = edited.get_counted_display()
         yield f"Which run counts changes to “{rule}”, for the runs made so far too."
@@ -49,14 +50,19 @@ def _is_limited(phase: Phase) -> bool:
 def _disclosures(stored: Phase, edited: Phase) -> Iterator[str]:
     before, after = team_sight(None, stored), team_sight(None, edited)
     blind = edited.visibility != Phase.Visibility.PUBLIC
+    who = edited.audience
     if stored.datasets.exclude(gold="").exists():
-        if after.gold and not before.gold:
+        if after.gold_is_out and not before.gold_is_out:
             taking = ", while the phase still takes uploads" if _takes_uploads(edited) else ""
-            yield f"Anyone can download the gold of {stored.name} at once{taking}. That cannot be undone."
+            yield (
+                f"{who.capitalize()} can download the gold of {stored.name} at once{taking}. "
+                "That cannot be undone."
+            )
         elif edited.gold_public and edited.state == "upcoming" and blind and not stored.gold_public:
-            yield f"Anyone can download the gold of {stored.name} when it opens, at {exact(edited.opens)}."
+            opens = exact(edited.opens)
+            yield f"{who.capitalize()} can download the gold of {stored.name} when it opens, at {opens}."
         if after.data and not before.data:
-            yield f"{stored.name} opens at once: anyone can download its input."
+            yield f"{stored.name} opens at once: {who} can download its input."
     if edited.visibility != stored.visibility and (stored.has_opened or stored.runs.exists()):
         if after.all_scores:
             yield f"Everyone sees every score and rank of {stored.name} at once, before publication."
@@ -74,8 +80,8 @@ def _takes_uploads(phase: Phase) -> bool:
 def of_reopening(phase: Phase) -> Iterator[str]:
     """What those who get more time in a closed phase may know that their rivals did not."""
     public, again = team_sight(None, phase), f"{phase.name} takes uploads again, although"
-    if public.gold and not public.all_scores and phase.datasets.exclude(gold="").exists():
-        yield f"{again} anyone can download its gold."
+    if public.gold_is_out and not public.all_scores and phase.datasets.exclude(gold="").exists():
+        yield f"{again} {phase.audience} can download its gold."
     if public.all_scores and _is_limited(phase):
         yield f"{again} everyone can see its scores."
     for later in phase.post_evaluations.all():
@@ -128,8 +134,7 @@ def of_task(stored: Task, edited: Task) -> Iterator[str]:
         for phase in stored.phases.all():
             if phase.state == "open" and has_teams:
                 yield f"{phase.name} is open, and takes no more uploads once the task is archived."
-    if edited.terms.strip() != stored.terms.strip() and stored.memberships.exclude(accepted_terms_at=None):
-        yield "Those who have joined accepted the earlier terms, and are not asked again."
+    yield from licensing.task_effects(stored, edited)
 
 
 def of_track(stored: Track, edited: Track | None) -> Iterator[str]:

@@ -28,6 +28,7 @@ def open_after(source: Phase, *, slug: str, name: str, actor: User | None) -> Ph
     later.opens = timezone.now().replace(microsecond=0)
     later.visibility, later.gold_public = Phase.Visibility.PUBLIC, source.gold_public
     later.max_daily, later.quota_scope = source.max_daily, source.quota_scope
+    later.data_access = source.data_access
     save_valid(later)
     for row in [*source.datasets.all(), *source.downloads.all()]:
         copy_of(row, phase=later).save()

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from leaderboard.models import DataChange, Dataset, Phase, System
 from leaderboard.models.tasks import why_not_allowed
+from leaderboard.organizing import licensing
 from leaderboard.organizing.download_kinds import INPUTS
 from leaderboard.organizing.gold import inspection
 from leaderboard.organizing.gold.preparing import HEADLESS_GOLD
@@ -54,6 +55,7 @@ class Readiness:
 def check_phase(phase: Phase) -> Readiness:
     """The findings, gravest first. They come from what was stored when the data was prepared."""
     findings = [*_dates(phase), *_rules(phase), *_data(phase), *_changes(phase), *_secrecy(phase)]
+    findings += [Finding(Level.WARNING, "Restricted data", gap) for gap in licensing.gaps(phase)]
     return Readiness(phase, tuple(sorted(findings, key=lambda finding: -list(Level).index(finding.level))))
 
 
@@ -144,7 +146,9 @@ def _secrecy(phase: Phase) -> Iterator[Finding]:
         return
     if phase.gold_public:
         yield Finding(
-            Level.WARNING, "Secrecy", "Scores are hidden, but gold is public: anyone can compute them."
+            Level.WARNING,
+            "Secrecy",
+            f"Scores are hidden, but gold is public: {phase.audience} can compute them.",
         )
     own = phase.datasets.exclude(gold="")
     twins = Dataset.objects.filter(Q(gold__in=own.values("gold")) | Q(input__in=own.values("input")))

@@ -11,7 +11,7 @@ from django.db.models.signals import post_save
 from leaderboard import audit
 from leaderboard.access import team_of
 from leaderboard.errors import Conflict, NotAllowed
-from leaderboard.models import Acceptance, Task, TermsVersion
+from leaderboard.models import Acceptance, Membership, Task, TermsVersion
 
 
 def current(task: Task) -> TermsVersion | None:
@@ -22,6 +22,16 @@ def current(task: Task) -> TermsVersion | None:
 def accepted_by(user: User, task: Task) -> QuerySet[Acceptance]:
     """Of every version, oldest first."""
     return Acceptance.objects.filter(user=user, version__task=task).select_related("version")
+
+
+def members_yet_to_accept(task: Task) -> QuerySet[Membership]:
+    """`task` may hold terms that are not saved yet."""
+    accepted = Acceptance.objects.filter(version__task=task, version__text=task.terms_text)
+    return (
+        task.memberships.exclude(user__in=accepted.values("user"))
+        if task.terms_text
+        else Membership.objects.none()
+    )
 
 
 def check_in_force(task: Task, version: int) -> TermsVersion:

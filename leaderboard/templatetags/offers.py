@@ -1,11 +1,11 @@
-"""What `tasks/downloads.html` shows of a phase's data."""
+"""What pages show of a phase's data, and of the way to it."""
 
 from dataclasses import dataclass
 
 from django import template
 
 from leaderboard import access
-from leaderboard.models import Download, Phase
+from leaderboard.models import Download, Phase, Task
 
 register = template.Library()
 
@@ -28,3 +28,10 @@ def offer(context: template.Context, phase: Phase) -> Offer:
     ):
         licences.setdefault(licence, []).append(name)
     return Offer([each for each in phase.downloads.all() if sight.lists(each)], sight.bar, licences)
+
+
+@register.simple_tag(takes_context=True)
+def terms_due(context: template.Context, task: Task) -> bool:
+    """Whether the terms keep the reader from some of the task's data."""
+    restricted = (phase for phase in task.phases.all() if phase.is_restricted)
+    return any(access.sight(context["user"], phase).bar is access.Bar.TERMS for phase in restricted)

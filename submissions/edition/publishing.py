@@ -47,7 +47,8 @@ def effects(phase: Phase) -> list[str]:
     """What publishing does besides showing the scores, in sentences."""
     held = phase.submissions.filter(held=True, system__isnull=False).select_related("team").order_by("pk")
     return [
-        f"Anyone can download the gold of {phase.name} from {later.name}, where it is public."
+        f"{later.audience.capitalize()} can download the gold of {phase.name} from {later.name}, "
+        "where it is public."
         for later in phase.post_evaluations.filter(gold_public=True)
         if not phase.gold_public
     ] + [

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from typing import Any, TypedDict
 
 from django.utils import timezone
@@ -13,7 +14,9 @@ from leaderboard.organizing.download_kinds import GENERATED
 # How many earlier versions of a phase's data are kept.
 KEPT = 10
 
-_DATASET = ("label", "language", "file_name", "gold", "input", "statistics", "measurable", "prepared")
+# What organizers write of a dataset. Other gold does not change it.
+_WRITTEN = ("label", "language", "licence", "citation")
+_DATASET = (*_WRITTEN, "file_name", "gold", "input", "statistics", "measurable", "prepared")
 _DOWNLOAD = ("slug", "title", "file_name", "blob", "size", "holds_gold", "position")
 
 Datasets = dict[str, dict[str, Any]]
@@ -46,12 +49,12 @@ def version(phase: Phase) -> str:
 
 
 def install(phase: Phase, contents: Contents) -> None:
-    """Make the rows those of `contents`. A dataset that stays keeps its label and language."""
+    """Make the rows those of `contents`. A dataset that stays keeps what organizers wrote of it."""
     for gone in phase.datasets.exclude(gold="").exclude(name__in=contents["datasets"]):
         _remove(gone)
     for name, fields in contents["datasets"].items():
         row = phase.datasets.filter(name=name).first() or _new_dataset(phase, name, fields)
-        for key in fields.keys() - {"label", "language"}:
+        for key in fields.keys() - set(_WRITTEN):
             setattr(row, key, fields[key])
         row.save()
     offered = [download["slug"] for download in contents["downloads"]]
@@ -76,13 +79,15 @@ def remember(phase: Phase, old: Contents, new: Contents, ended_by: str) -> None:
 
 
 def _new_dataset(phase: Phase, name: str, fields: dict[str, Any]) -> Dataset:
-    """Its label and language are those it had, or those in another phase, or else guessed from its name."""
-    if "label" in fields:
-        return Dataset(phase=phase, name=name, label=fields["label"], language=fields["language"])
-    twin = Dataset.objects.filter(phase__task=phase.task, name=name).first()
-    label = twin.label if twin else labels.guess_label(name)
-    language = twin.language if twin else labels.guess_language(name)
-    return Dataset(phase=phase, name=name, label=label, language=language)
+    """It is described as it was before, or as in another phase, or else by guesses from its name."""
+    known: list[Mapping[str, Any]] = [
+        fields,
+        *(earlier.contents["datasets"].get(name, {}) for earlier in phase.earlier_data.all()),
+        *Dataset.objects.filter(phase__task=phase.task, name=name).values(*_WRITTEN),
+        {"label": labels.guess_label(name), "language": labels.guess_language(name)},
+    ]
+    written = {key: next((each[key] for each in known if key in each), "") for key in _WRITTEN}
+    return Dataset(phase=phase, name=name, **written)
 
 
 def _remove(dataset: Dataset) -> None:

@@ -135,7 +135,9 @@ def _of_download(change: DataChange) -> Iterator[str]:
 
 
 def _is_secret(owner: Phase, offering: Phase, marked: bool) -> bool:
-    """Whether a download of `offering` would show the gold of `owner` sooner than `owner` does."""
+    """Whether a download of `offering` would show the gold of `owner` sooner or wider than `owner` does."""
+    if offering.present_access.narrowness < owner.present_access.narrowness:
+        return True
     if marked and offering.pk in (owner.pk, owner.source_id):
         return False
     return not owner.gold_public or (not owner.has_opened and owner.opens > offering.opens)

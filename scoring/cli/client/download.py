@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scoring.cli.client import selection, terminal
+from scoring.cli.client.selection import Place
 from scoring.cli.client.site import Json, Site, connect
 from scoring.cli.client.terminal import Failure
 from scoring.cli.reporting import print_json
@@ -15,6 +16,9 @@ from scoring.cli.reporting import print_json
 _EPILOG = """\
 Each file is checked against its SHA-256. One that is already there is not fetched
 again; one that the organizers have changed is replaced.
+
+Licensed data needs a login and a team. If you have yet to accept the task's terms,
+they are printed with their version, which you then give to --accept-terms.
 
 examples:
   corefboard download --list
@@ -26,6 +30,9 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help="the downloads to fetch (default: all)")
     parser.add_argument("--to", type=Path, metavar="FOLDER", help="where to put them (default: TASK-PHASE)")
     parser.add_argument("--list", action="store_true", help="list the downloads, and fetch nothing")
+    parser.add_argument(
+        "--accept-terms", type=int, metavar="VERSION", help="accept the terms that you have read"
+    )
     selection.add_options(parser)
     options = parser.parse_intermixed_args(argv)
     return terminal.run(lambda: _download(options))
@@ -34,7 +41,14 @@ def main(argv: Sequence[str]) -> int:
 def _download(options: argparse.Namespace) -> int:
     with connect(signed_in=False) as site:
         place = selection.find_place(site, options, selection.own_teams(site))
+        if options.accept_terms is not None:
+            place = _accept(site, place, options.accept_terms)
         offered: list[Json] = place.phase["downloads"]
+        # An older site has no such key.
+        if restricted := place.phase.get("restricted_downloads"):
+            if options.list and not options.json:
+                _list(restricted, as_json=False)
+            raise _kept_from(site, place)
         if place.phase["state"] == "upcoming" and not offered:
             raise Failure(f"{place} opens at {terminal.moment(place.phase['opens'])}, and its data with it.")
         if not offered:
@@ -57,6 +71,31 @@ def _download(options: argparse.Namespace) -> int:
     if options.json:
         print_json({"downloads": saved})
     return 0
+
+
+def _accept(site: Site, place: Place, version: int) -> Place:
+    """The phase as it is offered afterwards."""
+    if not site.signed_in:
+        raise Failure(f"To accept terms, first run: corefboard login {site.address}")
+    task = f"tasks/{place.task['slug']}/"
+    site.post(f"{task}terms/", {"version": version})
+    terminal.note(f"You have accepted version {version} of the terms.")
+    return Place(place.task, site.get(f"{task}phases/{place.phase['slug']}/"))
+
+
+def _kept_from(site: Site, place: Place) -> Failure:
+    refusal = place.phase["data_refusal"]
+    advice = f"See {site.address}{refusal['page_url']}"
+    if licences := sorted({each["licence"] for each in place.phase["datasets"] if each["licence"]}):
+        terminal.note(f"Licences: {terminal.some_of(licences)}")
+    if refusal["code"] == "sign-in":
+        advice = f"Then run: corefboard login {site.address}"
+    elif refusal["code"] == "terms-not-accepted":
+        for line in ["", *place.task["terms"].splitlines(), ""]:
+            terminal.note(line)
+        version = place.task["terms_version"]
+        advice = f"If you accept the terms above, run this again with --accept-terms {version}"
+    return Failure(f"{refusal['detail']} {advice}")
 
 
 def _list(downloads: Sequence[Json], *, as_json: bool) -> None:

@@ -81,6 +81,10 @@ class Site:
     def get(self, path: str, **query: str | int) -> Json:
         return self._retried(lambda: self._json(self._request("GET", path, params=query)))
 
+    def post(self, path: str, body: Json) -> Json:
+        """Only for a request that does no harm when it is sent twice."""
+        return self._retried(lambda: self._json(self._request("POST", path, json=body)))
+
     def all(self, path: str, **query: str) -> list[Json]:
         """Every page of a list."""
         rows: list[Json] = []
