@@ -20,15 +20,16 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
+from leaderboard.exports.assets import PLOTLY, asset
 from leaderboard.models import DatasetErrors, DatasetResult, Result
-from leaderboard.participants import tokens
+from leaderboard.participants import teams, terms, tokens
 from leaderboard.results import analyses, revisions
 from leaderboard.storage import datasets
 from leaderboard.tables.catalog import TABLES
 from scoring.formats import Format
 from submissions import joining
 from submissions.edition import publishing
-from submissions.models import Heartbeat
+from submissions.models import Heartbeat, Submission
 from submissions.queue import worker
 from submissions.rules import deadlines, quotas
 from tests.cast import GOLD, answers, client_of, converted, make_phase, scored, zipped
@@ -291,6 +292,44 @@ def test_a_post_evaluation_phase_shows_nothing_while_its_source_is_blind_again(s
         assert [address for address, (*_, text) in seen.items() if secrets.search(text)] == [], reader
         after = walk(stage, reader)
         assert [address for address in after if after[address] != seen[address]] == [], reader
+
+
+def test_no_word_of_restricted_data_reaches_those_who_may_not_read_it(stage):
+    """All else is as open as it can be: published scores and public gold."""
+    rows = [line.split("\t") for data in GOLD.values() for line in data.decode().splitlines()]
+    names = {row[1] for row in rows if row[3:4] == ["PROPN"] and len(row[1]) > 3}
+    spellings = names | {json.dumps(name).strip('"') for name in names}
+    words = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, spellings))})(?!\w)|{GOLD_MARK}")
+    # Its messages and repairs quote the input.
+    faulty = {name: data.replace(b" ", b" x", 40) for name, data in answers(format=Format.TEXT).items()}
+    quoting = scored(stage.blind, stage.alice, faulty, track="llm", system="Text", partial=True)
+    analyses.request(Result.objects.all())
+    worker.drain()
+    stage.task.terms = "Research only."
+    stage.task.save()
+    stage.blind.data_access, stage.blind.gold_public, stage.blind.published_at = "teams", True, timezone.now()
+    stage.blind.save()
+    for member in (stage.alice, stage.bob):
+        terms.accept(stage.task, member, version=1)
+    teams.set_approved(stage.theirs, False, actor=None)
+
+    # First someone who may, which fills the caches and proves that the walk finds the text.
+    found = " ".join(
+        address for address, (*_, text) in walk(stage, stage.alice).items() if words.search(text)
+    )
+    places = ["/downloads/", "/documents/", "/errors/?", "examples.csv", "/runs/", "/restored/", "upload.zip"]
+    assert [each for each in [*places, f" /api/v1/submissions/{quoting.pk}/ "] if each not in found] == []
+    for reader in (None, stage.stranger, stage.ann, stage.bob):
+        own = [f"/submissions/{each.pk}/upload" for each in Submission.objects.filter(user=reader)]
+        leaks = [address for address, (*_, text) in walk(stage, reader).items() if words.search(text)]
+        assert [address for address in leaks if not any(each in address for each in own)] == [], reader
+
+    # These are passed on, whoever made them.
+    for pack in ("findings", "static"):
+        content = client_of(stage.organizer).get(f"/tasks/demo/eval/{pack}.zip").getvalue()
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            texts = {name: archive.read(name).decode() for name in archive.namelist()}
+        assert [name for name, text in texts.items() if words.search(text.replace(asset(PLOTLY), ""))] == []
 
 
 def test_no_outsider_changes_anything_by_posting(stage):

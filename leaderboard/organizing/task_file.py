@@ -40,12 +40,13 @@ FIELDS: dict[type[models.Model], dict[str, type]] = {
         "closes": datetime,
         "visibility": str,
         "gold_public": bool,
+        "data_access": str,
         "counted": str,
         "max_daily": int,
         "max_total": int,
         "quota_scope": str,
     },
-    Dataset: {"name": str, "label": str, "language": str},
+    Dataset: dict.fromkeys(("name", "label", "language", "licence", "citation"), str),
     Download: {"slug": str, "title": str, "holds_gold": bool},
 }
 OTHER_KEYS: dict[type[models.Model], tuple[str, ...]] = {

@@ -124,9 +124,11 @@ def _of_download(change: DataChange) -> Iterator[str]:
             dataset.phase, phase, options["holds_gold"]
         ):
             documents, member = findings["gold"][dataset.gold]
+            is_wider = _is_wider(phase, dataset.phase)
+            kind, who = ("restricted", phase.audience) if is_wider else ("secret", "participants")
             yield (
-                f"{member} holds the secret gold of {dataset.name} in {dataset.phase.name} "
-                f"({counted(documents, 'document')}). Participants could download it."
+                f"{member} holds the {kind} gold of {dataset.name} in {dataset.phase.name} "
+                f"({counted(documents, 'document')}). {who.capitalize()} could download it."
             )
     secrets = any(_is_secret(other, phase, options["holds_gold"]) for other in phase.task.phases.all())
     if secrets and (unread := findings.get("unread")):
@@ -134,9 +136,13 @@ def _of_download(change: DataChange) -> Iterator[str]:
         yield f"{', '.join(unread[:_NAMED])}{more} could not be searched for secret gold. Check it yourself."
 
 
+def _is_wider(offering: Phase, owner: Phase) -> bool:
+    return offering.present_access.narrowness < owner.present_access.narrowness
+
+
 def _is_secret(owner: Phase, offering: Phase, marked: bool) -> bool:
     """Whether a download of `offering` would show the gold of `owner` sooner or wider than `owner` does."""
-    if offering.present_access.narrowness < owner.present_access.narrowness:
+    if _is_wider(offering, owner):
         return True
     if marked and offering.pk in (owner.pk, owner.source_id):
         return False

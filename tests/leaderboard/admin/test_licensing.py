@@ -53,7 +53,9 @@ def test_neither_an_older_tab_nor_a_form_without_the_field_widens_access(cast, d
     desk.edit(cast.blind, data_access="teams")
     older.send(name="Renamed")
     desk.open(cast.blind).send(data_access=None, seen=None, max_daily=3)
-    desk.open(cast.task, "add-phase").send(name="Later", opens_0="2100-01-01T12:00", opens_1="UTC", data_access=None)
+    desk.open(cast.task, "add-phase").send(
+        name="Later", opens_0="2100-01-01T12:00", opens_1="UTC", data_access=None
+    )
     assert set(cast.task.phases.values_list("name", "max_daily", "data_access")) == {
         ("Dev", None, "teams"),
         ("Renamed", 3, "teams"),
