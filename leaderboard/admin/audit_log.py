@@ -1,5 +1,6 @@
 """The audit log. Nobody can change it, not even a superuser."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from django.contrib import admin
@@ -9,6 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from leaderboard.admin import differences
+from leaderboard.admin.csv_lists import BATCH, CsvListAdmin
 from leaderboard.admin.filters import TaskFilter, TeamFilter, is_id
 from leaderboard.admin.records import RecordAdmin
 from leaderboard.models import AuditEntry, erasing
@@ -53,7 +55,7 @@ class ObjectFilter(_ByColumn):
         return list(entries.filter(object_key=self.value()).values_list("object_key", "object_name")[:1])
 
 
-class AuditLogAdmin(RecordAdmin[AuditEntry]):
+class AuditLogAdmin(CsvListAdmin[AuditEntry], RecordAdmin[AuditEntry]):
     summary_template = "admin/parts/audit_entry.html"
     list_display = ("when", "who", "whose", "about", "what", "task")
     fields = readonly_fields = ("when", "who", "whose", "about", "summary", "reason", "task")
@@ -64,6 +66,25 @@ class AuditLogAdmin(RecordAdmin[AuditEntry]):
         *("changes__label", "changes__old", "changes__new"),
     ]
     when_empty = "Nothing is recorded here."
+    csv_name = "audit-log"
+    csv_headings = (
+        "id",
+        "time",
+        "task",
+        "person",
+        "team",
+        "object",
+        "action",
+        "summary",
+        "reason",
+        "changes",
+    )
+
+    def csv_rows(self, rows: QuerySet[AuditEntry]) -> Iterator[list[object]]:
+        for entry in rows.iterator(BATCH):
+            changes = "\n".join(f"{each.label}: “{each.old}” → “{each.new}”" for each in entry.changes.all())
+            about = [entry.task and entry.task.slug, self.who(entry), entry.team_name, entry.object_name]
+            yield [entry.pk, entry.at, *about, entry.action, entry.summary, entry.reason, changes]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
         return super().get_queryset(request).prefetch_related("changes")

@@ -131,8 +131,12 @@ class Step(Form, Generic[M]):
 
     def show_password_link(self, user: User, path: str, message: str = "") -> HttpResponseBase:
         """On a page of its own: a message would be kept in a cookie."""
-        link = settings.SITE_URL + path if settings.SITE_URL else self.request.build_absolute_uri(path)
-        return self.show("admin/steps/password_link.html", person=user, link=link, message=message)
+        return self.show(
+            "admin/steps/password_link.html", person=user, link=self.absolute(path), message=message
+        )
+
+    def absolute(self, path: str) -> str:
+        return settings.SITE_URL + path if settings.SITE_URL else self.request.build_absolute_uri(path)
 
 
 class AdmittingStep(Step[M]):

@@ -1,20 +1,24 @@
 """Teams and their members."""
 
+from collections.abc import Iterator
+
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
 from leaderboard import mail
-from leaderboard.admin.base import TaskPartAdmin, actor_of
+from leaderboard.admin.base import actor_of
+from leaderboard.admin.csv_lists import BATCH, CsvListAdmin
 from leaderboard.admin.fields import RowForm, one_of, reason_field
 from leaderboard.admin.filters import TaskFilter
 from leaderboard.admin.steps import AdmittingStep, Group, Step
 from leaderboard.errors import Invalid
-from leaderboard.models import Task, Team
+from leaderboard.models import Membership, Task, Team
 from leaderboard.organizing import entrants
 from leaderboard.organizing.wording import counted
 from leaderboard.participants import accounts, systems, teams
+from leaderboard.times import exact
 from scoring.names import tidy
 
 
@@ -43,7 +47,15 @@ class StatusFilter(admin.SimpleListFilter):
         )
 
 
-class TeamAdmin(TaskPartAdmin[Team]):
+def _accepted(member: Membership) -> str:
+    """Which versions of the task's terms, and when."""
+    own = [each for each in member.user.acceptances.all() if each.version.task_id == member.task_id]
+    if not own and member.accepted_terms_at:
+        return f"joined on {exact(member.accepted_terms_at)}, no version recorded"
+    return ", ".join(f"version {each.version.number} on {exact(each.at)}" for each in own) or "none"
+
+
+class TeamAdmin(CsvListAdmin[Team]):
     form = TeamRowForm
     summary_template = "admin/parts/team.html"
     fieldsets = [("Details", {"fields": [("name", "affiliation")]})]
@@ -52,12 +64,31 @@ class TeamAdmin(TaskPartAdmin[Team]):
     search_fields = ["name", "affiliation", "memberships__user__email"]
     actions = ["approve"]
     when_empty = "No team here. Participants create theirs on the task's public page."
+    csv_name = "teams"
+    csv_headings = (
+        "task",
+        "team",
+        "affiliation",
+        "status",
+        "members",
+        "accepted_terms",
+        "systems",
+        "created",
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
         return super().get_queryset(request).select_related("task").prefetch_related("memberships__user")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> list[str]:
         return ["name"] if obj and any(map(systems.is_frozen, obj.systems.all())) else []
+
+    def csv_rows(self, rows: QuerySet[Team]) -> Iterator[list[object]]:
+        rows = rows.prefetch_related("systems__track", "memberships__user__acceptances__version")
+        for team in rows.iterator(BATCH):
+            accepted = "\n".join(f"{each.user.email}: {_accepted(each)}" for each in team.memberships.all())
+            entered = "\n".join(f"{system.name} ({system.track.name})" for system in team.systems.all())
+            about = [team.task.slug, team.name, team.affiliation, team.status.label]
+            yield [*about, self.members(team), accepted, entered, team.created_at]
 
     def members(self, team: Team) -> str:
         return ", ".join(membership.user.email for membership in team.memberships.all())

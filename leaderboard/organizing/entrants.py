@@ -14,9 +14,15 @@ def add_team(
     task: Task, name: str, email: str, *, recognized: bool, actor: User | None
 ) -> tuple[Team, accounts.Admitted]:
     """An approved team and its first member."""
-    team = teams.found(task, name, approved=True)
-    audit.record(task, actor, "add-team", f"The team “{team.name}” was added.", about=team)
+    team = found(task, name, actor=actor)
     return team, add_member(team, email, recognized=recognized, actor=actor)
+
+
+def found(task: Task, name: str, *, affiliation: str = "", approved: bool = True, actor: User | None) -> Team:
+    """Give it a member in the same transaction."""
+    team = teams.found(task, name, affiliation=affiliation, approved=approved)
+    audit.record(task, actor, "add-team", f"The team “{team.name}” was added.", about=team)
+    return team
 
 
 @transaction.atomic

@@ -37,12 +37,17 @@ class Admitted:
     password_path: str
 
 
+def find_account(email: str) -> User | None:
+    """By an address in lower case."""
+    owners = User.objects.filter(emailaddress__email=email, emailaddress__verified=True)
+    return owners.first() or User.objects.filter(email__iexact=email).first()
+
+
 @transaction.atomic
 def get_or_create_account(email: str, *, verified: bool = True) -> tuple[User, bool]:
     """The account with this address, and whether it is new. A new one has no password yet."""
     email = _address(email)
-    owners = User.objects.filter(emailaddress__email=email, emailaddress__verified=True)
-    if user := owners.first() or User.objects.filter(email__iexact=email).first():
+    if user := find_account(email):
         return user, False
     # Someone who has changed their address keeps the old one as their username.
     is_free = len(email) <= 150 and not User.objects.filter(username=email).exists()

@@ -14,11 +14,12 @@ from leaderboard.errors import Invalid
 from leaderboard.locks import lock_unpublished
 from leaderboard.models import Dataset, DatasetResult, Phase, Result, Run, System, Task, Track
 from leaderboard.models.validation import save_valid
+from leaderboard.organizing.spreadsheets import is_gap
 from leaderboard.organizing.wording import counted
 from leaderboard.participants.systems import lock_unfrozen
 from leaderboard.published import stored
 from leaderboard.published.shapes import Address, PublishedSystem, loosely, read_published
-from leaderboard.published.sheet import Record, is_gap
+from leaderboard.published.sheet import Record
 from leaderboard.results import ranking, recording
 
 MAX_SYSTEMS = 500

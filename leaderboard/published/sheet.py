@@ -1,21 +1,15 @@
-"""A CSV file as spreadsheets save it: any usual delimiter and encoding, a title above, blank rows."""
+"""A sheet of figures as people keep it: with a title above, blank rows and decimal commas."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from leaderboard.errors import Invalid
-from scoring.formats.decoding import UNICODE, decode
-from scoring.limits import MB
-from scoring.problems import Refused
+from leaderboard.organizing import spreadsheets
 
-MAX_BYTES = 5 * MB
 # A spreadsheet keeps no more than these.
 _MAX_DIGITS = 15
-_GAPS = {"", "-", "--", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
 
 
@@ -32,7 +26,7 @@ class Record:
     def figure(self, heading: str) -> float | None:
         """A percentage, or None for a gap. No score reaches 1,000, so a comma is a decimal one."""
         text = self._plain(heading)
-        if text in _GAPS:
+        if text in spreadsheets.GAPS:
             return None
         if not _NUMBER.fullmatch(text) or (figure := float(text.replace(",", "."))) > 100:
             found = self.cells[heading][:40]
@@ -68,47 +62,16 @@ class Sheet:
     records: list[Record]
 
 
-def is_gap(cell: str) -> bool:
-    return cell.casefold() in _GAPS
-
-
 def read_sheet(data: bytes, name: str) -> Sheet:
     """Raises Invalid."""
-    text = _text(data, name)
-    for delimiter in ",;\t|":
-        rows = _rows(text, delimiter, name)
+    text = spreadsheets.text_of(data, name, "a table of scores")
+    for delimiter in spreadsheets.DELIMITERS:
+        rows = spreadsheets.rows_of(text, delimiter, name)
         for line, cells in rows:
             if "system" in map(str.casefold, cells) and sum(map(bool, cells)) > 1:
                 headings = _headings(cells, f"{name}, line {line}")
                 return Sheet(headings, list(_records(rows, [cell.casefold() for cell in cells], name)))
     raise Invalid(f"{name}: found no header row with a “system” column and columns of figures.", field="file")
-
-
-def _text(data: bytes, name: str) -> str:
-    if len(data) > MAX_BYTES:
-        raise Invalid(f"{name} is over {MAX_BYTES // MB} MB, too large for a table of scores.", field="file")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise Invalid(f"{name} is a workbook or a zip. Save the sheet as CSV.", field="file")
-    try:
-        # Excel's plain "CSV" is in the Windows code page.
-        return decode(data, name, encodings=(*UNICODE, "cp1252"))
-    except Refused as refused:
-        raise Invalid(str(refused), field="file") from None
-
-
-def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            yield reader.line_num, [_tidy(cell) for cell in cells]
-    except csv.Error as error:
-        raise Invalid(f"{name}, line {reader.line_num}: this is not CSV ({error}).", field="file") from error
-
-
-def _tidy(cell: str) -> str:
-    cell = " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
-    # Two ways to keep a spreadsheet from reading a cell as a formula or a date.
-    return re.sub(r"""^'(?=[-=+@\d])|^="(.*)"$""", r"\1", cell)
 
 
 def _headings(cells: list[str], place: str) -> dict[str, str]:

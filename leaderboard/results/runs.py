@@ -22,7 +22,7 @@ def choose(run: Run) -> None:
 
 
 @transaction.atomic
-def set_standing(run: Run, standing: Run.Standing, *, reason: str = "") -> None:
+def set_standing(run: Run, standing: Run.Standing, *, reason: str = "", with_team: bool = False) -> None:
     """Withdraw or disqualify a valid run, or reinstate one. Its attempt stays used.
 
     A chosen run stays chosen, so it counts again once reinstated, unless the team has chosen another since.
@@ -34,4 +34,5 @@ def set_standing(run: Run, standing: Run.Standing, *, reason: str = "") -> None:
     if Run.Standing.VALID not in (run.standing, standing):
         raise Conflict(f"This run is {run.standing} (“{run.standing_reason}”). Reinstate it first.")
     run.standing, run.standing_reason = standing, "" if standing == Run.Standing.VALID else reason[:500]
-    run.save(update_fields=["standing", "standing_reason"])
+    run.out_with_team = with_team and standing != Run.Standing.VALID
+    run.save(update_fields=["standing", "standing_reason", "out_with_team"])

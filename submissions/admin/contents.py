@@ -8,6 +8,7 @@ from submissions.admin import (
     allowances,
     baselines,
     deleting,
+    disqualifying,
     members,
     overview,
     publishing,
@@ -27,7 +28,10 @@ CONTENTS = Contents(
             *(publishing.TakeData, rescoring.Rescore),
             *(publishing.Publish, publishing.PostEvaluation, publishing.Unpublish, deleting.DeletePhase),
         ],
-        Team: [members.MoveMember, members.RemoveMember, deleting.DeleteTeam],
+        Team: [
+            *(disqualifying.DisqualifyAll, disqualifying.ReinstateAll),
+            *(members.MoveMember, members.RemoveMember, deleting.DeleteTeam),
+        ],
         User: [members.DeleteAccount],
         System: [deleting.DeleteSystem],
         Submission: [

@@ -35,6 +35,7 @@ class Rescore(UnpublishedStep):
 
     def details(self) -> dict[str, Any]:
         details: dict[str, Any] = {"stale": recording.stale_runs(self.subject).count(), "waiting": False}
+        details["datasets"] = rescoring.changed_datasets(self.subject)
         if current := self._open().first():
             progress = rescoring.progress(current)
             changes = rescoring.preview(current) if progress.is_complete else []
@@ -45,7 +46,11 @@ class Rescore(UnpublishedStep):
                 "outdated": current.signature != recording.Signature.of(self.subject.datasets.all()).digest,
                 "failed": current.jobs.filter(status=Job.Status.FAILED).select_related("submission"),
                 # Figures from a paper are never rescored.
-                "changes": [change for change in changes if not change.after.result.citation],
+                "changes": [
+                    (change, change.by_dataset(self.subject.task.primary))
+                    for change in changes
+                    if not change.after.result.citation
+                ],
             }
         return details
 

@@ -1,5 +1,6 @@
 """Submissions. They are never edited: steps change their standing, or queue them again."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from django import forms
@@ -10,7 +11,8 @@ from django.template.loader import render_to_string
 
 from leaderboard import mail
 from leaderboard.access import ORGANIZER
-from leaderboard.admin.base import TaskPartAdmin, actor_of
+from leaderboard.admin.base import actor_of
+from leaderboard.admin.csv_lists import BATCH, CsvListAdmin
 from leaderboard.admin.filters import PhaseFilter, TaskFilter, TeamFilter
 from leaderboard.admin.links import Link
 from leaderboard.admin.steps import Group, Step
@@ -25,7 +27,7 @@ from submissions.models import Submission
 from submissions.rules import counted_run
 
 
-class SubmissionAdmin(TaskPartAdmin[Submission]):
+class SubmissionAdmin(CsvListAdmin[Submission]):
     task_path = "phase__task"
     fields = [
         ("phase", "team", "system"),
@@ -40,6 +42,31 @@ class SubmissionAdmin(TaskPartAdmin[Submission]):
     actions = ["retry"]
     editable = False
     when_empty = "No submission here."
+    csv_name = "submissions"
+    csv_headings = (
+        *("id", "task", "phase", "team", "system", "track", "sender", "received", "is_check", "base"),
+        *("state", "reason", "setting", "score", "counts", "file_name", "bytes", "sha256", "note"),
+    )
+
+    def csv_rows(self, rows: QuerySet[Submission]) -> Iterator[list[object]]:
+        for each in (
+            rows.select_related("user", "track", "system__track").defer("report_data").iterator(BATCH)
+        ):
+            task, run, system = each.phase.task, each.run, each.system
+            figure = ranking.conll(run.result, task.primary) if run and run.result else None
+            yield [
+                *(each.pk, task.slug, each.phase.slug, each.team, system or each.sent_for),
+                *(
+                    system.track if system else each.track,
+                    each.user,
+                    each.received_at,
+                    each.is_check,
+                    each.base,
+                ),
+                *(self.state(each), each.reason or (run and run.standing_reason)),
+                *(("", "") if figure is None else (task.primary, score(figure))),
+                *(run and self.counts(each), each.file_name, each.size, each.blob, each.note),
+            ]
 
     def get_fields(self, request: HttpRequest, obj: Submission | None = None) -> Any:
         return [*self.fields, "origins"] if obj and obj.base else self.fields

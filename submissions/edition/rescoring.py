@@ -1,5 +1,6 @@
 """Scoring a phase's stale runs again: in the background, previewed, then switched all at once."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -33,6 +34,39 @@ class Progress:
 class Change:
     before: ranking.Standing
     after: ranking.Standing
+
+    def by_dataset(self, setting: str) -> list[tuple[str, float | None, float | None]]:
+        """The datasets whose CoNLL F1 differs, with the old and the new. None where it is not scored."""
+        old, new = (
+            {name: scores.get(setting) for name, scores in row.result.conll_by_dataset.items()}
+            for row in (self.before, self.after)
+        )
+        return [(n, old.get(n), new.get(n)) for n in sorted(old | new) if old.get(n) != new.get(n)]
+
+
+@dataclass(frozen=True, slots=True)
+class ChangedDataset:
+    name: str
+    how: str
+    # How many stale results this holds for. They may have been scored at different times.
+    results: int
+
+
+def changed_datasets(phase: Phase) -> list[ChangedDataset]:
+    """How the present data differs from what the stale results were scored with."""
+    present = recording.Signature.of(phase.datasets.all())
+    found: Counter[tuple[str, str]] = Counter()
+    for signed in recording.stale_runs(phase).values_list("result__signed", flat=True):
+        gold, inputs = signed.get("gold", {}), signed.get("input", {})
+        found.update((name, "removed") for name in gold.keys() - present.gold.keys())
+        for name in present.gold:
+            parts = {
+                "gold": gold.get(name) != present.gold[name],
+                "input": inputs.get(name) != present.input[name],
+            }
+            if other := " and ".join(part for part, differs in parts.items() if differs):
+                found[name, f"other {other}" if name in gold else "added"] += 1
+    return [ChangedDataset(name, how, results) for (name, how), results in sorted(found.items())]
 
 
 @transaction.atomic

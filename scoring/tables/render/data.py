@@ -5,6 +5,7 @@ import io
 import json
 import unicodedata
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from scoring.tables.table import Cell, Column, Mark, Row, Table
@@ -13,12 +14,21 @@ JSON_VERSION = 1
 
 
 def to_csv(table: Table) -> str:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-    writer.writerow(_in_order(table, map(_no_formula, _keys(table)), "notes"))
+    lines = [_in_order(table, map(_no_formula, _keys(table)), "notes")]
     for row in _rows(table):
         notes = _no_formula("; ".join(_notes(table, row)))
-        writer.writerow(_in_order(table, map(_csv_field, row.cells, table.columns), notes))
+        lines.append(_in_order(table, map(_csv_field, row.cells, table.columns), notes))
+    return _written(lines)
+
+
+def rows_to_csv(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    """For a list whose cells are all text."""
+    return _written(map(_no_formula, row) for row in chain([headings], rows))
+
+
+def _written(lines: Iterable[Iterable[str]]) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(lines)
     text = buffer.getvalue()
     # Excel needs the mark to read UTF-8; plain ASCII is spared it, as many programs trip over it.
     return text if text.isascii() else "\ufeff" + text
@@ -86,8 +96,8 @@ def _csv_field(cell: Cell, column: Column) -> str:
 
 def _no_formula(text: str) -> str:
     """A spreadsheet runs what starts with one of these signs, unless an apostrophe comes first."""
-    # One that splits at semicolons or tabs starts a cell after each of them too.
-    for separator in ";\t":
+    # One that splits at semicolons or tabs starts a cell after each of them, and after a line break, too.
+    for separator in ";\t\n\r":
         if separator in text:
             return separator.join(map(_no_formula, text.split(separator)))
     start = unicodedata.normalize("NFKC", text).lstrip().lstrip('"')

@@ -14,6 +14,7 @@ from submissions.edition import publishing, rescoring
 from submissions.queue import worker
 from submissions.rules import deadlines
 from tests.cast import GOLD, answers, converted, scored, upload_of
+from tests.desk import Desk
 
 
 def correct_gold(phase, members):
@@ -54,6 +55,18 @@ def test_rescoring_previews_then_switches_at_once_and_keeps_old_results(phase):
     assert order(phase) == ["new gold", "old gold"]
     assert not recording.stale_runs(phase).exists()
     assert [run.results.count() for run in phase.runs.all()] == [2, 2]
+
+
+def test_the_preview_names_the_datasets_that_changed(cast, phase):
+    correct_gold(phase, {name: gold for name, gold in answers(0.6).items() if name.startswith("en_")})
+    phase.datasets.filter(name="cs_demo").delete()
+    changed = [(each.name, each.how, each.results) for each in rescoring.changed_datasets(phase)]
+    assert changed == [("cs_demo", "removed", 2), ("en_demo", "other gold", 2)]
+    rescoring.start(phase, actor=None)
+    worker.drain()
+    page = Desk(cast.organizer).read(phase, "rescore")
+    assert "<strong>en_demo</strong>: other gold" in page and "en_demo: 100.00 → " in page
+    assert "es_demo" not in page
 
 
 def test_a_new_scorer_version_makes_results_stale(phase, monkeypatch):
