@@ -17,6 +17,7 @@ from leaderboard.admin import (
     readiness,
     systems,
     tasks,
+    team_import,
     teams,
 )
 from leaderboard.admin.site import Contents
@@ -39,7 +40,7 @@ CONTENTS = Contents(
         Task: [
             announcements.Write,
             *(phases.AddPhase, readiness.CheckTask, readiness.ListTask),
-            *(teams.AddTeam, tasks.AddOrganizer, tasks.RemoveOrganizer),
+            *(teams.AddTeam, team_import.ImportTeams, tasks.AddOrganizer, tasks.RemoveOrganizer),
             licensing.Acceptances,
             *(tasks.Clone, tasks.Export, readiness.Unlist),
         ],
