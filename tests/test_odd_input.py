@@ -29,6 +29,7 @@ def addresses(cast, huge):
 def insider(cast):
     """A team's member who is the operator too, and so reaches every page."""
     intake.submit(cast.dev, cast.alice, upload_of(cast.dev, b"zip"))
+    cast.task.announcements.create(title="News", body="Text")
     cast.alice.is_staff = cast.alice.is_superuser = True
     cast.alice.save()
     return client_of(cast.alice)

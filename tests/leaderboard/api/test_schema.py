@@ -37,6 +37,7 @@ ROUTES = {
     f"POST {PHASE}submissions/": "submissions_create",
     f"GET {PHASE}checks/": "submissions_list_checks",
     f"POST {PHASE}checks/": "submissions_check",
+    f"GET {TASK}news/": "tasks_news",
     "GET submissions/": "submissions_list",
     "GET submissions/{id}/": "submissions_read",
     "GET submissions/{id}/upload/": "submissions_download",

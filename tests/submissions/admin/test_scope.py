@@ -10,7 +10,7 @@ from django.urls import URLResolver, reverse
 from leaderboard import audit
 from leaderboard.admin.links import page_of
 from leaderboard.config.urls import site
-from leaderboard.models import AuditEntry, Mail, Page, Phase, System, Task, Team, Track
+from leaderboard.models import Announcement, AuditEntry, Mail, Page, Phase, System, Task, Team, Track
 from submissions import intake
 from submissions.models import Submission
 from tests.cast import client_of, make_phase, make_team, make_user, upload_of
@@ -30,7 +30,8 @@ def rows(cast):
     address = EmailAddress.objects.get(user=cast.bob)
     found = [cast.task, cast.blind, cast.ours, submission.system, submission, AuditEntry.objects.get()]
     mail = Mail.objects.create(task=cast.task, address=cast.bob.email, subject="Secret", status="failed")
-    return by_name([*found, mail, cast.bob, address, social])
+    news = cast.task.announcements.create(title="Secret news", body="Secret", cause="terms")
+    return by_name([*found, mail, news, cast.bob, address, social])
 
 
 @pytest.fixture
@@ -38,7 +39,8 @@ def own_rows(cast, rows):
     phase, member = make_phase(cast.other_task, "own"), make_user("member")
     team = make_team(cast.other_task, "Own team", member)
     submission = intake.submit(phase, member, upload_of(phase))
-    return by_name([cast.other_task, phase, team, submission.system, submission])
+    news = cast.other_task.announcements.create(title="Own", body="Text")
+    return by_name([cast.other_task, phase, team, submission.system, submission, news])
 
 
 def by_name(rows):
@@ -66,7 +68,19 @@ def addresses(rows, *, strict=True):
 
 
 def everything():
-    models = (Task, Track, Page, Phase, Team, System, Submission, AuditEntry, EmailAddress, Mail)
+    models = (
+        Task,
+        Track,
+        Page,
+        Phase,
+        Team,
+        System,
+        Submission,
+        AuditEntry,
+        EmailAddress,
+        Mail,
+        Announcement,
+    )
     return [list(model.objects.values()) for model in models], list(User.objects.values("email", "is_staff"))
 
 
@@ -101,7 +115,8 @@ def test_an_organizers_own_pages_name_nothing_of_another_task(cast, own_rows):
 def test_a_superuser_can_open_every_rows_page_and_step(operator, rows):
     for address, _ in addresses(rows):
         closed = address.endswith(("/add/", "/delete/")) and address != "/admin/leaderboard/task/add/"
-        assert operator.client.get(address, follow=True).status_code == (403 if closed else 200), address
+        send = operator.client.post if address == "/admin/markdown/" else operator.client.get
+        assert send(address, follow=True).status_code == (403 if closed else 200), address
 
 
 def test_filters_searches_and_lookups_reach_no_other_task(cast, rows, own_rows):
@@ -123,7 +138,7 @@ def test_filters_searches_and_lookups_reach_no_other_task(cast, rows, own_rows):
 
 
 def test_no_form_or_action_accepts_another_tasks_row(cast, rows, own_rows):
-    task, phase, team, system, _ = own_rows.values()
+    task, phase, team, system, _, _ = own_rows.values()
     page = cast.task.pages.create(slug="p", title="Secret page", body="x")
     cast.task.teams.update(approved=False)
     Submission.objects.update(status="failed")
