@@ -116,7 +116,11 @@ def test_a_superuser_can_open_every_rows_page_and_step(operator, rows):
     for address, _ in addresses(rows):
         closed = address.endswith(("/add/", "/delete/")) and address != "/admin/leaderboard/task/add/"
         send = operator.client.post if address == "/admin/markdown/" else operator.client.get
-        assert send(address, follow=True).status_code == (403 if closed else 200), address
+        # Nobody edits a record, so it has no history.
+        absent = address in (
+            page_of(rows[f"leaderboard_{name}"], "history") for name in ("auditentry", "mail")
+        )
+        assert send(address, follow=True).status_code == (403 if closed else 404 if absent else 200), address
 
 
 def test_filters_searches_and_lookups_reach_no_other_task(cast, rows, own_rows):
