@@ -7,6 +7,7 @@ from typing import Any, cast
 from django import forms
 from django.http import HttpResponseBase, QueryDict
 
+from leaderboard import bibtex
 from leaderboard.admin.fields import LinesField
 from leaderboard.admin.steps import Group, Step
 from leaderboard.models import Phase, Task
@@ -71,6 +72,7 @@ class EditLicences(Step[Phase]):
                     label=f"{field.capitalize()} of {dataset.name}",
                     initial=getattr(dataset, field),
                     required=False,
+                    validators=[bibtex.validate] if field == "citation" else [],
                     widget=forms.Textarea({"rows": rows}),
                 )
         self.fields["in_every_phase"] = forms.BooleanField(
