@@ -123,6 +123,12 @@ def test_a_suspended_team_is_told_from_a_waiting_one(site, team, suspended):
     assert site.http.get("/api/v1/tasks/pinned/team/", headers=headers).json()["suspended"] is suspended
 
 
+def test_a_founder_is_on_record_as_having_accepted_the_unchanged_terms(site):
+    headers = {"Authorization": f"Bearer {LOGINS['tokens']['birch']}"}
+    terms = site.http.get("/api/v1/tasks/pinned/terms/", headers=headers).json()
+    assert (terms["version"], terms["text"]) == (1, "A demo.") and terms["accepted_at"]
+
+
 def test_no_row_and_no_file_is_lost(site):
     site.run("backup", "today.zip")
     with ZipFile(FOLDER / "backup.zip") as old, ZipFile(site.folder / "today.zip") as new:
