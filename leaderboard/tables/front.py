@@ -17,6 +17,7 @@ from scoring.tables.table import Column, Mark, display
 PLACES = 3
 # Ties can put any number of systems in the first places.
 MOST_LEADERS = 6
+MOST_BASELINES = 2
 
 
 class Leader(NamedTuple):
@@ -100,17 +101,20 @@ def data(sights: Mapping[Phase, Sight]) -> Data:
 
 
 def _corpora(phase: Phase) -> dict[str, Corpus]:
-    fields = ("name", "label", "language", "licence", "statistics__documents", "statistics__words")
-    return {
-        name: Corpus(
+    fields = ("name", "gold", "label", "language", "licence", "statistics__documents", "statistics__words")
+    found = {}
+    for name, gold, label, language, licence, documents, words in phase.datasets.values_list(*fields):
+        if not gold:
+            # Published figures bring only names, so nobody was asked for these.
+            label, language = label or labels.guess_label(name), language or labels.guess_language(name)
+        found[name] = Corpus(
             name,
             label if label != name else "",
             labels.language_name(language),
             [licence] if licence else [],
             [] if words is None else [Size(documents, words)],
         )
-        for name, label, language, licence, documents, words in phase.datasets.values_list(*fields)
-    }
+    return found
 
 
 def leaders(phases: Sequence[Phase]) -> Leaders | None:
@@ -133,10 +137,11 @@ def _podiums(board: Board) -> list[Podium]:
         for track in board.phase.task.tracks.all():
             own = [standing for standing in board.standings if standing.system.track_id == track.pk]
             ranked = [standing for standing in own if standing.rank]
-            places = zip(ranking.ranks([standing.score for standing in ranked]), ranked, strict=True)
-            first = [_leader(board, standing, rank) for rank, standing in places if rank and rank <= PLACES]
+            ranks = ranking.ranks([standing.score if standing.rank else None for standing in own])
+            first = [s for s, rank in zip(own, ranks, strict=True) if rank and rank <= PLACES]
             baselines = [s for s in own if s.system.kind == System.Kind.BASELINE and s.score is not None]
-            shown = first[:MOST_LEADERS] + [_leader(board, standing, None) for standing in baselines[:1]]
+            kept = first[:MOST_LEADERS] + baselines[:MOST_BASELINES]
+            shown = [_leader(board, s, rank) for s, rank in zip(own, ranks, strict=True) if s in kept]
             if ranked:
                 made.append(Podium(track.name, track.slug, len(ranked), shown))
         return made

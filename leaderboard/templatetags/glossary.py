@@ -47,12 +47,13 @@ SCORING_TERMS = {
         "The data has an empty node for each.",
     ),
 }
+_NEED_SYNTAX = ("head", "partial", "zeros")
 
 
 def _new_id(context: template.Context) -> str:
     # The bottom of the render context is shared by a page and all that it includes.
-    numbers = context.render_context.dicts[0].setdefault("glossary", count(1))
-    return f"term-{next(numbers)}"
+    shared: dict[str, Any] = context.render_context.dicts[0]
+    return f"term-{next(shared.setdefault('glossary', count(1)))}"
 
 
 @register.inclusion_tag("parts/term.html", takes_context=True)
@@ -68,6 +69,7 @@ def date_aoe(context: template.Context, instant: datetime) -> dict[str, Any]:
 
 
 @register.inclusion_tag("parts/glossary.html")
-def glossary() -> dict[str, Any]:
+def glossary(spans_only: object = False) -> dict[str, Any]:
     """All scoring terms behind one button, for pages whose lists, captions and charts use them."""
-    return {"terms": SCORING_TERMS.values()}
+    left_out = _NEED_SYNTAX if spans_only else ()
+    return {"terms": [found for key, found in SCORING_TERMS.items() if key not in left_out]}

@@ -109,6 +109,18 @@ def test_every_input_is_blind_and_every_gold_scores_100(cast, phase):
             assert [verdict.blind for verdict in submission.report.verdicts] == [True], slug
 
 
+def test_the_front_page_and_the_systems_page_speak_of_exact_match_only(cast, phase, answered):
+    analyse(phase)
+    front, system = (
+        text_of(client_of(None).get(f"/tasks/demo/{path}"))
+        for path in ("", f"systems/{answered.run.system_id}/results/")
+    )
+    assert "tales" in front and f"{WITHOUT:.2f}" in system
+    for page in (front, system):
+        assert f"{WITH_SINGLETONS:.2f}" in page and "exact match" in page
+        assert "head match" not in page.lower() and "Zero anaphors" not in page
+
+
 def test_what_needs_heads_is_left_out_with_the_reason(cast, phase, answered):
     index = text_of(get(phase, "tables/"))
     assert "no heads, trees or zeros" in index and "Head match" not in index
