@@ -184,6 +184,7 @@ def test_no_page_or_step_of_the_admin_reads_a_corpus(stage, settings):  # noqa: 
     mailing = page_of(stage.task.announcements.published().get(), "mail")
     reader.post(mailing, {"confirmed": reader.post(mailing, {})[0].context["guard"].consent})
     assert {step.__name__ for step in steps - reader.performed} == set()
+    assert reader.post("/admin/import-task/", {"file": a_zip()})[1] == 1
 
     change = held_removal(stage, "cs_demo")
     review = page_of_change(change)

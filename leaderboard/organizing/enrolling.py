@@ -92,7 +92,7 @@ def summary(outcomes: Sequence[Outcome]) -> str:
 def _enter(task: Task, team: Team | None, outcome: Outcome, recognized: bool, actor: User | None) -> Team:
     row = outcome.registration
     _check_row(task, team, row)
-    outcome.warnings += [f"{quote(cell)} holds no address that can be read." for cell in row.unread]
+    outcome.warnings += [f"An address in {quote(cell)} is missing or cannot be read." for cell in row.unread]
     if team is None:
         outcome.is_new, outcome.affiliation = True, row.affiliation
         approved = row.status not in _UNAPPROVED
@@ -135,15 +135,15 @@ def _check_row(task: Task, team: Team | None, row: Registration) -> None:
 def _add(team: Team, address: str, outcome: Outcome, recognized: bool, actor: User | None) -> None:
     user = accounts.find_account(address)
     if user and (tie := former.of(user, team.task).first()):
-        why = f"“{tie.team.name}” removed them. To overrule that, add them on the team's page."
+        why = f"“{tie.team.name}” removed {address}. To overrule that, add them on the team's page."
     else:
         try:
             outcome.added.append(entrants.add_member(team, address, recognized=recognized, actor=actor))
             return
         except (Conflict, Invalid) as refusal:
-            unchecked = "They have an account, and the site has not checked whose it is. See the box below."
+            unchecked = f"{address} has an account that the site has not verified. See the box below."
             why = unchecked if refusal.field == "recognized" else refusal.message
-    outcome.warnings.append(f"{address[: accounts.MAX_EMAIL_LENGTH]} is left out. {why}")
+    outcome.warnings.append(f"Left out: {why}")
 
 
 def _fill_in_affiliation(team: Team, outcome: Outcome, actor: User | None) -> None:

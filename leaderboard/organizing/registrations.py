@@ -141,10 +141,14 @@ def _header(rows: list[list[str]]) -> int | None:
         if counts[place] < 2 or (not filled and 3 * counts[place] < max(counts)):
             continue
         with_address = [cell.casefold() for cell in cells if any(map(_is_whole, addresses_in(cell)))]
-        if not all(_ASKS_FOR_MAIL.search(re.sub(r"\S*@\S*", "", cell)) for cell in with_address):
+        if not all(_ASKS_FOR_MAIL.search(_without_addresses(cell)) for cell in with_address):
             break
         filled[place] = counts[place]
     return max(filled, key=filled.__getitem__, default=None)
+
+
+def _without_addresses(cell: str) -> str:
+    return " ".join(word for word in cell.split() if "@" not in word)
 
 
 def _is_whole(address: str) -> bool:

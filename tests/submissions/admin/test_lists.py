@@ -59,7 +59,7 @@ def test_a_form_is_previewed_row_by_row_then_imported_and_a_second_time_changes_
     assert stored() == before
     verdicts = ["new team", "adds to the team", "skipped", "adds to the team", *["skipped"] * 3]
     assert [each.verdict for each in outcomes] == verdicts
-    for remark in ("is in “Alpha” already", "already in the team “Theirs”", "e@example is left out", "g(at)"):
+    for remark in ("is in “Alpha” already", "already in the team “Theirs”", "Left out: 'e@example'", "g(at)"):
         assert remark in tab.text
     assert "/password/reset/" not in tab.text
 
