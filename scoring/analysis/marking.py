@@ -9,6 +9,8 @@ from enum import StrEnum
 import numpy as np
 
 from scoring.corpus.model import Document, Mention, Row, is_empty, sentence_of
+from scoring.matching.arrays import count_pairs
+from scoring.matching.assignment import Candidates, official_assignment
 from scoring.metrics.evaluate import matched_mentions
 from scoring.settings import Match, Setting
 
@@ -128,15 +130,14 @@ def compare_document(gold: Document, answer: Document, setting: Setting = _PRIMA
 
 def _counterparts(links: Iterable[tuple[int, int]]) -> dict[int, int]:
     """The gold entity that each predicted one stands for, given the (gold, predicted) of each match."""
-    from scipy.optimize import linear_sum_assignment
-
-    pairs = np.array(list(links), dtype=np.intp).reshape(-1, 2)
+    pairs = np.array(list(links), dtype=np.int64).reshape(-1, 2)
     gold, rows = np.unique(pairs[:, 0], return_inverse=True)
     predicted, columns = np.unique(pairs[:, 1], return_inverse=True)
-    shared = np.zeros((len(gold), len(predicted)))
-    np.add.at(shared, (rows, columns), 1)
-    chosen = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
-    return {int(predicted[column]): int(gold[row]) for row, column in chosen if shared[row, column]}
+    rows, columns, shared = count_pairs(rows, columns)
+    # A novel has some 10,000 entities a side, and their whole matrix would take gigabytes.
+    candidates = Candidates(rows, columns, shared.astype(float))
+    chosen = official_assignment(candidates, np.zeros_like(gold), np.zeros_like(predicted))
+    return dict(zip(predicted[columns[chosen]].tolist(), gold[rows[chosen]].tolist(), strict=True))
 
 
 def _text(row: Row) -> str:

@@ -1,6 +1,10 @@
-import pytest
+import tracemalloc
 
-from scoring.analysis.marking import Mark, compare_document
+import numpy as np
+import pytest
+from scipy.optimize import linear_sum_assignment
+
+from scoring.analysis.marking import Mark, _counterparts, compare_document
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.evaluate import count
 from scoring.sample import degrade, gold_files
@@ -73,3 +77,30 @@ def test_the_marks_agree_with_the_scorer_in_every_setting(name):
         scored = sum(len(view.gold.mentions) - view.gold.count(Mark.UNSCORED) for view in views)
         assert 100 * correct / scored == pytest.approx(scores[setting.name].ceafm.recall)
         assert {view.right_to_left for view in views} == {name.startswith("he_")}
+
+
+def test_entities_are_paired_as_on_their_whole_matrix():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        links = rng.integers(rng.integers(1, 12, 2), size=(rng.integers(1, 30), 2))
+        (gold, rows), (predicted, columns) = (np.unique(side, return_inverse=True) for side in links.T)
+        shared = np.zeros((len(gold), len(predicted)))
+        np.add.at(shared, (rows, columns), 1)
+        best = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
+        expected = {predicted[column]: gold[row] for row, column in best if shared[row, column]}
+        assert _counterparts(map(tuple, links.tolist())) == expected
+
+
+def test_pairing_a_novels_entities_needs_no_matrix_of_them_all():
+    entities = 8000
+    links = [
+        *((n, n) for n in range(entities) for _ in range(2)),
+        *((n, n - 1) for n in range(1, entities, 2)),
+    ]
+    tracemalloc.start()
+    try:
+        found, peak = _counterparts(links), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert found == {n: n for n in range(entities)}
+    assert peak < entities**2
