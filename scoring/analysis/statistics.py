@@ -178,7 +178,7 @@ class _Shape(NamedTuple):
 
 
 def _shape(mention: Mention, nodes: Mapping[int, Row], ranks: Mapping[int, int]) -> _Shape:
-    words = sum(not is_empty(node) for node in mention.nodes)
+    words = len(mention.nodes) - sum(map(is_empty, mention.nodes))
     tag = nodes[mention.head].upos or "_"
     return _Shape(
         words=words,
@@ -191,11 +191,13 @@ def _shape(mention: Mention, nodes: Mapping[int, Row], ranks: Mapping[int, int])
 
 def _count_tops(mention: Mention, nodes: Mapping[int, Row]) -> int:
     """How many of a mention's nodes have no parent inside it."""
-    inside, tops = set(mention.nodes), 0
+    inside, sentence, tops = set(mention.nodes), mention.sentence, 0
     for node in mention.nodes:
         row = nodes[node]
-        parents = [parent for parent, _ in row.dependencies] if is_empty(node) else [row.head]
-        tops += not any(position_of(mention.sentence, parent) in inside for parent in parents)
+        if is_empty(node):
+            tops += inside.isdisjoint([position_of(sentence, parent) for parent, _ in row.dependencies])
+        else:
+            tops += position_of(sentence, row.head) not in inside
     return tops
 
 

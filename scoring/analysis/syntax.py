@@ -11,8 +11,10 @@ _BLANK = ("_", "")
 def tagged_nodes(document: Document, fallback: Document | None = None) -> dict[int, Row]:
     """A document's nodes. An answer may leave a word's UPOS or HEAD blank; the fallback's then stands in."""
     nodes = document.nodes()
+    if fallback is None:
+        return nodes
     blank = [n for n, row in nodes.items() if (row.upos in _BLANK or row.head in _BLANK) and not is_empty(n)]
-    if fallback is None or not blank:
+    if not blank:
         return nodes
     known = fallback.nodes()
     for node in blank:

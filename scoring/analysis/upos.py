@@ -1,5 +1,6 @@
 """The primary score on only those entities, or mentions, whose head has a given part of speech."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
@@ -48,15 +49,18 @@ def scorable_tags(gold: Corpus) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The tags for which gold keeps more than singletons: filtered by entities, and by mentions."""
     if gold.rules is not Rules.COREFUD:
         return (), ()
-    documents = [(document.entities, _head_tags(document)) for document in gold.documents]
-
-    def keeps_any(keep: _Filter, tag: str) -> bool:
-        return any(len(keep(entity, tags, tag)) > 1 for entities, tags in documents for entity in entities)
-
-    return (
-        tuple(tag for tag in UPOS if keeps_any(_whole_entity, tag)),
-        tuple(tag for tag in UPOS if keeps_any(_tagged_mentions, tag)),
-    )
+    once: set[str] = set()
+    twice: set[str] = set()
+    for document in gold.documents:
+        tags = _head_tags(document)
+        for _, mentions in document.entities:
+            if len(mentions) > 1:
+                counts = Counter([tag for mention in mentions for tag in tags[mention.head]])
+                once.update(counts)
+                twice.update([tag for tag, times in counts.items() if times > 1])
+        if twice.issuperset(UPOS):
+            break
+    return tuple(tag for tag in UPOS if tag in once), tuple(tag for tag in UPOS if tag in twice)
 
 
 def _head_tags(document: Document, fallback: Document | None = None) -> _HeadTags:
@@ -64,7 +68,7 @@ def _head_tags(document: Document, fallback: Document | None = None) -> _HeadTag
     nodes = tagged_nodes(document, fallback)
     tags = {mention.head: {nodes[mention.head].upos} for mention in document.mentions()}
     for node, row in nodes.items():
-        if row.deprel.partition(":")[0] == "flat":
+        if row.deprel[:5] in ("flat", "flat:"):
             parent = position_of(sentence_of(node), row.head)
             if parent is not None and parent in tags:
                 tags[parent].add(row.upos)

@@ -1,5 +1,7 @@
 """A rule-based baseline for zeros and coreference. It reads UD trees and knows no language's words."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from scoring.baseline.linking import link
@@ -18,23 +20,28 @@ class _Analysed(NamedTuple):
 
 def annotate(input: Corpus, *, coreference: bool = True) -> str:
     """CoNLL-U with zeros and, if asked, coreference. An input that has empty nodes keeps just those."""
-    return _written(_analysed(input), coreference)
+    with _analysed(input) as documents:
+        return _written(documents, coreference)
 
 
 def starting_points(input: Corpus) -> tuple[str, str]:
     """What `annotate` gives without coreference and with it. The trees are built once for both."""
-    documents = _analysed(input)
-    return _written(documents, False), _written(documents, True)
+    with _analysed(input) as documents:
+        return _written(documents, False), _written(documents, True)
 
 
-def _analysed(input: Corpus) -> list[_Analysed]:
+@contextmanager
+def _analysed(input: Corpus) -> Iterator[list[_Analysed]]:
     trees = [[Tree(*numbered) for numbered in enumerate(d.sentences)] for d in input.documents]
     has_zeros = any(sentence.empty_nodes for d in input.documents for sentence in d.sentences)
     add_zeros = not has_zeros and drops_subjects(tree for document in trees for tree in document)
-    return [
+    yield [
         _Analysed(document, its_trees, [_zeros(document, tree, add_zeros) for tree in its_trees])
         for document, its_trees in zip(input.documents, trees, strict=True)
     ]
+    for its_trees in trees:
+        for tree in its_trees:
+            tree.take_apart()
 
 
 def _zeros(document: Document, tree: Tree, predict: bool) -> dict[int, Row]:

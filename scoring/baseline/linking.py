@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 
 from scoring.baseline.mentions import Candidate, Kind
 from scoring.baseline.trees import Word
-from scoring.corpus.model import Mention
+from scoring.corpus.model import SENTENCE_SHIFT, Mention
 
 # How many sentences back a pronoun, and a repeated noun, may find its antecedent.
 _PRONOUN_REACH, _NOUN_REACH = 3, 8
@@ -27,34 +27,36 @@ class _Linker:
     def __init__(self) -> None:
         self.entities: list[list[Mention]] = []
         self._entity_of: dict[Candidate, list[Mention]] = {}
-        # What an entity's pronouns have told about it, by its first mention: once "she", never "it".
-        self._told: defaultdict[Mention, dict[str, str]] = defaultdict(dict)
+        # What an entity's pronouns have told about it, by its first head: once "she", never "it".
+        self._told: defaultdict[int, dict[str, str]] = defaultdict(dict)
         self._by_word: dict[Word, Candidate] = {}
         self._latest: dict[Hashable, Candidate] = {}
         self._recent: deque[Candidate] = deque(maxlen=60)
 
     def add(self, candidate: Candidate) -> None:
-        antecedent = self._antecedent(candidate)
+        keys = _keys(candidate)
+        antecedent = self._antecedent(candidate, keys)
         if antecedent is None:
             self.entities.append([])
         entity = self._entity_of[antecedent] if antecedent else self.entities[-1]
         entity.append(candidate.mention)
         self._entity_of[candidate] = entity
         if candidate.kind is Kind.PERSONAL:
-            self._told[entity[0]].update(candidate.features)
-        self._latest.update(dict.fromkeys(_keys(candidate), candidate))
+            self._told[entity[0].head].update(candidate.features)
+        for key in keys:
+            self._latest[key] = candidate
         self._recent.append(candidate)
         if candidate.word:
             self._by_word[candidate.word] = candidate
 
-    def _antecedent(self, candidate: Candidate) -> Candidate | None:
+    def _antecedent(self, candidate: Candidate, keys: list[Hashable]) -> Candidate | None:
         if candidate.kind is Kind.RELATIVE:
             return self._modified_noun(candidate)
         if candidate.kind is Kind.REFLEXIVE and not _is_participant(candidate):
             return self._subject(candidate)
         if candidate.kind is Kind.PERSONAL and not _is_participant(candidate):
             return self._most_salient(candidate)
-        earlier = next((self._latest[key] for key in _keys(candidate) if key in self._latest), None)
+        earlier = next(filter(None, map(self._latest.get, keys)), None)
         if earlier and candidate.kind is Kind.NOUN and not _repeats(candidate, earlier):
             return None
         return earlier
@@ -73,15 +75,25 @@ class _Linker:
 
     def _most_salient(self, pronoun: Candidate) -> Candidate | None:
         # In "Ida saw her", the two arguments are different people.
-        others = {self._entity_of[other][0] for other in self._recent if _are_arguments(pronoun, other)}
-        possible = [
-            earlier
-            for earlier in reversed(self._recent)
-            if _may_refer_to(pronoun, earlier)
-            and (first := self._entity_of[earlier][0]) not in others
-            and _agree(pronoun.features, {**self._told[first], **earlier.features})
-        ]
-        return max(possible, key=lambda earlier: _salience(pronoun, earlier), default=None)
+        others = {self._entity_of[other][0].head for other in _other_arguments(pronoun, self._recent)}
+        for earlier in self._by_salience(pronoun):
+            if (
+                _may_refer_to(pronoun, earlier)
+                and (first := self._entity_of[earlier][0].head) not in others
+                and _agree(pronoun.features, {**self._told[first], **earlier.features})
+            ):
+                return earlier
+        return None
+
+    def _by_salience(self, pronoun: Candidate) -> list[Candidate]:
+        """The candidates within reach. Of equals the latest comes first."""
+        saliences = {}
+        for earlier in reversed(self._recent):
+            if (distance := _distance(pronoun, earlier)) > _PRONOUN_REACH:
+                break
+            role, kind = _ROLE_SALIENCE.get(earlier.relation, 0.0), _KIND_SALIENCE.get(earlier.kind, 0.0)
+            saliences[earlier] = role + kind - _SENTENCE_COST * distance
+        return sorted(saliences, key=saliences.__getitem__, reverse=True)
 
 
 def _is_participant(candidate: Candidate) -> bool:
@@ -105,7 +117,7 @@ def _keys(candidate: Candidate) -> list[Hashable]:
 
 
 def _distance(later: Candidate, earlier: Candidate) -> int:
-    return later.mention.sentence - earlier.mention.sentence
+    return (later.mention.head >> SENTENCE_SHIFT) - (earlier.mention.head >> SENTENCE_SHIFT)
 
 
 def _repeats(noun: Candidate, earlier: Candidate) -> bool:
@@ -122,26 +134,22 @@ def _modifiers(noun: Word) -> set[str]:
 
 
 def _may_refer_to(pronoun: Candidate, earlier: Candidate) -> bool:
-    if _distance(pronoun, earlier) > _PRONOUN_REACH or _is_participant(earlier):
-        return False
     return (
-        earlier.kind not in (Kind.RELATIVE, Kind.REFLEXIVE)
+        not _is_participant(earlier)
+        and earlier.kind not in (Kind.RELATIVE, Kind.REFLEXIVE)
         and pronoun.mention.head not in earlier.mention.nodes
     )
 
 
-def _are_arguments(first: Candidate, second: Candidate) -> bool:
-    """Of one predicate."""
-    return (
-        first.governor is second.governor and first.relation in _ARGUMENTS and second.relation in _ARGUMENTS
-    )
+def _other_arguments(argument: Candidate, among: Iterable[Candidate]) -> list[Candidate]:
+    """Of the same predicate."""
+    if argument.relation not in _ARGUMENTS:
+        return []
+    return [other for other in among if other.governor is argument.governor and other.relation in _ARGUMENTS]
 
 
 def _agree(ours: Mapping[str, str], theirs: Mapping[str, str]) -> bool:
-    shared = [name for name in ("Gender", "Number") if name in ours and name in theirs]
-    return all(set(ours[name].split(",")) & set(theirs[name].split(",")) for name in shared)
-
-
-def _salience(pronoun: Candidate, earlier: Candidate) -> float:
-    role, kind = _ROLE_SALIENCE.get(earlier.relation, 0.0), _KIND_SALIENCE.get(earlier.kind, 0.0)
-    return role + kind - _SENTENCE_COST * _distance(pronoun, earlier)
+    for name in ("Gender", "Number"):
+        if name in ours and name in theirs and set(ours[name].split(",")).isdisjoint(theirs[name].split(",")):
+            return False
+    return True

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from scoring.baseline.trees import Tree, Word, parse_features
 from scoring.baseline.zeros import agreement
-from scoring.corpus.model import Mention, Row, position, word_of
+from scoring.corpus.model import Mention, Row, position
 
 # How far a span may reach on each side of its head, in words.
 _REACH = 40
+_WORD = position(0, 1)
+_NOMINAL = ("NOUN", "PROPN", "PRON", "DET")
 _PARTS_OF_A_WORD = ("flat", "fixed", "compound", "goeswith", "expl")
 # Dependents of a noun that belong to its clause or coordination, not to its phrase.
 _OUTSIDE = frozenset(
@@ -31,7 +33,8 @@ _OUTSIDE = frozenset(
 )
 
 
-class Kind(Enum):
+# An IntEnum hashes without a call to Python.
+class Kind(IntEnum):
     NAME = auto()
     NOUN = auto()
     PERSONAL = auto()
@@ -39,7 +42,8 @@ class Kind(Enum):
     RELATIVE = auto()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+# Never changed, but not frozen: that would triple the time to make one.
+@dataclass(slots=True, eq=False)
 class Candidate:
     mention: Mention
     kind: Kind
@@ -54,22 +58,24 @@ def find_mentions(tree: Tree, zeros: Mapping[int, Row]) -> list[Candidate]:
     found = [
         Candidate(_span(tree, word, kind, zeros), kind, word, word.parent, word.relation, _referent(word))
         for word in tree.words
-        if (kind := _kind(word))
+        if word.row.upos in _NOMINAL and (kind := _kind(word))
     ]
     return sorted([*found, *_zero_mentions(tree, zeros)], key=lambda candidate: candidate.mention.head)
 
 
 def _kind(word: Word) -> Kind | None:
-    upos, types = word.row.upos, word.features.get("PronType", "").split(",")
+    """For a word with a nominal tag."""
+    upos = word.row.upos
     if word.relation in _PARTS_OF_A_WORD:
         return None
     if upos == "PROPN" or (upos == "NOUN" and any(w.row.upos == "PROPN" for w in word.dependents("flat"))):
         return Kind.NAME
     if upos == "NOUN":
         return Kind.NOUN
-    if upos in ("PRON", "DET") and "Rel" in types and word.relation != "det":
+    types = word.features.get("PronType", "").split(",")
+    if "Rel" in types and word.relation != "det":
         return Kind.RELATIVE
-    if upos in ("PRON", "DET") and "Prs" in types:
+    if "Prs" in types:
         return Kind.REFLEXIVE if "Reflex" in word.features else Kind.PERSONAL
     # Some treebanks give pronouns no type. Such a pronoun can still match itself, like a noun.
     return Kind.NOUN if upos == "PRON" and types == [""] else None
@@ -96,8 +102,8 @@ def _span(tree: Tree, head: Word, kind: Kind, zeros: Mapping[int, Row]) -> Menti
         first += 1
     while last > head.id and tree.words[last - 1].row.upos == "PUNCT":
         last -= 1
-    nodes = [position(tree.index, word) for word in range(first, last + 1)]
-    nodes += [zero for zero in zeros if first <= word_of(zero) < last]
+    start, end = position(tree.index, first), position(tree.index, last)
+    nodes = [*range(start, end + 1, _WORD), *[zero for zero in zeros if start <= zero < end]]
     return Mention(tuple(sorted(nodes)), position(tree.index, head.id))
 
 

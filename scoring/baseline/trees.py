@@ -50,3 +50,9 @@ class Tree:
             word.parent = self.by_id.get(word.row.head)
             if word.parent:
                 word.parent.children.append(word)
+
+    def take_apart(self) -> None:
+        """Words without cycles are freed at once, far sooner than the garbage collector finds them."""
+        for word in self.words:
+            word.parent = None
+            word.children.clear()

@@ -6,9 +6,9 @@ them only on request, which keeps a corpus small and quick to read.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 from scoring.problems import Problem
@@ -22,7 +22,11 @@ MAX_WORD = (1 << (SENTENCE_SHIFT - WORD_SHIFT)) - 1
 DEFAULT_ENTITY_FIELDS = ("eid", "etype", "head", "other")
 
 _NODE_ID = re.compile(r"([0-9]{1,6})(?:\.([1-9][0-9]{0,2}))?")
-_USUAL_IDS = {str(word): word << WORD_SHIFT for word in range(256)}
+_USUAL_IDS = {
+    f"{word}.{empty}" if empty else str(word): word << WORD_SHIFT | empty
+    for word in range(256)
+    for empty in range(4)
+}
 
 
 def position(sentence: int, word: int, empty: int = 0) -> int:
@@ -151,16 +155,26 @@ class Document:
     def nodes(self, sentence: int | None = None) -> dict[int, Row]:
         """Words and empty nodes by position, in reading order: of one sentence, or of all. Not cached."""
         indices = range(len(self.sentences)) if sentence is None else (sentence,)
-        found = []
+        found: dict[int, Row] = {}
         for index in indices:
-            for row in self.sentences[index].rows():
-                if (usual := _USUAL_IDS.get(row.id)) is not None:
-                    found.append((index << SENTENCE_SHIFT | usual, row))
-                    continue
-                word, _, empty = row.id.partition(".")
-                if word.isdigit():
-                    found.append((position(index, int(word), int(empty or 0)), row))
-        return dict(sorted(found))
+            found.update(_nodes(self.sentences[index], index))
+        return found
+
+
+def _nodes(sentence: Sentence, index: int) -> Iterable[tuple[int, Row]]:
+    rows = sentence.rows()
+    if rows and rows[-1].id == str(len(rows)):
+        # Words count from 1, so these are all words.
+        return zip(count(position(index, 1), position(0, 1)), rows)
+    found = []
+    for row in rows:
+        if (usual := _USUAL_IDS.get(row.id)) is not None:
+            found.append((index << SENTENCE_SHIFT | usual, row))
+            continue
+        word, _, empty = row.id.partition(".")
+        if word.isdigit():
+            found.append((position(index, int(word), int(empty or 0)), row))
+    return sorted(found)
 
 
 @dataclass(frozen=True, slots=True)

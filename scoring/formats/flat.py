@@ -20,6 +20,8 @@ from scoring.formats.conllu.writer import continuous_spans
 
 def flatten(document: Document, *, blind: bool = False, zeros: bool = True) -> FlatDocument:
     """Put each empty node after its parent, and reduce each mention to the part with its head."""
+    if blind and not zeros:
+        return _bare(document)
     rows = document.nodes()
     places = token_places(rows, zeros=zeros)
     order = list(places)
@@ -31,6 +33,17 @@ def flatten(document: Document, *, blind: bool = False, zeros: bool = True) -> F
         {f"e{number}": chain for number, chain in enumerate(chains, 1)},
         tuple(n for n, node in enumerate(order) if not n or sentence_of(node) != sentence_of(order[n - 1])),
     )
+
+
+def _bare(document: Document) -> FlatDocument:
+    """The words alone, for which two columns are enough."""
+    tokens: list[str] = []
+    starts = []
+    for sentence in document.sentences:
+        starts.append(len(tokens))
+        rows = [line.split("\t", 2) for line in sentence.body.split("\n")]
+        tokens += [written_form(row[1]) for row in rows if row[0].isdigit()]
+    return FlatDocument(document.id, tuple(tokens), frozenset(), {}, tuple(starts))
 
 
 def token_places(rows: Mapping[int, Row], *, zeros: bool) -> dict[int, int]:
