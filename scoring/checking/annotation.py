@@ -1,11 +1,11 @@
 """Annotation that is well-formed, but is most likely not what its author meant."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
-from heapq import nsmallest
-from itertools import groupby
-from operator import attrgetter
+from itertools import accumulate, chain, groupby
+from operator import attrgetter, itemgetter
 
 from scoring.corpus.heads import has_trees, input_tree
 from scoring.corpus.model import (
@@ -76,11 +76,10 @@ def check_copies(answer: Corpus, findings: Findings) -> None:
 
 def check_coverage(answer: Corpus, findings: Findings) -> None:
     """A file on which a system seems not to have run, or to have linked nothing."""
-    counts = [sum(len(entity.mentions) for entity in document.entities) for document in answer.documents]
-    if not any(counts):
+    if not any(document.entities for document in answer.documents):
         message = "This file has no mentions, like the blind input, and scores 0. Send your system's output."
         findings.warn("blind-input", None, message)
-    elif sum(counts) == sum(len(document.entities) for document in answer.documents):
+    elif all(len(entity.mentions) == 1 for document in answer.documents for entity in document.entities):
         findings.warn(
             "only-singletons",
             None,
@@ -113,11 +112,12 @@ def _first_restart(document: Document) -> Mention | None:
     """
     if len(document.entities) < _RESTARTED_ENTITIES:
         return None
-    openings = (
-        (entity.mentions[0].nodes[0], -len(entity.mentions[0].nodes), number)
-        for number, entity in enumerate(document.entities)
+    spans = [entity.mentions[0].nodes for entity in document.entities]
+    until = sorted(map(itemgetter(0), spans))[_RESTARTED_ENTITIES - 1]
+    openings = sorted(
+        [(span[0], -len(span), number) for number, span in enumerate(spans) if span[0] <= until]
     )
-    first = [number for _, _, number in nsmallest(_RESTARTED_ENTITIES, openings)]
+    first = [number for _, _, number in openings[:_RESTARTED_ENTITIES]]
     latest = [document.entities[number].mentions[-1].nodes[0] for number in first]
     # Each must come again, no sooner than the first of them does.
     if any(len(document.entities[number].mentions) == 1 for number in first) or (
@@ -156,7 +156,10 @@ def _restart_among(
 def _check_ids_by_sentence(answer: Corpus, findings: Findings) -> None:
     """Ids that start again in each sentence make one entity of every sentence's first."""
     sentences = reached = 0
+    most_missed = (1 - _EVERYWHERE) * sum(len(document.sentences) for document in answer.documents)
     for document in answer.documents:
+        if sentences - reached > most_missed:
+            return
         if document.entities:
             # Each document's first sentence is no evidence.
             sentences += len({mention.head >> SENTENCE_SHIFT for mention in document.mentions()}) - 1
@@ -292,15 +295,12 @@ def _hangs_together(mention: Mention, sentence: Sentence) -> bool:
 
 def check_heads(answer: Corpus, reference: Corpus, findings: Findings) -> None:
     """Compare an even sample of heads with the input's trees."""
-    long = [
-        (index, mention)
-        for index, document in enumerate(answer.documents)
-        for mention in document.mentions()
-        if len(mention.nodes) > 1
-    ]
+    by_document = [[m for m in document.mentions() if len(m.nodes) > 1] for document in answer.documents]
+    long, ends = [*chain.from_iterable(by_document)], [*accumulate(map(len, by_document))]
     # A constant head is right by chance for many mentions, in some languages for most.
-    is_constant = all(m.head == m.nodes[0] for _, m in long) or all(m.head == m.nodes[-1] for _, m in long)
-    sample = sorted(long[:: len(long) // _HEADS_SAMPLED + 1])
+    is_constant = all(m.head == m.nodes[0] for m in long) or all(m.head == m.nodes[-1] for m in long)
+    places = range(0, len(long), len(long) // _HEADS_SAMPLED + 1)
+    sample = sorted((bisect_right(ends, place), long[place]) for place in places)
     at_odds: list[Mention] = []
     for (index, sentence), group in groupby(sample, lambda pair: (pair[0], pair[1].sentence)):
         model = reference.documents[index].sentences[sentence]

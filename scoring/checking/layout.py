@@ -81,7 +81,7 @@ def _check_sentence_ids(sections: Sequence[Section], reference: Corpus, findings
         (block.sentence, expected.id)
         for section, document in zip(sections, reference.documents, strict=True)
         for block, expected in zip(section.blocks, document.sentences, strict=True)
-        if expected.id is not None and not same_id(block.sentence.id, expected.id)
+        if expected.id not in (None, block.sentence.id) and not same_id(block.sentence.id, expected.id)
     ]
     if differing:
         sentence, expected = differing[0]

@@ -74,7 +74,8 @@ def decode(data: bytes, name: str, *, lenient: bool = False, encodings: Sequence
     if lost > _MOST_UNDECODABLE * len(text):
         message = f"{expected}, found {lost:,} unreadable characters. Save the file as UTF-8."
         raise refusal("encoding", name, message, _line_of("\ufffd", text))
-    if "\0" in text:
+    # Bytes are searched many times faster than text with wide characters.
+    if b"\0" in data and "\0" in text:
         message = "Expected text, found a NUL byte. Write the file again as UTF-8."
         raise refusal("not-text", name, message, _line_of("\0", text))
     if "\ufeff" in text:

@@ -179,4 +179,6 @@ def _dependencies(corpus: Corpus, heads: list[tuple[int, int]]) -> list[Dependen
         for document, sentence in sentences
         for row in corpus.documents[document].sentences[sentence].empty_nodes
     }
-    return [frozenset(columns[head].dependencies if head in columns else ()) for head in heads]
+    distinct = {row.deps: row for row in columns.values()}
+    parsed = {deps: frozenset(row.dependencies) for deps, row in distinct.items()}
+    return [parsed[columns[head].deps] if head in columns else frozenset() for head in heads]

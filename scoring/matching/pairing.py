@@ -8,7 +8,6 @@ import numpy as np
 from scoring.corpus.model import SENTENCE_SHIFT
 from scoring.matching.arrays import Ints, Memo, flags, join
 from scoring.matching.assignment import Candidates, official_assignment
-from scoring.matching.mention_table import Dependencies
 from scoring.matching.sides import Side, overlaps
 from scoring.settings import Match, ZeroMatch
 
@@ -66,12 +65,13 @@ def _zeros(gold: Side, golds: Ints, answer: Side, answers: Ints) -> Pairs:
     keys = gold.table.dependency[golds[i]] * len(found) + answer.table.dependency[answers[j]]
     kinds, kind = np.unique(keys, return_inverse=True)
     pairs = zip(*(part.tolist() for part in np.divmod(kinds, len(found))), strict=True)
-    weights = np.array([_dependency_agreement(expected[g], found[a]) for g, a in pairs], float)[kind]
+    ours, theirs = ([{parent for parent, _ in each} for each in side] for side in (expected, found))
+    agreement = [
+        0.0 if ours[g].isdisjoint(theirs[a]) else 10 * _f1(expected[g], found[a]) + _f1(ours[g], theirs[a])
+        for g, a in pairs
+    ]
+    weights = np.array(agreement, float)[kind]
     return _assign(gold, golds, answer, answers, Candidates(i, j, weights).take(weights > 0))
-
-
-def _dependency_agreement(gold: Dependencies, answer: Dependencies) -> float:
-    return 10 * _f1(gold, answer) + _f1({parent for parent, _ in gold}, {parent for parent, _ in answer})
 
 
 def _f1(gold: Set[object], answer: Set[object]) -> float:

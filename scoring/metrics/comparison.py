@@ -25,7 +25,7 @@ class Measure(NamedTuple):
     precision: Ratio
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class OverlapTable:
     """The non-empty cells of a table of *key* entities against *response* entities.
 
@@ -39,8 +39,12 @@ class OverlapTable:
     common: Ints  # by cell: the mentions that the two share
     documents: int
 
+    @cached_property
+    def _cell_document(self) -> Ints:
+        return self.key.table.entity_document[self.row]
+
     def sum_cells(self, values: ArrayLike) -> Floats:
-        return sum_by_document(self.key.table.entity_document[self.row], values, self.documents)
+        return sum_by_document(self._cell_document, values, self.documents)
 
     def sum_keys(self, values: ArrayLike) -> Floats:
         return sum_by_document(self.key.table.entity_document, values, self.documents)
@@ -50,7 +54,7 @@ class OverlapTable:
 
 
 def sum_by_document(documents: Ints, values: ArrayLike, count: int) -> Floats:
-    return np.bincount(documents, np.asarray(values, float), count).astype(float)
+    return np.bincount(documents, np.asarray(values, float), count).astype(float, copy=False)
 
 
 @dataclass(frozen=True)

@@ -156,9 +156,10 @@ def scores_of(totals: Floats, setting: Setting, method: Method | None) -> Scores
     # BLANC averages the kinds of link that either side has, or by the CoNLL-2012 rules those that gold has.
     by_gold = method and method.rules is Rules.CONLL2012
     present = np.count_nonzero(totals[:, 1:2] if by_gold else totals, axis=1).tolist()
-    counted = {part: row for part, row, has in zip(PARTS, _percentages(totals), present, strict=True) if has}
+    rows = _percentages(totals).tolist()
+    counted = {part: row for part, row, has in zip(PARTS, rows, present, strict=True) if has}
     scores: dict[str, Any] = {
-        name: Score(*np.mean(parts, axis=0).tolist())
+        name: Score(*[sum(column) / len(parts) for column in zip(*parts, strict=True)])
         for name, metric in METRICS.items()
         if (parts := [counted[part] for part in metric.parts if part in counted])
     }

@@ -19,6 +19,8 @@ from scoring.metrics.comparison import Comparison
 from scoring.metrics.counts import PARTS, Counts
 from scoring.settings import ALLOWED_SETTINGS, SETTINGS, Match, Method, Rules, Setting, ZeroMatch
 
+_resolved = cache(resolve_name)
+
 
 def count(
     gold: Corpus,
@@ -66,7 +68,7 @@ def measure(comparison: Comparison, metrics: Collection[str]) -> Floats:
     special = shared_spans.PARTS if shares_spans else {}
     for name in metrics:
         for part, function in METRICS[name].parts.items():
-            recall, precision = (special.get(part) or resolve_name(f"{__package__}.{function}"))(comparison)
+            recall, precision = (special.get(part) or _resolved(f"{__package__}.{function}"))(comparison)
             counts[:, PARTS.index(part)].T[:] = (*recall, *precision)
     return counts
 

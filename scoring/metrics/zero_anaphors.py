@@ -4,12 +4,15 @@ import numpy as np
 
 from scoring.matching.arrays import Flags, Floats, flags, is_first, pair_keys, starts_run
 from scoring.matching.sides import Side
-from scoring.metrics.comparison import Comparison, Measure, Ratio, sum_by_document
+from scoring.metrics.comparison import Comparison, Measure, Ratio
 
 
 def zero_anaphors(comparison: Comparison) -> Measure:
     """A zero is resolved when the answer puts it in one entity with any of its gold antecedents."""
     gold, answer = comparison.gold, comparison.answer
+    if not gold.table.dependencies and not answer.table.dependencies:
+        nothing = Ratio(*np.zeros((2, comparison.documents)))
+        return Measure(nothing, nothing)
     identities = len(answer.home)
     # Unlike the other metrics, this one prefers the same mention to the matched one.
     partner = np.where(answer.home[gold.mention] >= 0, gold.mention, comparison.counterpart[gold.mention])
@@ -23,9 +26,11 @@ def zero_anaphors(comparison: Comparison) -> Measure:
     spurious = answer.table.is_zero[answer.rows] & ~accounted_for[answer.mention]
 
     def total(side: Side, members: Flags) -> Floats:
-        return sum_by_document(side.table.document[side.rows], members, comparison.documents)
+        documents = side.table.document[side.rows[members]]
+        return np.bincount(documents, minlength=comparison.documents).astype(float)
 
+    right = total(gold, resolved)
     return Measure(
-        recall=Ratio(total(gold, resolved), total(gold, anaphor)),
-        precision=Ratio(total(gold, resolved), total(gold, linked) + total(answer, spurious)),
+        recall=Ratio(right, total(gold, anaphor)),
+        precision=Ratio(right, total(gold, linked) + total(answer, spurious)),
     )

@@ -1,6 +1,8 @@
 """Reading CorefUD CoNLL-U into a Corpus."""
 
 from collections.abc import Sequence
+from itertools import count
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from scoring.corpus.collector import collector_paused
@@ -13,6 +15,8 @@ from scoring.formats.decoding import decode
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Findings, quote
 from scoring.settings import Rules
+
+_LINE = attrgetter("line")
 
 
 class Section(NamedTuple):
@@ -110,14 +114,19 @@ def _entity_fields(blocks: Sequence[Block], findings: Findings) -> tuple[str, ..
 def _in_order(mentions: dict[str, list[Mention]], ranks: dict[str, int]) -> tuple[Entity, ...]:
     """Order as udapi does, for whom an id that an earlier document used is an earlier entity."""
     for chain in mentions.values():
-        if len(chain) > 1:
+        # They come in the order of opening, which is wrong only among those that open on one line.
+        if len(chain) > 1 and len(set(map(_LINE, chain))) < len(chain):
             chain.sort(key=_reading_order)
-    firsts = [(chain[0].nodes, entity) for entity, chain in mentions.items()]
-    for _, _, _, entity in sorted([(nodes[0], -len(nodes), nodes[-1], entity) for nodes, entity in firsts]):
-        if entity not in ranks:
-            ranks[entity] = len(ranks)
-    ids = sorted(mentions, key=ranks.__getitem__)
-    return tuple(map(Entity._make, zip(ids, map(tuple, map(mentions.__getitem__, ids)), strict=True)))
+    firsts = [((nodes := chain[0].nodes)[0], -len(nodes), nodes[-1], id) for id, chain in mentions.items()]
+    ids = [*map(itemgetter(3), sorted(firsts))]
+    if ranks.keys().isdisjoint(ids):
+        ranks.update(zip(ids, count(len(ranks))))
+    else:
+        for entity in ids:
+            ranks.setdefault(entity, len(ranks))
+        ids.sort(key=ranks.__getitem__)
+    # Skips the Python-level constructor of a named tuple.
+    return tuple([tuple.__new__(Entity, (entity, tuple(mentions[entity]))) for entity in ids])
 
 
 def _reading_order(mention: Mention) -> tuple[int, int, int]:

@@ -15,7 +15,8 @@ _ENOUGH_ERRORS = 200
 _WORTH_SCANNING = 20_000
 
 _TRAILING_SPACE = re.compile(r"\n(?<=[ \t]\n)")
-_SENT_ID = re.compile(r"^#\s*sent_id\s*=?[ \t]*(\S+)", re.M)
+# At a line's start. A pattern that begins with a character is found sooner than one that begins with ^.
+_SENT_ID = re.compile(r"#(?<![^\n]#)\s*sent_id\s*=?[ \t]*(\S+)")
 _NEWDOC = re.compile(r"^# ?newdoc(?:[ \t_]+id[ \t]*=?[ \t]*(.*)|[ \t]*=[ \t]*(.*))?$", re.M)
 _GLOBAL_ENTITY = re.compile(r"^# global\.Entity[ \t]*=[ \t]*(\S+)", re.M)
 _RANGE = re.compile(r"[0-9]{1,6}-[0-9]{1,6}")
@@ -185,7 +186,8 @@ def _assembled(
     comments = tuple(header.split("\n")) if header else ()
     sentence = Sentence(sent_id[1] if sent_id else None, comments, body, line, spelling, empty_nodes)
     newdoc = "".join(newdocs[-1]) if newdocs else None
-    return Block(sentence, newdoc, fields[-1] if fields else None, nodes, marks)
+    # Skips the Python-level constructor of a named tuple.
+    return tuple.__new__(Block, (sentence, newdoc, fields[-1] if fields else None, nodes, marks))
 
 
 class _Table(NamedTuple):

@@ -50,7 +50,7 @@ def has_chains(text: str) -> bool:
 
 def shows_stanza(text: str) -> bool:
     """Whether chains are the file's only coreference. Beside `Entity` they do not count."""
-    return has_chains(text) and not _ENTITY.search(text)
+    return not _ENTITY.search(text) and has_chains(text)
 
 
 def with_entities(text: str, findings: Findings, limits: Limits, words: int) -> str:
