@@ -144,5 +144,5 @@ def test_a_warning_names_the_line_even_below_a_reasoning_block():
 
 
 def test_the_manual_explains_every_kind_of_repair():
-    manual = (Path(__file__).parents[4] / "docs/formats.md").read_text("utf-8")
+    manual = (Path(__file__).parents[4] / "docs/problems.md").read_text("utf-8")
     assert [kind.code for kind in Kind if f"`{kind.code}`" not in manual] == []
