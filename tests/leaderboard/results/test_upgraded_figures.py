@@ -4,6 +4,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
+from leaderboard import bibtex
 from leaderboard.models import Dataset, Result, Task
 from leaderboard.published import import_published, install_crac_2025
 from leaderboard.results import revisions
@@ -54,6 +55,16 @@ def test_zero_averages_and_published_figures_are_corrected_and_stored_scores_sta
     assert_as_in_the_paper(Task.objects.get(pk=archive.pk).phases.get())
     namesake = rows_of(cast.blind, "main", cast.organizer)["Winner-2023"]
     assert namesake["notes"] == ["reference", "published", "derived here"]
+
+
+def test_an_installed_archive_gains_its_paper_and_its_winner(cast):
+    fresh = install_crac_2025()
+    Task.objects.filter(pk=fresh.pk).update(description=fresh.description.partition("\n**CorPipe")[0])
+    upgrade()
+    upgraded = Task.objects.get(pk=fresh.pk)
+    assert upgraded.description == fresh.description
+    assert bibtex.read(upgraded.citation) == bibtex.read(fresh.citation) != []
+    assert not Task.objects.get(slug="demo").citation
 
 
 def test_a_lost_gold_file_does_not_stop_the_upgrade(cast):
