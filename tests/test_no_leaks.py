@@ -37,7 +37,7 @@ from tests.leaderboard.props import view
 
 # A new route fails the first test until it is listed here, and then the walk fills in its parameters.
 ROUTES = """
-    announcement news-feed api-news
+    announcement news-feed api-news cite cite-bib
     home account revoke-token delete-account join task page create-team invite leave-team add-system system
     delete-system download team submit submission submission-upload submission-restored choose healthz
     submit-checked queue-health leaderboard tables table table-file charts compare compare-file documents

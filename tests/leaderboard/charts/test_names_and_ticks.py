@@ -44,7 +44,8 @@ def test_long_names_leave_the_plot_most_of_the_chart(live_cast, live_server, pag
         page.goto(f"{live_server.url}/tasks/demo/dev/charts/")
         page.wait_for_selector("#by-dataset .scatterlayer .point")
         whole, plot, legend = (
-            page.locator(f"#by-dataset {part}").bounding_box() for part in (".plot", ".nsewdrag", ".legend .bg")
+            page.locator(f"#by-dataset {part}").bounding_box()
+            for part in (".plot", ".nsewdrag", ".legend .bg")
         )
         assert plot["width"] > 0.6 * whole["width"] and plot["height"] > 0.5 * whole["height"]
         assert legend["x"] + legend["width"] <= whole["x"] + whole["width"] + 1

@@ -91,8 +91,15 @@ def test_the_site_the_pack_and_the_static_copy_cite_alike_and_each_work_once(cas
     cast.dev.datasets.filter(name__in=["cs_demo", "es_demo"]).update(citation=PASTED)
     cast.dev.datasets.filter(name="en_demo").update(citation="@misc{corpus:2020, title={<b>Other</b>}}")
     source = bib(cast.task)
-    assert [entry.key for entry in bibtex.read(source)] == ["demo", "Corpus:2020", "corpus:2020-2", "corefboard"]
-    pack, static = (unzipped(get(cast.dev, z, cast.organizer).content) for z in ("findings.zip", "static.zip"))
+    assert [entry.key for entry in bibtex.read(source)] == [
+        "demo",
+        "Corpus:2020",
+        "corpus:2020-2",
+        "corefboard",
+    ]
+    pack, static = (
+        unzipped(get(cast.dev, z, cast.organizer).content) for z in ("findings.zip", "static.zip")
+    )
     assert pack["references.bib"] == static["references.bib"] == source
     for page in (client_of(None).get("/cite/demo/").text, static["cite.html"]):
         assert "cs_demo, es_demo</h3>" in page and "no reference for he_demo" in page
@@ -112,7 +119,9 @@ def test_the_citation_is_exported_and_not_cloned(cast, tmp_path):
     cast.task.save()
     export_task(cast.task, tmp_path / "task")
     assert Table.parse((tmp_path / "task/task.toml").read_bytes()).build(Task).citation == PASTED
-    assert not clone_task(cast.task, slug="next", title="Next", with_data=False, actor=cast.organizer).citation
+    assert not clone_task(
+        cast.task, slug="next", title="Next", with_data=False, actor=cast.organizer
+    ).citation
 
 
 @needs_tex
@@ -125,7 +134,7 @@ def test_the_archive_cites_its_paper_and_no_scorer(cast, tmp_path):
 @needs_tex
 def test_any_text_compiles_and_stays_text(cast, tmp_path):
     generator = random.Random(1)
-    noise = ["".join(generator.choices("{}\\@%#$&_^~\",= aŽąİß°²\x07\u0301共", k=30)) for _ in range(20)]
+    noise = ["".join(generator.choices('{}\\@%#$&_^~",= aŽąİß°²\x07\u0301共', k=30)) for _ in range(20)]
     fields = [name for name in AWKWARD if '"' not in name] + ["a, b, c, d and e,", "Ąą, Ż"]
     pasted = [f"@article{{é%, author={{{x}}}, title={{{x}}}, url={{{x}}}}}" for x in fields]
     cast.task.title = "T} & {x"
