@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
-_ACCENTS = dict(
+ACCENTS = dict(
     zip(
         "`'^~=u.\"rHvdckb",
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328\u0331",
@@ -14,11 +14,15 @@ _ACCENTS = dict(
     )
 )
 _LETTERS = dict(zip("ss ae AE oe OE aa AA o O l L i j".split(), "ßæÆœŒåÅøØłŁıȷ", strict=True))  # noqa: SIM905
+_LETTERS |= {"textquoteleft": "‘", "textquoteright": "’", "textendash": "–", "textemdash": "—"}
+_LETTERS |= {"textquotedblleft": "“", "textquotedblright": "”"}
+LINKS = ("url", "doi")
+_VENUES = ("booktitle", "journal", "howpublished", "school", "institution")
 _FONTS = re.compile(r"\\(?:emph|text(?:it|bf|sc|tt|rm|sf)|url|em|it|bf|sc)(?![A-Za-z])\s*")
 _LETTER = re.compile(rf"\\({'|'.join(_LETTERS)})(?![A-Za-z])\s*")
 _ACCENT = re.compile(r"\\([`'^~=.\"]|[urHvdckb](?![A-Za-z]))\s*(?:\{\s*(\w)\s*\}|(\w))")
 _GAP = r"(?:\s|%[^\n]*+)*+"
-_START = re.compile(_GAP + r"@\s*([A-Za-z]+)\s*\{\s*([^\s,{}]+)\s*")
+_START = re.compile(_GAP + r"@\s*(?!(?i:string|comment|preamble)\b)([A-Za-z]+)\s*\{\s*([^\s,{}]+)\s*")
 _FIELD = re.compile(rf",{_GAP}([A-Za-z][A-Za-z0-9_-]*)\s*=\s*")
 _END = re.compile(rf",?{_GAP}\}}{_GAP}")
 _WORD, _JOIN = re.compile(r"[\w.:-]+"), re.compile(r"\s*#\s*")
@@ -29,6 +33,8 @@ class Entry(NamedTuple):
     key: str
     # Each is text, in which braces only keep capitals or hold a name together.
     fields: dict[str, str]
+    # Its braces are text too.
+    literal: bool = False
 
 
 class Unreadable(ValueError):
@@ -48,12 +54,28 @@ def read(text: str) -> list[Entry]:
         fields, place = {}, start.end()
         while field := _FIELD.match(text, place):
             value, place = _value(text, field.end())
-            fields[field[1].lower()] = _decoded(value)
+            name = field[1].lower()
+            fields[name] = value.strip() if name in LINKS else _decoded(value)
         if not (end := _END.match(text, place)):
             raise Unreadable(text, place, "a comma and another field, or the entry's closing brace")
         entries.append(Entry(start[1].lower(), start[2], fields))
         place = end.end()
     return entries
+
+
+def reference(entry: Entry) -> str:
+    """The entry as a line in a list of references."""
+    known = {name: text if entry.literal else re.sub("[{}]", "", text) for name, text in entry.fields.items()}
+    people = known.get("author") or known.get("editor", "")
+    *others, last = (" ".join(reversed(name.split(", ", 1))) for name in people.split(" and "))
+    pages = known.get("pages") and "pages " + known["pages"].replace("--", "–")
+    venue = ", ".join(filter(None, [*map(known.get, (*_VENUES, "volume")), pages, known.get("address")]))
+    names = " and ".join(filter(None, [", ".join(others), last]))
+    parts = filter(
+        None, [names, *map(known.get, ("year", "title")), venue, *map(known.get, ("publisher", "note"))]
+    )
+    link = known.get("url") or known.get("doi", "")
+    return " ".join([*(part if part[-1] in ".?!" else f"{part}." for part in parts), link]).strip()
 
 
 def validate(text: str) -> None:
@@ -94,8 +116,8 @@ def _decoded(value: str) -> str:
 
     def accented(found: re.Match[str]) -> str:
         letter = (found[2] or found[3]).replace("ı", "i").replace("ȷ", "j")
-        return unicodedata.normalize("NFC", letter + _ACCENTS[found[1]])
+        return unicodedata.normalize("NFC", letter + ACCENTS[found[1]])
 
     value = _ACCENT.sub(accented, _LETTER.sub(lambda found: _LETTERS[found[1]], _FONTS.sub("", value)))
     value = re.sub(r"\{([^\x00-\x7f])\}", r"\1", re.sub(r"\\([&%#_$ ])", r"\1", value))
-    return " ".join(value.split())
+    return " ".join(value.replace("~", " ").replace("``", "“").replace("''", "”").split())

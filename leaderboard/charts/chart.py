@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from leaderboard.charts import names
+
 
 class Colour(NamedTuple):
     light: str
@@ -77,3 +79,11 @@ class Chart:
     # For a saved image: whose results it shows, and its file's name without the extension.
     source: str = ""
     file_name: str = ""
+
+    @property
+    def legend(self) -> list[str]:
+        return names.shortened([series.label for series in self.series], names.SYSTEM)
+
+    @property
+    def ticks(self) -> list[str]:
+        return names.shortened(self.categories, names.DATASET)

@@ -1,20 +1,18 @@
 """The table of systems by datasets as a Plotly heat map. It is drawn from that table, so the two agree."""
 
-import textwrap
-
 import plotly.graph_objects as go
 
+from leaderboard.charts import names
 from leaderboard.charts.chart import Chart, Kind
 from leaderboard.charts.figures import MAX_SERIES
-from leaderboard.charts.plotly import Drawing, literal
+from leaderboard.charts.plotly import Drawing, literal, two_lines
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
-from scoring.tables.table import Cell, Row, display
+from scoring.tables.table import Cell, Mark, Row, display
 
 TABLE = "datasets"
 # A cell is a drawn shape, and thousands of them make a page slow.
 MAX_ROWS = 2 * MAX_SERIES
-_NAME_WIDTH = 28
 
 
 def heat_map(board: Board) -> Drawing | None:
@@ -25,13 +23,13 @@ def heat_map(board: Board) -> Drawing | None:
     caption = [table.caption, *table.notes]
     if len(table.rows) > MAX_ROWS:
         caption.append(f"Only the first {MAX_ROWS} of {len(table.rows)} systems are drawn.")
-    marks = [mark for mark in table.marks if any(mark in row.marks for row in rows)]
+    caption += [f"Every row {Mark.DERIVED.meaning}."] * (Mark.DERIVED in table.common_marks)
+    marks = [mark for mark in table.row_marks if any(mark in row.marks for row in rows)]
     caption += [f"({mark.sign}): {mark.meaning}." for mark in marks]
 
-    def name(row: Row) -> str:
+    def name(row: Row, short: str) -> str:
         signs = "".join(mark.sign for mark in marks if mark in row.marks)
-        lines = textwrap.wrap(str(row.cells[0].value), _NAME_WIDTH, max_lines=2, placeholder="…")
-        return "<br>".join(map(literal, lines)) + (f" ({signs})" if signs else "")
+        return two_lines(short) + (f" ({signs})" if signs else "")
 
     def axis(labels: list[str]) -> dict[str, object]:
         # By place, since two labels may read alike.
@@ -54,9 +52,11 @@ def heat_map(board: Board) -> Drawing | None:
         xgap=1,
         ygap=1,
     )
+    systems = names.shortened([str(row.cells[0].value) for row in rows], names.SYSTEM)
+    datasets = names.shortened([column.label for _, column in columns], names.DATASET)
     layout = go.Layout(
-        xaxis=axis([literal(column.label) for _, column in columns]) | {"side": "top"},
-        yaxis=axis([name(row) for row in rows]) | {"autorange": "reversed"},
+        xaxis=axis([*map(literal, datasets)]) | {"side": "top"},
+        yaxis=axis([*map(name, rows, systems)]) | {"autorange": "reversed"},
         template="none",
     )
     phase = board.phase

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from math import ceil, floor
 
 from leaderboard.charts.chart import Chart, Kind, Series
 from scoring.tables.render.latex_floats import FIT_LINE, caption, floating, needs, wrapped
@@ -13,7 +14,9 @@ _STYLE = (
     # Below whatever the tick labels take up.
     r"legend style={at={(xticklabel cs:0.5,18pt)}, anchor=north, draw=none, font=\footnotesize}",
 )
-_TIME_TICKS = 5
+_TIME_TICKS, _DAY = 5, 86400
+# In seconds. Longer steps are whole days.
+_STEPS = (1, 2, 5, 10, 20, 30, *(60 * minutes for minutes in (1, 2, 5, 10, 20, 30, 60, 120, 180, 360, 720)))
 # Longer names, in ems, or more names than these would touch when slanted. They stand upright, and wrap.
 _SLANTED_WIDTH, _SLANTED_NAMES, _UPRIGHT_WIDTH = 14, 22, 20
 # In points: the plot's width, and a line of a tick's label.
@@ -29,7 +32,10 @@ def to_pgfplots(chart: Chart) -> str:
         FIT_LINE,
         r"\begin{tikzpicture}",
         "\\begin{axis}[\n  " + ",\n  ".join([*options, *_axis(chart, xs)]) + "]",
-        *(_plot(chart, series, lambda x: (x - start) / span) for series in chart.series),
+        *(
+            _plot(chart, *named, lambda x: (x - start) / span)
+            for named in zip(chart.series, chart.legend, strict=True)
+        ),
         *(
             [r"\addplot[black!40, forget plot] coordinates {(-10,-10) (110,110)};"]
             * (chart.kind is Kind.SCATTER)
@@ -51,19 +57,25 @@ def _axis(chart: Chart, xs: list[float]) -> Iterator[str]:
         return
     if chart.kind is Kind.CATEGORIES:
         yield f"xmin=-0.5, xmax={len(chart.categories) - 0.5}, unbounded coords=jump"
-        layout, labels = _category_labels(chart.categories)
+        layout, labels = _category_labels(chart.ticks)
         yield layout
         ticks = {float(place): label for place, label in enumerate(labels)}
     else:
         yield r"width=.97\linewidth, height=.5\linewidth, xmin=-0.05, xmax=1.05"
-        span = max(xs) - min(xs)
-        form = "%d %b %Y" if span > _TIME_TICKS * 86400 else "%d %b %H:%M"
-        shares = [step / (_TIME_TICKS - 1) for step in range(_TIME_TICKS if span else 1)]
-        ticks = {
-            share: datetime.fromtimestamp(min(xs) + share * span, UTC).strftime(form) for share in shares
-        }
-    yield f"xtick={{{','.join(f'{place:g}' for place in ticks)}}}"
+        ticks = _time_ticks(min(xs), max(xs))
+    yield f"xtick={{{','.join(f'{place:.4f}' for place in ticks)}}}"
     yield f"xticklabels={{{','.join('{' + label + '}' for label in ticks.values())}}}"
+
+
+def _time_ticks(first: float, last: float) -> dict[float, str]:
+    """Round times by their share of the span, each written as finely as tells it from the next."""
+    span = last - first
+    step = next(
+        (step for step in _STEPS if span < step * _TIME_TICKS), ceil(span / _TIME_TICKS / _DAY) * _DAY
+    )
+    form = "%d %b %Y" if step >= _DAY else "%d %b %H:%M" if step >= 60 else "%d %b %H:%M:%S"
+    times = range(ceil(first / step) * step, floor(last) + 1, step) or [first]
+    return {(time - first) / (span or 1): datetime.fromtimestamp(time, UTC).strftime(form) for time in times}
 
 
 def _category_labels(names: Sequence[str]) -> tuple[str, list[str]]:
@@ -88,7 +100,7 @@ def _coordinates(chart: Chart, series: Series, scale: Callable[[float], float]) 
         yield f"({scale(x):.4f},{y:.2f})"
 
 
-def _plot(chart: Chart, series: Series, scale: Callable[[float], float]) -> str:
+def _plot(chart: Chart, series: Series, name: str, scale: Callable[[float], float]) -> str:
     red, green, blue = bytes.fromhex(series.colour.light[1:])
     line = (
         "only marks, mark size=3pt" if chart.kind is Kind.SCATTER else "dashed" if series.dashed else "solid"
@@ -98,5 +110,5 @@ def _plot(chart: Chart, series: Series, scale: Callable[[float], float]) -> str:
         f"mark={series.marker.pgf}, mark options={{solid{', fill=white' * series.dashed}}}"
     )
     points = " ".join(_coordinates(chart, series, scale))
-    legend = rf"\parbox{{13em}}{{\raggedright\hyphenpenalty10000 \strut {escape(series.label)}\strut}}"
+    legend = rf"\parbox{{13em}}{{\raggedright\hyphenpenalty10000 \strut {escape(name)}\strut}}"
     return f"\\addplot[{style}] coordinates {{{points}}};\n\\addlegendentry{{{legend}}}"

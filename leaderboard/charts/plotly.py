@@ -9,6 +9,9 @@ import plotly.graph_objects as go
 
 from leaderboard.charts.chart import Chart, Kind, Series
 
+# The characters in a line of a name.
+_LINE = 26
+
 
 class Drawing(NamedTuple):
     chart: Chart
@@ -23,7 +26,8 @@ def figure(chart: Chart) -> "go.Figure":
     if chart.kind is Kind.BARS:
         return _bars(chart)
     layout = {"xaxis": _x_axis(chart), "xaxis_title": chart.x_label, "yaxis_title": chart.y_label}
-    drawn = go.Figure([_trace(chart, series) for series in chart.series], go.Layout(layout, template="none"))
+    traces = [_trace(chart, *named) for named in zip(chart.series, chart.legend, strict=True)]
+    drawn = go.Figure(traces, go.Layout(layout, template="none"))
     if chart.kind is Kind.SCATTER:
         scores = [score for series in chart.series for point in series.points for score in point]
         low, high = min(scores) - 2, max(scores) + 2
@@ -34,6 +38,16 @@ def figure(chart: Chart) -> "go.Figure":
 def literal(name: str) -> str:
     """Plotly reads a few HTML tags in any label, links among them."""
     return escape(name, quote=False)
+
+
+def two_lines(name: str) -> str:
+    """A shortened name, broken near its middle if it is long: after a separator, where there is one."""
+    if len(name) <= _LINE:
+        return literal(name)
+    places = range(max(len(name) - _LINE, 1), _LINE + 1)
+    middle = len(name) // 2
+    place = min(places, key=lambda p: (name[p - 1] not in " -_/…", abs(p - middle)), default=middle)
+    return f"{literal(name[:place])}<br>{literal(name[place:])}"
 
 
 def _bars(chart: Chart) -> "go.Figure":
@@ -59,8 +73,9 @@ def _x_axis(chart: Chart) -> dict[str, object]:
     if chart.kind is Kind.CATEGORIES:
         names = [literal(name) for name in chart.categories]
         order = {"categoryorder": "array", "categoryarray": names}
+        ticks = {"tickvals": list(range(len(names))), "ticktext": [*map(literal, chart.ticks)]}
         # The range is given, lest a gap at either end be cropped away.
-        return {"type": "category", **order, "dtick": 1, "range": [-0.5, len(names) - 0.5]}
+        return {"type": "category", **order, **ticks, "range": [-0.5, len(names) - 0.5]}
     return {"type": "date" if chart.kind is Kind.TIME else "linear"}
 
 
@@ -78,18 +93,19 @@ def _with_gaps(chart: Chart, series: Series) -> Sequence[tuple[float, float | No
     return [(place, known.get(place)) for place in range(len(chart.categories))]
 
 
-def _trace(chart: Chart, series: Series) -> "go.Scatter":
+def _trace(chart: Chart, series: Series, name: str) -> "go.Scatter":
     is_scatter = chart.kind is Kind.SCATTER
     scores = "recall %{x:.2f}, precision %{y:.2f}" if is_scatter else "%{x}: %{y:.2f}"
     points = _with_gaps(chart, series)
     return go.Scatter(
         mode="markers" if is_scatter else "lines+markers",
-        name=literal(series.label),
+        name=two_lines(name),
+        hovertext=literal(series.label),
         x=[_x(chart, x) for x, _ in points],
         y=[y for _, y in points],
         line={"dash": "dash" if series.dashed else "solid", "width": 1.8, "color": series.colour.light},
         marker={"symbol": series.marker.plotly + "-open" * series.dashed, "size": 12 if is_scatter else 7},
         # The name is looked up, not written in: it may itself hold "%{...}". With `meta` set, Plotly would
         # fill that in, in the legend too.
-        hovertemplate=f"%{{fullData.name}}<br>{scores}<extra></extra>",
+        hovertemplate=f"%{{hovertext}}<br>{scores}<extra></extra>",
     )

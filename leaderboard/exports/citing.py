@@ -51,11 +51,15 @@ def citations(task: Task, boards: Sequence[Board]) -> Citations:
     """For what a reader may see of these phases."""
     datasets = [dataset for board in boards if board.sight.data for dataset in board.datasets]
     keys = _Keys()
-    own = [Work(keys.unique(e)) for e in _entries(task.citation, task.slug, task.title) or [_default(task)]]
+    own = [Work(keys.unique(work.entry)) for work in of_task(task)]
     scorer = [Work(keys.unique(entry)) for entry in _scorer(boards)]
     data = [Work(keys.unique(entry), tuple(names)) for entry, names in _by_work(datasets)]
     cited = {name for work in data for name in work.datasets}
     return Citations(own, data, sorted({dataset.name for dataset in datasets} - cited), scorer)
+
+
+def of_task(task: Task) -> list[Work]:
+    return [Work(entry) for entry in _entries(task.citation, task.slug, task.title) or [_default(task)]]
 
 
 class _Keys:

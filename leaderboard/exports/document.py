@@ -74,6 +74,8 @@ def main_tex(title: str, subtitle: str, parts: Mapping[str, str]) -> str:
     scripts = scripts_in("".join([heading, *parts.values()]))
     body = [r"\begin{document}", r"\maketitle", r"\listoftables", r"\listoffigures", r"\clearpage"]
     body += [rf"\input{{{path}}}" for path in parts]
+    # Until BibTeX has run, these print nothing.
+    body += [r"\clearpage", r"\nocite{*}", r"\bibliographystyle{plain}", r"\bibliography{references}"]
     preamble = [_PREAMBLE, *_script_setup(scripts), *macros(heading), heading]
     return "\n".join([*preamble, *body, r"\end{document}"]) + "\n"
 

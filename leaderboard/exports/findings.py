@@ -10,6 +10,7 @@ from leaderboard.charts.heat_map import heat_map
 from leaderboard.charts.pgfplots import to_pgfplots
 from leaderboard.charts.plotly import Drawing, drawing
 from leaderboard.exports.assets import PLOTLY, asset
+from leaderboard.exports.citing import BIB_NAME, citations
 from leaderboard.exports.document import main_tex
 from leaderboard.results.signatures import signatures_of
 from leaderboard.storage import files
@@ -41,13 +42,14 @@ def findings_zip(board: Board) -> bytes:
     subtitle = (
         f"{board.phase.name}: {board.track.name if board.track else 'all tracks'}; {board.setting_label}"
     ) + (f"; {board.group.name}" if board.group else "")
-    # With nothing to show, the main table says why.
-    parts = {path: members[path] for path in included or ["tables/main.tex"]}
+    # With nothing to show, the leaderboard says why.
+    parts = {path: members[path] for path in included or ["tables/leaderboard.tex"]}
     about = {"board": board, "subtitle": subtitle, "tables": tables, "failed": failed(board)}
     about["omissions"] = omissions(board)
     first = {
         "README.txt": render_to_string("results/export/readme.txt", about | {"version": settings.VERSION}),
         "main.tex": main_tex(board.phase.task.title, subtitle, parts),
+        BIB_NAME: citations(board.phase.task, [board]).bib,
         "signatures.json": signatures_json(board),
     }
     return files.zipped((first | members).items())

@@ -1,15 +1,17 @@
 """An archive is a phase that holds published figures only, and will get no others. It shows what it has."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from leaderboard import access
-from leaderboard.results import caching
+from leaderboard.results import caching, ranking
 from leaderboard.results.ranking import Standing
 from leaderboard.tables import rows
 from leaderboard.tables.board import Board
+from scoring.settings import Setting
 from scoring.tables.table import Column, Style, Table, display
 
-NOT_PUBLISHED = "No such figures were published."
+NOT_PUBLISHED = "This phase has only published figures, and these are not among them."
 
 
 def is_archive(board: Board) -> bool:
@@ -30,6 +32,16 @@ def with_figures(board: Board) -> list[Standing]:
     return [s for s in board.standings if s.score is not None or _has_dataset(board, s)]
 
 
+def with_averages(board: Board, others: Sequence[Setting]) -> list[Standing]:
+    """The same for a table of averages, which sets other settings beside the chosen one."""
+    if not is_archive(board):
+        return board.standings
+    if all(standing.score is None for standing in board.standings):
+        return []
+    names = [board.setting, *(setting.name for setting in others)]
+    return [s for s in board.standings if any(ranking.conll(s.result, name) is not None for name in names)]
+
+
 def comparable(board: Board) -> list[Standing]:
     """Those to offer for a comparison, which goes dataset by dataset."""
     return [s for s in board.standings if _has_dataset(board, s)] if is_archive(board) else board.standings
@@ -41,8 +53,10 @@ def _has_dataset(board: Board, standing: Standing) -> bool:
 
 def trimmed(board: Board, table: Table) -> Table:
     """In an archive, readers see no column without a figure. CSV and JSON keep it for scripts."""
-    if not is_archive(board) or not table.rows:
+    if not is_archive(board):
         return table
+    if not table.rows:
+        return replace(table, why_empty=NOT_PUBLISHED)
 
     def fitted(place: int, column: Column) -> Column:
         empty = not column.is_text and all(row.cells[place].value is None for row in table.rows)
@@ -51,7 +65,7 @@ def trimmed(board: Board, table: Table) -> Table:
     made = replace(table, columns=tuple(fitted(*each) for each in enumerate(table.columns)))
     if any(row.cells[place].value is None for row in made.rows for place in made.figures):
         return made
-    return replace(made, notes=tuple(note for note in made.notes if not note.startswith("A dash means")))
+    return replace(made, notes=tuple(note for note in made.notes if not note.startswith(rows.DASH)))
 
 
 def winners(board: Board) -> list[str]:

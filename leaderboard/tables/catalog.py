@@ -7,6 +7,7 @@ from functools import partial
 from leaderboard.models import FactField
 from leaderboard.results import caching
 from leaderboard.tables import (
+    archives,
     diagnostics,
     distances,
     errors,
@@ -39,7 +40,7 @@ class Entry:
             grouped = "group" in self.options
             table = self.build(board if grouped or not board.group else replace(board, group=None))
             notes = (*board.group_note, *table.notes) if grouped else table.notes
-            table = replace(table, name=self.name, title=self.title, notes=notes)
+            table = archives.trimmed(board, replace(table, name=self.name, title=self.title, notes=notes))
             # A table that depends on the setting shows scores, or what follows from them.
             return signed(table) if "setting" in self.options else table
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
+from itertools import takewhile
 
 from django.utils.safestring import SafeString, mark_safe
 
@@ -14,6 +15,8 @@ _CLASSES = {
     Style.NUMBER: "num",
     Style.DIFFERENCE: "difference",
 }
+# So many dashes in a row are replaced by words.
+_LONG_GAP = 4
 _TONES = {
     Mark.PUBLISHED: "published",
     Mark.DERIVED: "published",
@@ -35,11 +38,13 @@ def to_html(table: Table, *, on_site: bool = True) -> SafeString:
 
 
 def _table(table: Table, on_site: bool) -> Iterator[str]:
-    shown, marks, heat = table.shown, table.marks, _heat_scale(table)
+    shown, marks, heat = table.shown, table.row_marks, _heat_scale(table)
     columns = [table.columns[place] for place in shown]
     classes = _classes(columns)
     shaded = " heat" if any(column.shaded for column in columns) else ""
     source = f' <span class="badge published">{Mark.PUBLISHED.meaning}</span>' if table.all_published else ""
+    if Mark.DERIVED in table.common_marks:
+        source = " " + _badge(Mark.DERIVED)
     yield f'<p class="caption">{escape(table.caption)}{source}</p>'
     yield f'<div class="table-scroll" role="region" aria-label="{escape(table.title)}" tabindex="0">'
     yield f'<table class="results{shaded}"><thead>{_header(columns, classes)}</thead>'
@@ -49,16 +54,26 @@ def _table(table: Table, on_site: bool) -> Iterator[str]:
             title = f"<span>{escape(section.title)}</span>"
             yield f'<tr class="section"><th scope="rowgroup" colspan="{len(columns)}">{title}</th></tr>'
         for row in section.rows:
-            cells = (
+            cells = [
                 _name(row.cells[place], row, marks, on_site)
                 if column.style is Style.NAME
                 else _cell(row.cells[place], column, kind, heat)
                 for place, column, kind in zip(shown, columns, classes, strict=True)
-            )
+            ]
+            if (gap := _unpublished(table, row)) >= _LONG_GAP:
+                cells[-gap:] = [f'<td colspan="{gap}" class="unpublished starts">not published</td>']
             team = f' data-team="{row.team_id}"' if row.team_id else ""
             yield f"<tr{team}>{''.join(cells)}</tr>"
         yield "</tbody>"
     yield "</table></div>"
+
+
+def _unpublished(table: Table, row: Row) -> int:
+    """How many cells a published row ends with that have no figure."""
+    if Mark.PUBLISHED not in row.marks:
+        return 0
+    places = reversed(table.shown)
+    return len(list(takewhile(lambda p: row.cells[p].value is None and not table.columns[p].is_text, places)))
 
 
 def _classes(columns: Sequence[Column]) -> list[str]:
@@ -138,6 +153,8 @@ def _badge(mark: Mark, particulars: Sequence[str] = ()) -> str:
 def _notes(table: Table) -> Iterator[str]:
     if table.marks or table.notes:
         yield '<ul class="plain table-notes">'
-        yield from (f"<li>{_badge(mark)} {escape(mark.meaning)}</li>" for mark in table.marks)
+        yield from (f"<li>{_badge(mark)} {escape(mark.meaning)}</li>" for mark in table.row_marks)
+        if Mark.DERIVED in table.common_marks:
+            yield f"<li>Every row {Mark.DERIVED.meaning}.</li>"
         yield from (f"<li>{escape(note)}</li>" for note in table.notes)
         yield "</ul>"

@@ -6,6 +6,7 @@ from django.http import Http404
 
 from leaderboard import access
 from leaderboard.results.ranking import Standing
+from leaderboard.tables import archives
 from leaderboard.tables.board import Board
 from leaderboard.times import exact
 
@@ -29,7 +30,9 @@ def pair(board: Board, a: str, b: str) -> tuple[Standing, Standing] | None:
     """The two named runs. The best other one of the track stands in for each that is not named."""
     chosen = [get_run(board, number) if number else None for number in (a, b)]
     taken = [standing.run.pk for standing in chosen if standing]
-    spare = [standing for standing in board.standings if standing.run.pk not in taken]
+    spare = [
+        standing for standing in archives.comparable(board) or board.standings if standing.run.pk not in taken
+    ]
     first = chosen[0] or (spare.pop(0) if spare else None)
     second = chosen[1] or (spare.pop(0) if spare else None)
     if (alone := first or second) and not (first and second):

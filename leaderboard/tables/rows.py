@@ -14,6 +14,7 @@ from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table
 
 Cells = Callable[[Standing], Iterable[Cell]]
 
+DASH = "A dash means"
 REFERENCES = "For reference"
 SYSTEM_COLUMNS = (
     Column("system", "System", Style.NAME),
@@ -174,7 +175,7 @@ def dashes(board: Board, figures: Iterable[tuple[Standing, Iterable[Cell]]]) -> 
         "in a stale row, that the run has no such score": any(map(board.is_stale, gapped)),
     }
     held = [reason for reason, holds in reasons.items() if holds]
-    return [f"A dash means, {'; and '.join(held)}."] if held else []
+    return [f"{DASH}, {'; and '.join(held)}."] if held else []
 
 
 def recall_precision_f1(key: str, group: str) -> list[Column]:

@@ -8,7 +8,7 @@ from leaderboard.published import stored
 from leaderboard.results import ranking
 from leaderboard.results.ranking import Standing
 from leaderboard.results.signatures import signature_of
-from leaderboard.tables import rows
+from leaderboard.tables import archives, rows
 from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, Board
 from scoring.metrics import METRICS
 from scoring.settings import Match, Setting
@@ -29,7 +29,8 @@ _NO_ZEROS = (
 
 
 def leaderboard(board: Board) -> Table:
-    has_teams = any(standing.system.team for standing in board.standings)
+    shown = archives.with_figures(board)
+    has_teams = any(standing.system.team for standing in shown)
     columns = (
         Column("rank", "#", Style.RANK if board.sight.all_scores else Style.DATA, digits=0),
         Column("system", "System", Style.NAME),
@@ -54,10 +55,10 @@ def leaderboard(board: Board) -> Table:
         signature = signature_of(standing.result, board.setting)
         return Row(cells, marks, system.team_id, rows.particulars(standing), signature=signature)
 
-    made = [row(standing) for standing in board.standings]
+    made = [row(standing) for standing in shown]
     places = [place for place, column in enumerate(columns) if column.style is Style.NUMBER]
-    figures = [(s, [r.cells[place] for place in places]) for s, r in zip(board.standings, made, strict=True)]
-    notes = (*rows.dashes(board, figures), *_averages_note(board), *rows.sources(board.standings))
+    figures = [(s, [r.cells[place] for place in places]) for s, r in zip(shown, made, strict=True)]
+    notes = (*rows.dashes(board, figures), *_averages_note(board), *rows.sources(shown))
     sections = rows.references_last(rows.with_best(board, made, places))
     caption = f"CoNLL F1 ({board.setting_label}): the macro-average over datasets, and each dataset."
     return Table(caption, columns, sections, notes, board.why_empty)
@@ -68,6 +69,7 @@ def main(board: Board) -> Table:
     others = [replace(first, match=match) for match in Match if match is not first.match]
     others.append(replace(first, singletons=not first.singletons))
     others = [setting for setting in others if setting in board.settings]
+    listed = archives.with_averages(board, others)
     columns = [*rows.SYSTEM_COLUMNS, replace(_setting_column(first), primary=True)]
     for setting in others:
         column = _setting_column(setting)
@@ -99,23 +101,23 @@ def main(board: Board) -> Table:
         return Section(tuple(rows.with_best(board, made, places)), title)
 
     sections = [
-        section(track.name, [s for s in board.standings if s.system.track == track and not _is_reference(s)])
+        section(track.name, [s for s in listed if s.system.track == track and not _is_reference(s)])
         for track in board.phase.task.tracks.all()
     ]
-    sections.append(section(rows.REFERENCES, [s for s in board.standings if _is_reference(s)]))
+    sections.append(section(rows.REFERENCES, [s for s in listed if _is_reference(s)]))
     caption = (
         f"CoNLL F1, macro-averaged over datasets and ordered by {board.setting_label}. "
         "Differences from that setting are in parentheses."
     )
     if board.sight.all_scores:
         caption += " The best score of each column in each track is in bold."
-    scores = [(s, [Cell(ranking.conll(s.result, o.name)) for o in (first, *others)]) for s in board.standings]
+    scores = [(s, [Cell(ranking.conll(s.result, o.name)) for o in (first, *others)]) for s in listed]
     notes = (
         *rows.dashes(board, scores),
         *[f"{board.why_spans_only} So there is no head or partial match."] * bool(board.why_spans_only),
         *_averages_note(board, *others),
-        *[_SUBTRACTED] * any(map(subtracted, board.standings)),
-        *rows.sources(board.standings),
+        *[_SUBTRACTED] * any(map(subtracted, listed)),
+        *rows.sources(listed),
     )
     return Table(caption, tuple(columns), tuple(sections), notes, board.why_empty)
 

@@ -1,12 +1,14 @@
 from django.urls import include, path
 
-from leaderboard.views import accounts, announcements, systems, tasks
+from leaderboard.views import accounts, announcements, citing, systems, tasks
 from leaderboard.views.terms import terms_page
 
 urlpatterns = [
     path("", tasks.home, name="home"),
     path("account/", accounts.account, name="account"),
     path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
+    path("cite/<slug:task>/", citing.page, name="cite"),
+    path("cite/<slug:task>.bib", citing.bib, name="cite-bib"),
     path("tasks/<slug:task>/", tasks.task_home, name="task"),
     # Below "team", which no phase can have as its slug.
     path("tasks/<slug:task>/team/terms/", terms_page, name="terms"),

@@ -106,8 +106,26 @@ class Table:
         return [place for place, column in enumerate(self.columns) if column.style is not Style.DATA]
 
     @property
+    def figures(self) -> list[int]:
+        """The places of the columns of scores and counts."""
+        return [place for place, column in enumerate(self.columns) if column.style is Style.NUMBER]
+
+    @property
     def all_published(self) -> bool:
         return all(Mark.PUBLISHED in row.marks and Mark.DERIVED not in row.marks for row in self.rows)
+
+    @property
+    def common_marks(self) -> list[Mark]:
+        """Where the figures are from, if that is the same for all rows. It is then said once, not on each."""
+        rows = self.rows
+        origins = [mark for mark in self.marks if mark in (Mark.PUBLISHED, Mark.DERIVED)]
+        return [mark for mark in origins if len(rows) > 1 and all(mark in row.marks for row in rows)]
+
+    @property
+    def row_marks(self) -> list[Mark]:
+        """Those that are shown on their rows."""
+        common = self.common_marks
+        return [mark for mark in self.marks if mark not in common]
 
     @property
     def marks(self) -> list[Mark]:

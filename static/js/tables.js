@@ -2,6 +2,8 @@
 "use strict";
 
 function sortKey(cell) {
+  // It is covered by a cell that spans several columns.
+  if (!cell) return NaN;
   if (cell.matches(".name, .text")) return (cell.querySelector("bdi") ?? cell).textContent;
   if (cell.matches(".unscored")) return 0;
   return parseFloat(cell.textContent.replace("−", "-").replace(/[(),]/g, ""));

@@ -11,8 +11,10 @@ from django.utils.http import content_disposition_header
 
 from leaderboard import access
 from leaderboard.results import caching
+from leaderboard.tables import archives
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import MEASURE_LABELS, METRIC_LABELS, SETTING_LABELS, Board
+from leaderboard.views.results import offering
 
 P = ParamSpec("P")
 RETRY_SECONDS = 5
@@ -41,7 +43,10 @@ def get_board(request: HttpRequest, task: str, phase: str, options: Collection[s
     return Board.of(found, access.sight(request.user, found), chosen)
 
 
-def choices(board: Board, options: Collection[str]) -> list[Choice]:
+def choices(
+    board: Board, options: Collection[str], has: offering.Probe = archives.with_figures
+) -> list[Choice]:
+    """An archive's lists offer only the options with which the page `has` anything."""
     primary = board.phase.task.primary
     settings = {
         s.name: SETTING_LABELS[s.name].capitalize() + " (primary)" * (s.name == primary)
@@ -58,7 +63,11 @@ def choices(board: Board, options: Collection[str]) -> list[Choice]:
         Choice("metric", metrics, board.metric),
         *([Choice("measure", measures, board.measure)] if board.metric != "conll" else []),
     ]
-    return [choice for choice in every if choice.name in options]
+    lists = [choice for choice in every if choice.name in options]
+    if not archives.is_archive(board):
+        return lists
+    lists = [c._replace(options=offering.options(board, c.name, c.options, has)) for c in lists]
+    return [choice for choice in lists if len(choice.options) > 1 or choice.name in board.options]
 
 
 def page(request: HttpRequest, board: Board, tab: str, context: Mapping[str, object]) -> HttpResponse:
@@ -69,13 +78,15 @@ def render_page(
     request: HttpRequest, board: Board, tab: str, context: Mapping[str, object], *, status: int = 200
 ) -> HttpResponse:
     """The frame depends on the reader, so it is rendered around whatever was remembered."""
-    kept = _kept(request, board)
+    kept, archive = _kept(request, board), archives.is_archive(board)
     frame = {
         "task": board.phase.task,
         "phase": board.phase,
         "sight": board.sight,
         "board": board,
         "tab": tab,
+        "archive": archive,
+        "tabs": offering.tabs(board, kept) if archive else None,
         "root": board.phase.get_absolute_url(),
         "query": _query(board.options),
         "kept": _query(kept),

@@ -8,12 +8,13 @@ from django.views.decorators.http import require_safe
 from leaderboard.charts import figures
 from leaderboard.charts.plotly import drawing
 from leaderboard.results import caching
-from leaderboard.tables import picking
+from leaderboard.tables import archives, picking
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
 from leaderboard.tables.comparison import Comparison
 from leaderboard.tables.html import to_html
+from leaderboard.views.results import offering
 from leaderboard.views.results.common import KEPT, Choice, choices, download, get_board, page
 from scoring.tables.render import FORMATS
 
@@ -33,21 +34,24 @@ def charts(request: HttpRequest, task: str, phase: str) -> HttpResponse:
             return {"drawings": drawings, "waiting": str(pending)}
 
     drawn = caching.remember(board.phase, board.sight, board.key("charts"), draw)
-    return page(request, board, "charts", drawn | {"choices": choices(board, options)})
+    return page(request, board, "charts", drawn | {"choices": choices(board, options, offering.has_charts)})
 
 
 @require_safe
 def compare(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     board = get_board(request, task, phase, KEPT)
+    lists = choices(board, KEPT, offering.has_pair)
     if not (comparison := _comparison(request, board)):
-        return page(request, board, "compare", {"choices": choices(board, KEPT)})
-    runs = picking.run_options(board, board.standings, comparison.a, comparison.b)
+        return page(request, board, "compare", {"choices": lists})
+    runs = picking.run_options(board, archives.comparable(board), comparison.a, comparison.b)
     chosen = {"a": str(comparison.a.run.pk), "b": str(comparison.b.run.pk)}
+    tables = [build(comparison) for build in _COMPARED.values()]
+    ranks, archive = TABLES["leave-one-out"].table(board), archives.is_archive(board)
     context = {
         "comparison": comparison,
-        "choices": [*(Choice(name, runs, run) for name, run in chosen.items()), *choices(board, KEPT)],
-        "tables": [(table, to_html(table)) for table in (build(comparison) for build in _COMPARED.values())],
-        "ranks": to_html(TABLES["leave-one-out"].table(board)),
+        "choices": [*(Choice(name, runs, run) for name, run in chosen.items()), *lists],
+        "tables": [(table, to_html(table)) for table in tables if table.rows or not archive],
+        "ranks": to_html(ranks) if ranks.rows or not archive else "",
         "formats": FORMATS,
         "pair": urlencode(chosen | board.options),
     }

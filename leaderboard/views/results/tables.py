@@ -7,7 +7,9 @@ from django.views.decorators.http import require_safe
 from leaderboard import access
 from leaderboard.charts import heat_map
 from leaderboard.charts.plotly import Drawing
+from leaderboard.exports.citing import of_task
 from leaderboard.results import caching
+from leaderboard.tables import archives
 from leaderboard.tables.analysed import Pending
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES, Entry
@@ -32,9 +34,9 @@ def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     board = get_board(request, task, phase, entry.options)
 
     def build() -> HttpResponse:
-        return render_page(
-            request, board, "leaderboard", _context(board, entry) | {"html": _html(board, entry)}
-        )
+        shown = {"html": _html(board, entry), "winners": archives.winners(board)}
+        shown["cited"] = of_task(board.phase.task) if archives.is_archive(board) else []
+        return render_page(request, board, "leaderboard", _context(board, entry) | shown)
 
     if get_messages(request):
         return caching.conditional(request, build())
@@ -85,7 +87,7 @@ def _entry(name: str) -> Entry:
 
 
 def _context(board: Board, entry: Entry) -> dict[str, object]:
-    lists = choices(board, entry.options)
+    lists = choices(board, entry.options, lambda other: entry.table(other).rows)
     return {"entry": entry, "groups": groups_of(board), "formats": FORMATS, "choices": lists}
 
 

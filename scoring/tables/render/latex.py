@@ -90,7 +90,9 @@ def _key(table: Table, rows: Sequence[_Titled], said: str) -> Iterator[str]:
         yield "The best figure of a column is in bold."
     if any(display(cell, column) == _DASH for cell, column in cells) and not _DASH_SAID.search(said):
         yield "A dash means that there is no such figure."
-    for mark in table.marks:
+    if Mark.DERIVED in table.common_marks:
+        yield f"Every row {Mark.DERIVED.meaning}."
+    for mark in table.row_marks:
         yield rf"\textsuperscript{{{mark.sign}}}\,{escape(mark.meaning[0].upper() + mark.meaning[1:])}."
 
 
@@ -121,7 +123,7 @@ def _column_width(table: Table, place: int, *, turned: bool) -> float:
 
 
 def _tabular(table: Table, places: Sequence[int], rows: Sequence[_Titled]) -> Iterator[str]:
-    columns, explained = [table.columns[place] for place in places], table.marks
+    columns, explained = [table.columns[place] for place in places], table.row_marks
     yield FIT_LINE
     yield rf"\begin{{tabular}}{{@{{}}{''.join(map(_alignment, columns))}@{{}}}}"
     yield r"\toprule"
