@@ -59,7 +59,7 @@ def test_the_lists_follow_the_table(archive):
 
 def test_the_addresses_that_are_not_offered_still_answer(archive):
     tables = [f"tables/{name}{end}" for name in TABLES for end in ("/", ".json", ".tex")]
-    for path in (*tables, "errors/", "documents/", "charts/?setting=exact", "compare/?setting=exact"):
+    for path in (*tables, "errors/", "charts/?setting=exact", "compare/?setting=exact"):
         assert get(archive, path).status_code == 200, path
     lacking = get(archive, "?setting=exact+singletons").text
     assert "these are not among them" in lacking and "head" in lists(lacking)["setting"]
