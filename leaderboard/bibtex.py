@@ -66,8 +66,8 @@ def read(text: str) -> list[Entry]:
 def reference(entry: Entry) -> str:
     """The entry as a line in a list of references."""
     known = {name: text if entry.literal else re.sub("[{}]", "", text) for name, text in entry.fields.items()}
-    people = known.get("author") or known.get("editor", "")
-    *others, last = (" ".join(reversed(name.split(", ", 1))) for name in people.split(" and "))
+    people = entry.fields.get("author") or entry.fields.get("editor", "")
+    *others, last = map(_person, outside_braces(people, " and "))
     pages = known.get("pages") and "pages " + known["pages"].replace("--", "–")
     venue = ", ".join(filter(None, [*map(known.get, (*_VENUES, "volume")), pages, known.get("address")]))
     names = " and ".join(filter(None, [", ".join(others), last]))
@@ -76,6 +76,22 @@ def reference(entry: Entry) -> str:
     )
     link = known.get("url") or known.get("doi", "")
     return " ".join([*(part if part[-1] in ".?!" else f"{part}." for part in parts), link]).strip()
+
+
+def outside_braces(text: str, separator: str) -> list[str]:
+    """The text, split wherever the separator is not within braces."""
+    parts, start, depth = [], 0, 0
+    for found in re.finditer(f"[{{}}]|{separator}", text, re.IGNORECASE):
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if not depth and found[0] != "}":
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [*parts, text[start:]]
+
+
+def _person(name: str) -> str:
+    """First name first, and without braces."""
+    return re.sub("[{}]", "", " ".join(reversed(outside_braces(name, ", "))))
 
 
 def validate(text: str) -> None:

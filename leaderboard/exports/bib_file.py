@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from leaderboard.bibtex import ACCENTS, LINKS, Entry
+from leaderboard.bibtex import ACCENTS, LINKS, Entry, outside_braces
 from scoring.tables.render.latex_floats import macros
 from scoring.tables.render.latex_letters import script_of, written
 from scoring.tables.render.latex_text import escape
@@ -36,27 +36,16 @@ def _value(entry: Entry, name: str) -> str:
     if name == "month" and _MONTHS.fullmatch(text):
         return text
     if name in ("author", "editor"):
-        text = " and ".join(map(_person, _outside_braces(text, r" and ")))
+        text = " and ".join(map(_person, outside_braces(text, r" and ")))
     source = re.sub(r"[^ -~]+|[^A-Za-z0-9 ]", lambda found: _letters(found[0], entry.literal), text)
     # The inner braces keep a title's capitals.
     return "{{" + source + "}}" if entry.literal and name == "title" else "{" + source + "}"
 
 
-def _outside_braces(text: str, separator: str) -> list[str]:
-    """The text, split wherever the separator is not within braces."""
-    parts, start, depth = [], 0, 0
-    for found in re.finditer(f"[{{}}]|{separator}", text, re.IGNORECASE):
-        depth += {"{": 1, "}": -1}.get(found[0], 0)
-        if not depth and found[0] != "}":
-            parts.append(text[start : found.start()])
-            start = found.end()
-    return [*parts, text[start:]]
-
-
 def _person(name: str) -> str:
     """BibTeX refuses a name that ends in a comma, or has more than two."""
     name = name.strip(", ")
-    return f"{{{name}}}" if len(_outside_braces(name, ",")) > 3 else name
+    return f"{{{name}}}" if len(outside_braces(name, ",")) > 3 else name
 
 
 def _letters(run: str, literal: bool) -> str:

@@ -59,7 +59,7 @@ class Differences:
         if test:
             said.append(verdict.outcome(test))
         elif not self.contrast:
-            said.append("Published figures and stale results cannot be tested.")
+            said.append("Without both runs' counts on the present gold, the difference cannot be tested.")
         return " ".join(said)
 
     def _on_shared(self, one_sided: list[str], gap: float, test: Difference | None) -> list[str]:

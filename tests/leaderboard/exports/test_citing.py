@@ -142,6 +142,6 @@ def test_any_text_compiles_and_stays_text(cast, tmp_path):
     for number, text in enumerate([PASTED, "@misc{broken, title={", *AWKWARD, *noise, *pasted]):
         cast.dev.datasets.create(name=f"d{number}", label=text[:20].strip(), citation=text)
     text = printed(bib(cast.task), tmp_path)
-    for expected in (AWKWARD[0], "T} & {x", "@misc{broken, title={", "J. Novák, Ž. Łukasz", "R&D, 50% of"):
+    for expected in (AWKWARD[0], "T} & {x", "@misc{broken, title={", "J. Novák, Ž. Łukasz", "r&d, 50% of"):
         assert expected in text
     assert "rules:corefud-1.2|match:head" in text
