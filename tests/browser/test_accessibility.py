@@ -58,7 +58,7 @@ def test_the_main_pages_have_no_serious_finding(live_cast, live_server, page, ax
         scored(cast.dev, cast.alice, files, track="llm"),
         scored(cast.dev, cast.ann, b"", system="B"),
     ]
-    scored(cast.dev, cast.bob)
+    system = f"/tasks/demo/systems/{scored(cast.dev, cast.bob).run.system_id}/results/"
     analyses.request(Result.objects.all())
     worker.drain()
     view(cast.dev)
@@ -67,7 +67,7 @@ def test_the_main_pages_have_no_serious_finding(live_cast, live_server, page, ax
     page.set_viewport_size({"width": width, "height": 900})
     found = []
     for user, paths in (
-        (None, PUBLIC + [f"/tasks/demo/dev/{path}" for path in RESULTS]),
+        (None, [*PUBLIC, system, *(f"/tasks/demo/dev/{path}" for path in RESULTS)]),
         (cast.alice, OWN + [submission.get_absolute_url() for submission in submissions]),
         (cast.organizer, [f"/admin/{path}" for path in admin]),
     ):
@@ -75,3 +75,16 @@ def test_the_main_pages_have_no_serious_finding(live_cast, live_server, page, ax
         for path in paths:
             found += findings(page, axe, live_server.url + path)
     assert not found, "\n".join(found)
+
+
+def test_a_term_opens_by_keyboard_on_a_phone_and_stays_on_the_screen(live_cast, live_server, page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    for path, word in (("/tasks/demo/", "head match"), ("/tasks/demo/dev/", "What the scores mean")):
+        page.goto(live_server.url + path)
+        page.get_by_role("button", name=word).press("Enter")
+        opened = page.locator(":popover-open")
+        box = opened.bounding_box()
+        assert "same head word" in opened.inner_text()
+        assert 0 <= box["x"] <= 390 - box["width"] and 0 <= box["y"] <= 700 - box["height"]
+        page.keyboard.press("Escape")
+        assert opened.count() == 0
