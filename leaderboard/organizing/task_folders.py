@@ -12,7 +12,6 @@ from django.conf import settings
 from django.core.files import File
 
 from leaderboard.errors import Invalid
-from leaderboard.organizing.gold.sources import describe
 from leaderboard.storage import files
 from scoring.inputs import zips
 from scoring.inputs.file_names import is_stray
@@ -73,8 +72,9 @@ def unpack(file: BinaryIO, name: str, target: Path) -> TaskFolder:
             _write(target, path, zips.read_entry(archive, info, path))
     except Refused as refused:
         # The reader's own advice is about answers.
-        lines = [re.sub(r" (Zip|Put) the answer files.*", "", describe(each)) for each in refused.problems]
-        raise Invalid("\n".join(f"{line} Zip the folder that holds {NAME}." for line in lines)) from None
+        problem = refused.problems[0]
+        cause = re.sub(r" (Zip|Put) the answer files.*", "", problem.message)
+        raise Invalid(f"{problem.file}: {cause} Zip the folder that holds {NAME}.") from None
     return TaskFolder(target / task_file, target)
 
 
