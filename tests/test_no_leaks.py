@@ -301,7 +301,10 @@ def test_no_word_of_restricted_data_reaches_those_who_may_not_read_it(stage):
     spellings = names | {json.dumps(name).strip('"') for name in names}
     words = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, spellings))})(?!\w)|{GOLD_MARK}")
     # Its messages and repairs quote the input.
-    faulty = {name: data.replace(b" ", b" x", 40) for name, data in answers(format=Format.TEXT).items()}
+    faulty = {
+        name: words.sub(r"\g<0>x", data.decode(), 5).encode()
+        for name, data in answers(format=Format.TEXT).items()
+    }
     quoting = scored(stage.blind, stage.alice, faulty, track="llm", system="Text", partial=True)
     analyses.request(Result.objects.all())
     worker.drain()
@@ -314,11 +317,10 @@ def test_no_word_of_restricted_data_reaches_those_who_may_not_read_it(stage):
     teams.set_approved(stage.theirs, False, actor=None)
 
     # First someone who may, which fills the caches and proves that the walk finds the text.
-    found = " ".join(
-        address for address, (*_, text) in walk(stage, stage.alice).items() if words.search(text)
-    )
+    found = [address for address, (*_, text) in walk(stage, stage.alice).items() if words.search(text)]
     places = ["/downloads/", "/documents/", "/errors/?", "examples.csv", "/runs/", "/restored/", "upload.zip"]
-    assert [each for each in [*places, f" /api/v1/submissions/{quoting.pk}/ "] if each not in found] == []
+    assert [each for each in places if not any(each in address for address in found)] == []
+    assert {f"/api/v1/submissions/{quoting.pk}/", f"/submissions/{quoting.pk}/"} <= set(found)
     for reader in (None, stage.stranger, stage.ann, stage.bob):
         own = [f"/submissions/{each.pk}/upload" for each in Submission.objects.filter(user=reader)]
         leaks = [address for address, (*_, text) in walk(stage, reader).items() if words.search(text)]
