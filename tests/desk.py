@@ -100,7 +100,10 @@ class _Fields(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         attrs = dict(attrs)
-        if "disabled" in attrs and tag == "input":
+        # A second snapshot belongs to another form of the page.
+        if tag == "input" and (
+            "disabled" in attrs or (attrs.get("name") == "seen" and "seen" in self.values)
+        ):
             return
         if tag == "input" and (attrs["type"] not in ("checkbox", "radio", "file") or "checked" in attrs):
             default = "on" if attrs["type"] == "checkbox" else ""

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from leaderboard.errors import Invalid
-from leaderboard.models import Phase, Run, Team, Track
+from leaderboard.models import Phase, Run, Team
 from scoring.formats import Format
 from submissions.models import Submission
 from submissions.models.submissions import Lender
@@ -15,7 +15,7 @@ def candidates(phase: Phase, team: Team) -> QuerySet[Submission]:
     return scored.select_related("run", "system__track")
 
 
-def admit(phase: Phase, team: Team, base_id: int | None, *, track: Track, move_heads: bool) -> list[Lender]:
+def admit(phase: Phase, team: Team, base_id: int | None, *, move_heads: bool) -> list[Lender]:
     """Refuse, or give the zips that an upload on this base draws on.
 
     Those of the base's own that it took no file from are dropped, so a chain of any length leaves at most
@@ -27,9 +27,9 @@ def admit(phase: Phase, team: Team, base_id: int | None, *, track: Track, move_h
     verdicts = base.report.verdicts
     used = {verdict.carried_from for verdict in verdicts}
     earlier = [lender for lender in base.lenders if lender["submission"] in used]
-    _check_run(base, track, str(base))
+    _check_run(base, str(base))
     for each in candidates(phase, team).filter(pk__in=[lender["submission"] for lender in earlier]):
-        _check_run(each, track, f"{base} has files of {str(each).lower()}, which")
+        _check_run(each, f"{base} has files of {str(each).lower()}, which")
     # The option changes CoNLL-U alone, and a result records it once for all its datasets.
     if move_heads != base.move_heads and any(verdict.format == Format.CONLLU for verdict in verdicts):
         had, advice = ("had", "Have") if base.move_heads else ("did not have", "Do not have")
@@ -62,17 +62,10 @@ def _find(phase: Phase, team: Team, pk: int) -> Submission:
     return base
 
 
-def _check_run(source: Submission, track: Track, subject: str) -> None:
+def _check_run(source: Submission, subject: str) -> None:
     assert source.run
-    assert source.system
     if source.run.standing == Run.Standing.DISQUALIFIED:
         raise _refusal(f"{subject} is disqualified. Choose another base, or upload every dataset with none.")
-    # The system's track, not the upload's: organizers move a system that broke its track's rules.
-    if source.system.track_id != track.pk:
-        raise _refusal(
-            f"{subject} is in the {source.system.track} track. "
-            f"An upload to the {track} track needs a base from that track."
-        )
 
 
 def _refusal(message: str) -> Invalid:

@@ -142,7 +142,7 @@ def _admit_check(phase: Phase, team: Team, upload: Upload, seen: Seen | None, at
 
 
 def _lenders(phase: Phase, team: Team, upload: Upload) -> list[Lender]:
-    return bases.admit(phase, team, upload.base, track=upload.track, move_heads=upload.move_heads)
+    return bases.admit(phase, team, upload.base, move_heads=upload.move_heads)
 
 
 def _hold(submission: Submission, twin: Submission) -> Submission:

@@ -52,7 +52,7 @@ def confirm(held: Submission, user: User, *, seen: Seen | None = None) -> Submis
     if why := why_too_late(phase):
         raise NotAllowed(why, code="closed")
     system = placing.plan(phase.task, team, held.system.name, placing.track_when_confirmed(held))
-    bases.admit(phase, team, held.base, track=system.track, move_heads=held.move_heads)
+    bases.admit(phase, team, held.base, move_heads=held.move_heads)
     try:
         # As of its receipt, with every later attempt counted: else held uploads could be saved up.
         held.uses_grant = quotas.reserve(phase, team, system, at=held.received_at)

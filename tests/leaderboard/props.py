@@ -67,7 +67,11 @@ def get(phase, path="", user=None, **options):
 def rows_of(phase, name, user=None, query=""):
     """A table's rows, by the value of their first name."""
     rows = get(phase, f"tables/{name}.json?{query}", user).json()["rows"]
-    return {row.get("system") or row["dataset"]: row for row in rows}
+    return {name_of(row): row for row in rows}
+
+
+def name_of(row):
+    return next(row[key] for key in ("system", "dataset", "edition", "track") if key in row)
 
 
 def view(phase, query="", user=None):

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.html import strip_tags
 
 from leaderboard.errors import Conflict, Invalid, OverLimit
-from leaderboard.models import Phase, Run, System
+from leaderboard.models import Phase, Run
 from leaderboard.storage import datasets, files, inventory
 from scoring.formats import Format
 from submissions import intake
@@ -144,7 +144,6 @@ def test_what_cannot_be_a_base_is_refused_and_nothing_is_stored(cast, base):
         scored(cast.blind, cast.alice).pk: "A base must be from Dev",
         scored(cast.dev, cast.alice, b"no zip").pk: "is rejected",
         check.pk: "is checked",
-        scored(cast.dev, cast.alice, track="llm", system="Other").pk: "is in the LLM track",
         intake.submit(cast.dev, cast.alice, upload_of(cast.dev)).pk: "is queued",
     }
     count = Submission.objects.count()
@@ -159,7 +158,7 @@ def test_what_cannot_be_a_base_is_refused_and_nothing_is_stored(cast, base):
     assert caller.upload(base="").json()["base"] is None
 
 
-def test_a_disqualified_or_moved_run_is_not_brought_back_through_a_chain(cast, base):
+def test_a_disqualified_run_is_not_brought_back_through_a_chain(cast, base):
     built = scored(cast.dev, cast.alice, NEW, base=base.pk, system="Mixed")
     set_standing(base, Run.Standing.DISQUALIFIED)
     for each in (base, built):
@@ -168,19 +167,15 @@ def test_a_disqualified_or_moved_run_is_not_brought_back_through_a_chain(cast, b
     set_standing(base, Run.Standing.VALID)
     set_standing(base, Run.Standing.WITHDRAWN)
     assert scored(cast.dev, cast.alice, NEW, base=base.pk).status == "scored"
-    System.objects.filter(pk=base.system_id).update(track=cast.task.tracks.get(slug="llm"))
-    with pytest.raises(Invalid, match=f"files of submission {base.pk}, which is in the LLM track"):
-        scored(cast.dev, cast.alice, NEW, base=built.pk, system="Mixed")
 
 
-def test_the_bases_files_are_held_to_the_formats_that_the_track_takes_now(cast):
+def test_the_bases_files_are_held_to_the_formats_that_the_uploads_track_takes(cast):
     base = scored(cast.dev, cast.alice, answers(format=Format.TEXT), track="llm")
     # Plaintext has no heads, so the option need not agree.
     built = scored(cast.dev, cast.alice, NEW, track="llm", base=base.pk, move_heads=True)
     assert figures(built)["es_demo"] == figures(base)["es_demo"]
     assert Caller(cast.ann).get(f"/api/v1/submissions/{built.pk}/restored/es_demo/").status_code == 200
-    cast.task.tracks.update(formats=["conllu"])
-    refused = scored(cast.dev, cast.alice, NEW, track="llm", base=base.pk)
+    refused = scored(cast.dev, cast.alice, NEW, system="Other", base=base.pk)
     assert (refused.status, refused.report.verdicts[0].problems[0].code) == ("rejected", "wrong-format")
 
 

@@ -47,7 +47,7 @@ def test_hidden_scores_leave_no_rows_even_after_an_organizer_has_read_them(cast,
     path = BLIND + "leaderboard/"
     assert len(board(path, "rank", user=cast.organizer)) == 4
     for user in (None, cast.alice, cast.stranger, cast.other_organizer):
-        assert Caller(user).get(path).json() == {"rows": []}
+        assert Caller(user).get(path).json() == {"rows": [], "groups": []}
     cast.blind.visibility = "own"
     cast.blind.save()
     assert board(path, "rank", "system", user=cast.alice) == [(None, "A eval")]

@@ -75,5 +75,5 @@ def test_a_missing_dataset_is_a_word_for_readers_and_a_noted_0_for_programs(cast
             assert all(meaning[1:] in get(cast.dev, f"tables/{name}{end}").text for end in ("/", ".tex"))
     assert "cs_demo missing" in rows_of(cast.dev, "main")["Sys"]["notes"]
     left_out = {name for name, meaning in meanings.items() if "count 0" not in meaning}
-    assert left_out == {"entities", "mentions", "singletons", "mention-types"}
+    assert left_out == {"entities", "mentions", "singletons", "mention-types", "distances"}
     assert {"main", "metrics", "upos-entities"} <= meanings.keys()

@@ -25,7 +25,7 @@ def table(phase, name):
 
 def test_the_archive_gives_the_papers_deviations(archive):
     rows = table(archive, "spread").rows
-    assert [(r.cells[0].value, r.cells[1].value, round(r.cells[-1].value, 2)) for r in rows] == [
+    assert [(r.cells[0].value, r.cells[1].value, round(r.cells[5].value, 2)) for r in rows] == [
         ("LLM", 4, 1.27),
         ("Unconstrained", 5, 5.53),
     ]
@@ -35,7 +35,7 @@ def test_the_archive_gives_the_papers_deviations(archive):
 def test_the_archive_computes_three_gains_and_quotes_the_fourth(archive):
     rows = table(archive, "editions").rows
     gains = [
-        (r.cells[0].value, r.cells[-2].value and round(r.cells[-2].value, 1), r.cells[-1].value) for r in rows
+        (r.cells[0].value, r.cells[5].value and round(r.cells[5].value, 1), r.cells[6].value) for r in rows
     ]
     assert gains == [("2022", None, 21), ("2023", 31.5, 31), ("2024", 39.0, 39), ("2025", 35.4, 35)]
     assert [Mark.QUOTED in row.marks for row in rows] == [True, False, False, False]

@@ -133,6 +133,7 @@ def test_published_and_stale_results_are_compared_without_a_test(cast):
         "a": 100,
         "b": 60,
         "difference": 40,
+        "cite": "rules:corefud-1.2|match:head|singletons:no|zeros:dependent|version:2",
         "notes": ["derived here"],
     }
     assert list(rows_of(cast.dev, "intervals")) == ["Sys"]

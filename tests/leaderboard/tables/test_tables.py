@@ -10,7 +10,7 @@ from scoring.analysis import analyse as analyse_answer
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.evaluate import count
 from tests.cast import GOLD, answers
-from tests.leaderboard.props import add_run, analyse, get, rows_of
+from tests.leaderboard.props import add_run, analyse, get, name_of, rows_of
 
 
 def corpora(quality):
@@ -109,9 +109,10 @@ def test_systems_of_one_name_are_told_apart_by_team(cast):
 def test_every_table_has_the_same_rows_in_all_four_formats(cast):
     add_run(cast.dev, cast.ours, "Sys", 0.8)
     analyse(cast.dev)
+    cast.task.editions.create(name="Earlier", quoted=21, citation="A paper")
     for name in TABLES:
         expected = list(rows_of(cast.dev, name))
         sheet = csv.DictReader(io.StringIO(get(cast.dev, f"tables/{name}.csv").text))
-        assert [row.get("system") or row["dataset"] for row in sheet] == expected != []
+        assert [name_of(row) for row in sheet] == expected != []
         assert f"<bdi>{expected[-1]}</bdi>" in get(cast.dev, f"tables/{name}/").text
         assert f"{expected[-1]} &" in get(cast.dev, f"tables/{name}.tex").text

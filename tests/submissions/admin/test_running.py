@@ -37,7 +37,7 @@ def test_baselines_are_scored_outside_the_ranks(cast, desk):
 def test_a_deadline_is_extended_for_one_team_or_all_and_attempts_are_granted(cast, desk):
     later = {"closes_0": "2098-01-01T23:59:59", "closes_1": "AoE", "reason": "Outage"}
     instant = datetime(2098, 1, 2, 11, 59, 59, tzinfo=UTC)
-    assert "Ours has until" in desk.do(cast.blind, "extend", team=cast.ours.pk, **later)
+    assert "The deadline of Ours is" in desk.do(cast.blind, "extend", team=cast.ours.pk, **later)
     assert deadlines.deadline(cast.blind, cast.theirs) < deadlines.deadline(cast.blind, cast.ours) == instant
     assert "closes: The new" in desk.refused(cast.blind, "extend", **later | {"closes_0": "2001-01-01T00:00"})
     told = "for all teams is now 2098-01-01 23:59:59 AoE (2098-01-02 11:59:59 UTC)"
