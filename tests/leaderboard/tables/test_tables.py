@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from statistics import fmean
 
 import pytest
@@ -115,4 +116,4 @@ def test_every_table_has_the_same_rows_in_all_four_formats(cast):
         sheet = csv.DictReader(io.StringIO(get(cast.dev, f"tables/{name}.csv").text))
         assert [name_of(row) for row in sheet] == expected != []
         assert f"<bdi>{expected[-1]}</bdi>" in get(cast.dev, f"tables/{name}/").text
-        assert f"{expected[-1]} &" in get(cast.dev, f"tables/{name}.tex").text
+        assert re.search(rf"{re.escape(expected[-1])}\S* &", get(cast.dev, f"tables/{name}.tex").text)

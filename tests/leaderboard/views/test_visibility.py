@@ -33,6 +33,7 @@ def test_another_teams_runs_change_no_byte_that_a_team_is_served(cast, visibilit
     last = add_run(phase, cast.ours, "Second", 0.5, track="llm")
     analyse(phase)
     paths = [*PATHS, "findings.zip", f"compare/?a={last.pk + 1}", f"documents/?run={last.pk + 1}"]
+    view(phase, user=cast.alice)
     before = everything(phase, cast.alice, paths)
     assert {status for status, _, _ in before.values()} == {200, 404}
     # Better, of the same name, and not analysed: each could show in its own way.

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from leaderboard.errors import Unavailable
+from leaderboard.errors import Conflict
 from leaderboard.models.stored_files import NamesFiles, named_by
 from leaderboard.storage import files
 from scoring.formats import Format
@@ -56,7 +56,7 @@ def test_only_an_earlier_backup_is_replaced_and_only_by_a_whole_one(live_cast, t
         backups.save(tmp_path / "site.zip")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     monkeypatch.setattr(default_storage, "open", lambda path: (tmp_path / "gone").open())
-    with pytest.raises(Unavailable):
+    with pytest.raises(Conflict, match="missing or damaged"):
         backups.save(tmp_path / "site.zip")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
@@ -71,7 +71,7 @@ def test_every_field_that_could_hold_a_digest_names_a_file_or_is_known_not_to():
     }
     assert others == {
         *("ApiToken.digest", "Invitation.code", "Result.signature", "Rescoring.signature"),
-        *("DatasetResult.fingerprint", "DatasetResult.annotation"),
+        *("DatasetResult.fingerprint", "DatasetResult.annotation", "FormerMember.key", "DataChange.base"),
     }
 
 

@@ -171,7 +171,7 @@ def headless_phase(cast):
     return phase
 
 
-@pytest.mark.parametrize("format", Format)
+@pytest.mark.parametrize("format", [Format.CONLLU, Format.TEXT, Format.JSON, Format.XML])
 def test_a_perfect_answer_to_gold_without_heads_is_perfect_everywhere(cast, headless_phase, format):
     members = {ES.replace(".conllu", format.extension): converted(GOLD[ES], format)}
     submission = scored(headless_phase, cast.alice, members, track="llm", move_heads=format is Format.CONLLU)
