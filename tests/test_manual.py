@@ -70,6 +70,12 @@ def test_the_readme_works_as_written(demo, tmp_path):
     assert "CoNLL score:" in run_examples("README.md", demo, tmp_path)
 
 
+def test_the_readmes_python_prints_a_score_and_its_signature(capsys):
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1])
+    score, signature = capsys.readouterr().out.split()
+    assert (round(float(score), 2), signature.partition("|")[0]) == (69.40, "rules:conll-8.01")
+
+
 def test_starting_the_demo_again_changes_nothing(demo):
     def state():
         return demo.python(
@@ -82,7 +88,17 @@ def test_starting_the_demo_again_changes_nothing(demo):
     assert state() == before
 
 
+def anchors(path):
+    """Those that GitHub makes of the headings."""
+    headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", ["README.md", *sorted(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))])
 def test_every_link_in_the_manual_leads_somewhere(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", (ROOT / page).read_text())
-    assert [link for link in links if not ((ROOT / page).parent / link).exists()] == []
+    path = ROOT / page
+    prose = re.sub(r"`[^`\n]+`|^ {4}.*", "", path.read_text(), flags=re.MULTILINE)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = path.parent / file if file else path
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
