@@ -76,7 +76,13 @@ def _x_axis(chart: Chart) -> dict[str, object]:
         ticks = {"tickvals": list(range(len(names))), "ticktext": [*map(literal, chart.ticks)]}
         # The range is given, lest a gap at either end be cropped away.
         return {"type": "category", **order, **ticks, "range": [-0.5, len(names) - 0.5]}
-    return {"type": "date" if chart.kind is Kind.TIME else "linear"}
+    if chart.kind is not Kind.TIME:
+        return {"type": "linear"}
+    times = [x for series in chart.series for x, _ in series.points]
+    if times and max(times) - min(times) < 60:
+        # Around a single moment, Plotly would count in microseconds.
+        return {"type": "date", "range": [_x(chart, min(times) - 60), _x(chart, max(times) + 60)]}
+    return {"type": "date"}
 
 
 def _x(chart: Chart, x: float) -> str | float:

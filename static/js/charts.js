@@ -65,7 +65,7 @@ function styled(figure, theme, width) {
     layout: {
       ...layout,
       width,
-      height: bars ? 70 + 34 * data[0].y.length : wide ? 480 : 380 + 20 * data.length,
+      height: bars ? 70 + 34 * data[0].y.length : wide ? 480 : 380 + 20 * data.flatMap((trace) => trace.name.split("<br>")).length,
       margin: { t: 12, r: 8, b: 8, l: 8 },
       font: { family: FONT, size: wide ? 13 : 11, color: colours.text },
       paper_bgcolor: colours.surface,
