@@ -8,10 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scoring.api import Report, check, score
+    from scoring.api.comparing import ComparisonReport, compare
+    from scoring.api.describing import StatisticsReport, stats
+    from scoring.api.explaining import ErrorReport, explain
+    from scoring.api.reports import Report, check, score
     from scoring.checking.answers import CheckedAnswer, check_answer
     from scoring.corpus.model import Corpus
-    from scoring.explaining import ErrorReport, explain
     from scoring.formats import Format
     from scoring.formats.conllu.reader import read_corpus
     from scoring.formats.gold import read_gold
@@ -21,8 +23,6 @@ if TYPE_CHECKING:
     from scoring.problems import Problem, Refused, Repair, Severity
     from scoring.reading import Reading
     from scoring.settings import SCORER_VERSION, SETTINGS, Match, Setting, ZeroMatch
-    from scoring.studies.comparing import ComparisonReport, compare
-    from scoring.studies.describing import StatisticsReport, stats
 
 __all__ = [
     "SCORER_VERSION",
@@ -59,21 +59,29 @@ __all__ = [
     "stats",
 ]
 
-# The names that `scoring.api` lacks. A training loop, for one, has no use for the readers of files.
+# A training loop, for one, has no use for the readers of files.
 _MODULES = {
-    "ClusterScorer": "scoring.metrics.clusters",
-    "score_clusters": "scoring.metrics.clusters",
-    "ErrorReport": "scoring.explaining",
-    "explain": "scoring.explaining",
-    "ComparisonReport": "scoring.studies.comparing",
-    "compare": "scoring.studies.comparing",
-    "StatisticsReport": "scoring.studies.describing",
-    "stats": "scoring.studies.describing",
+    "api.comparing": ("ComparisonReport", "compare"),
+    "api.describing": ("StatisticsReport", "stats"),
+    "api.explaining": ("ErrorReport", "explain"),
+    "api.reports": ("Report", "check", "score"),
+    "checking.answers": ("CheckedAnswer", "check_answer"),
+    "corpus.model": ("Corpus",),
+    "formats": ("Format",),
+    "formats.conllu.reader": ("read_corpus",),
+    "formats.gold": ("read_gold",),
+    "metrics.clusters": ("ClusterScorer", "score_clusters"),
+    "metrics.counts": ("Counts", "Score", "Scores", "macro_average"),
+    "metrics.evaluate": ("count",),
+    "problems": ("Problem", "Refused", "Repair", "Severity"),
+    "reading": ("Reading",),
+    "settings": ("SCORER_VERSION", "SETTINGS", "Match", "Setting", "ZeroMatch"),
 }
 
 
 def __getattr__(name: str) -> object:
     """Imports a public name on first use, so that `--help` loads no numpy."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULES.get(name, "scoring.api")), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,7 +8,7 @@ from scoring.cli import reporting
 from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, reading_of
 
 if TYPE_CHECKING:
-    from scoring.api import Report
+    from scoring.api.reports import Report
 
 _EXAMPLES = """examples:
   corefboard check input/es_ancora.conllu es_ancora.txt
@@ -28,7 +28,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from scoring.api import check
+    from scoring.api.reports import check
 
     with reporting.progress_bar("Checking") as progress:
         report = check(

@@ -10,7 +10,7 @@ from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overru
 from scoring.settings import ZeroMatch
 
 if TYPE_CHECKING:
-    from scoring.studies.comparing import ComparisonReport
+    from scoring.api.comparing import ComparisonReport
     from scoring.tables.table import Table
 
 _EXAMPLES = """examples:
@@ -34,7 +34,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _compare(options: argparse.Namespace) -> int:
-    from scoring.studies.comparing import compare
+    from scoring.api.comparing import compare
 
     with reporting.progress_bar("Comparing") as progress:
         report = compare(
@@ -57,7 +57,7 @@ def _compare(options: argparse.Namespace) -> int:
 
 
 def _tables(report: "ComparisonReport", options: argparse.Namespace) -> dict[str, "Table"]:
-    from scoring.studies.comparing import side
+    from scoring.api.comparing import side
     from scoring.tables.differences import Differences, stacked
     from scoring.tables.signing import signed
 

@@ -10,7 +10,7 @@ from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overru
 from scoring.settings import ZeroMatch
 
 if TYPE_CHECKING:
-    from scoring.explaining import ErrorReport
+    from scoring.api.explaining import ErrorReport
     from scoring.tables.table import Table
 
 _EXAMPLES = """examples:
@@ -41,7 +41,7 @@ def _number(text: str) -> int:
 
 
 def _explain(options: argparse.Namespace) -> int:
-    from scoring.explaining import explain
+    from scoring.api.explaining import explain
 
     with reporting.progress_bar("Explaining") as progress:
         report = explain(
@@ -72,7 +72,7 @@ def _explain(options: argparse.Namespace) -> int:
 
 
 def _tables(report: "ErrorReport", options: argparse.Namespace) -> dict[str, "Table"]:
-    from scoring.studies.running import why_unscored
+    from scoring.api.running import why_unscored
     from scoring.tables import errors
     from scoring.tables.signing import signed
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from scoring.problems import Problem, Refused, Severity
 
 if TYPE_CHECKING:
-    from scoring.api import Report
-    from scoring.studies.comparing import ComparisonReport
+    from scoring.api.comparing import ComparisonReport
+    from scoring.api.reports import Report
 
 
 def ignored_option(message: str) -> Problem:

@@ -12,7 +12,7 @@ from scoring.metrics import CONLL_METRICS, METRICS
 from scoring.settings import ZeroMatch
 
 if TYPE_CHECKING:
-    from scoring.api import Report
+    from scoring.api.reports import Report
     from scoring.metrics.counts import Scores
 
 _EXAMPLES = """examples:
@@ -45,7 +45,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _score(options: argparse.Namespace) -> int:
-    from scoring.api import score
+    from scoring.api.reports import score
 
     metrics = tuple(dict.fromkeys(METRICS if "all" in (options.metrics or ["all"]) else options.metrics))
     with reporting.progress_bar("Scoring") as progress:

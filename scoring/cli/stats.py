@@ -33,8 +33,8 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _stats(options: argparse.Namespace) -> int:
-    from scoring.studies.describing import stats
-    from scoring.studies.description_tables import tables_of
+    from scoring.api.describing import stats
+    from scoring.api.description_tables import tables_of
     from scoring.tables.distances import bars
     from scoring.tables.render.terminal import plain
 

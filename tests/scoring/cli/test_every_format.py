@@ -7,11 +7,11 @@ import pytest
 
 import scoring
 from scoring import Format, Setting, read_corpus, read_gold, sample
+from scoring.api.pairs import read_pairs
 from scoring.cli import baseline, check, clean, convert, prepare, score
 from scoring.formats.convert import write
 from scoring.inputs.file_names import find_answers
 from scoring.inputs.paths import GOLD_FORMATS
-from scoring.pairs import read_pairs
 from tests.scoring.random_spans import clusters_of, columns, expected_clusters, only_nested, random_texts
 
 GOLD, ANSWER = map(only_nested, random_texts(5, across=False))

@@ -1,4 +1,4 @@
-"""Scoring and checking files on disk: what the `score` and `check` commands do. It has every public name."""
+"""Scoring and checking files on disk: what the `score` and `check` commands do."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -6,21 +6,17 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from scoring.checking.answers import CheckedAnswer, check_answer  # noqa: F401 (public)
+from scoring.api.pairs import Job, checked_against_gold, checked_against_input, jobs_for, mapped
 from scoring.checking.gold import about_gold
 from scoring.choice import Choice, settings_for
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
-from scoring.formats import Format  # noqa: F401 (public)
-from scoring.formats.conllu.reader import read_corpus  # noqa: F401 (public)
-from scoring.formats.gold import read_gold  # noqa: F401 (public)
 from scoring.inputs.udapi_documents import Source, opened
-from scoring.metrics.counts import Counts, Score, Scores, macro_average  # noqa: F401 (public)
+from scoring.metrics.counts import Counts, Scores, macro_average
 from scoring.metrics.evaluate import count, has_zero_anaphors
-from scoring.pairs import Job, checked_against_gold, checked_against_input, jobs_for, mapped
 from scoring.problems import Problem, Refused, Repair, Severity, refusal
 from scoring.reading import AS_WRITTEN, Reading
-from scoring.settings import SCORER_VERSION, SETTINGS, Heads, Match, Method, Rules, Setting, ZeroMatch  # noqa: F401 (public)
+from scoring.settings import Heads, Method, Rules, Setting, ZeroMatch
 
 Progress = Callable[[int, int], None]
 
@@ -85,7 +81,7 @@ def score(
     """
     reading = replace(reading, heads_only=True) if heads_only else reading
     work = partial(_score_one, settings=settings, zeros=zeros, move_heads=move_heads, reading=reading)
-    return _run(work, gold, answer, input, jobs, progress)
+    return report_on(work, gold, answer, input, jobs, progress)
 
 
 def check(
@@ -100,7 +96,7 @@ def check(
 ) -> Report:
     """Give the verdicts of `score`, and no scores, from the public input alone."""
     reading = replace(reading, heads_only=True) if heads_only else reading
-    return _run(
+    return report_on(
         partial(_check_one, move_heads=move_heads, reading=reading),
         input,
         answer,
@@ -110,7 +106,7 @@ def check(
     )
 
 
-def _run(
+def report_on(
     work: Callable[[Job], Report],
     gold: Source,
     answer: Source,
@@ -131,12 +127,12 @@ def _run(
                 reports[job.dataset] = report
                 if progress:
                     progress(len(reports), len(todo))
-            return _combined(reports, ignored) if golds.is_collection else reports[todo[0].dataset]
+            return combined_report(reports, ignored) if golds.is_collection else reports[todo[0].dataset]
     except Refused as refused:
         return Report(problems=refused.problems)
 
 
-def _combined(reports: Mapping[str, Report], ignored: tuple[str, ...]) -> Report:
+def combined_report(reports: Mapping[str, Report], ignored: tuple[str, ...]) -> Report:
     rules = {report.rules: name for name, report in reports.items() if report.rules}
     if len(rules) > 1:
         message = (
@@ -175,10 +171,10 @@ def _score_one(
     reading: Reading,
 ) -> Report:
     gold = job.gold.corpus()
-    return _counted(job, gold, settings_for(gold, settings), zeros, move_heads, reading)[0]
+    return counted(job, gold, settings_for(gold, settings), zeros, move_heads, reading)[0]
 
 
-def _counted(
+def counted(
     job: Job, gold: Corpus, settings: Sequence[Setting], zeros: ZeroMatch, move_heads: bool, reading: Reading
 ) -> tuple[Report, Counts | None]:
     checked = checked_against_gold(job, gold, move_heads, reading)

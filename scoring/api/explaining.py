@@ -8,10 +8,10 @@ from typing import Any
 
 from scoring.analysis.errors.explanation import EXAMPLES, Explanation, Loss, combined, explain_answer
 from scoring.analysis.errors.kinds import Kind
-from scoring.api import Progress, Report, _run
+from scoring.api.pairs import Job, PathLike, checked_against_gold
+from scoring.api.reports import Progress, Report, report_on
 from scoring.checking.gold import about_gold
 from scoring.choice import Choice, settings_for
-from scoring.pairs import Job, PathLike, checked_against_gold
 from scoring.reading import AS_WRITTEN, Reading
 from scoring.settings import Method, Setting, ZeroMatch, joint_signature
 
@@ -65,7 +65,7 @@ def explain(
     work = partial(
         _explain_one, wanted=setting, zeros=zeros, move_heads=move_heads, reading=reading, examples=examples
     )
-    report = _run(work, Path(gold), Path(answer), None if input is None else Path(input), jobs, progress)
+    report = report_on(work, Path(gold), Path(answer), None if input is None else Path(input), jobs, progress)
     datasets = {name: _as_error_report(part) for name, part in report.datasets.items()}
     if not datasets:
         return _as_error_report(report)

@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from scoring.api import Progress
+from scoring.api.pairs import Job, jobs_for, mapped
+from scoring.api.reports import Progress
 from scoring.corpus.collector import collector_paused
 from scoring.inputs.udapi_documents import Source, opened
-from scoring.pairs import Job, jobs_for, mapped
 from scoring.problems import Problem
 
 T = TypeVar("T")

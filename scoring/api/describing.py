@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 from scoring.analysis.distances import CLASSES, Links, links_by_distance
 from scoring.analysis.statistics import Statistics, corpus_statistics
-from scoring.api import Progress, Report
+from scoring.api.pairs import Job, checked_against_gold, checked_against_input
+from scoring.api.reports import Progress, Report
+from scoring.api.running import Answers, each_dataset, joined, named
 from scoring.choice import Choice, settings_for
 from scoring.corpus.heads import gold_for, lacks_heads
 from scoring.inputs.udapi_documents import Source
-from scoring.pairs import Job, checked_against_gold, checked_against_input
 from scoring.problems import Problem, Refused
 from scoring.reading import AS_WRITTEN, Reading
 from scoring.settings import Setting, ZeroMatch
-from scoring.studies.running import Answers, each_dataset, joined, named
 from scoring.tables.statistics import DESCRIPTIONS
 
 _HINTS = {

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from scoring.analysis.distances import Links
-from scoring.studies.describing import StatisticsReport
+from scoring.api.describing import StatisticsReport
 from scoring.tables import distances
 from scoring.tables.statistics import DESCRIPTIONS
 from scoring.tables.table import Cell, Column, Mark, Row, Section, Style, Table

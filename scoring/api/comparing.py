@@ -9,15 +9,15 @@ import numpy as np
 
 from scoring.analysis.randomization import Difference
 from scoring.analysis.resampling import Contrast, resample
-from scoring.api import Progress, Report, _combined, _counted
+from scoring.api.pairs import Job
+from scoring.api.reports import Progress, Report, combined_report, counted
+from scoring.api.running import Answers, each_dataset, joined, named, why_unscored
 from scoring.choice import Choice, settings_for
 from scoring.inputs.udapi_documents import Source
 from scoring.metrics.counts import Counts
-from scoring.pairs import Job
 from scoring.problems import Problem, Refused, Severity
 from scoring.reading import AS_WRITTEN, Reading
 from scoring.settings import Setting, ZeroMatch, joint_signature
-from scoring.studies.running import Answers, each_dataset, joined, named, why_unscored
 from scoring.tables.differences import Side, too_few_documents
 from scoring.tables.table import Cell
 
@@ -107,7 +107,9 @@ def compare(
             for place, name in enumerate(sources)
         }
         reports = {
-            name: _combined({dataset: report for dataset, (report, _) in parts.items()}, done.ignored[name])
+            name: combined_report(
+                {dataset: report for dataset, (report, _) in parts.items()}, done.ignored[name]
+            )
             for name, parts in own.items()
         }
     except Refused as refused:
@@ -126,7 +128,7 @@ def _count(
 ) -> _Dataset:
     gold = jobs[0].gold.corpus()
     settings = settings_for(gold, [wanted] if isinstance(wanted, Setting) else wanted)[:1]
-    return _Dataset(settings[0], [_counted(job, gold, settings, zeros, move_heads, reading) for job in jobs])
+    return _Dataset(settings[0], [counted(job, gold, settings, zeros, move_heads, reading) for job in jobs])
 
 
 def _tested(

@@ -1,1 +1,0 @@
-"""Studies of several files on disk: what the `compare` and `stats` commands do."""
