@@ -106,7 +106,8 @@ def _corpora(phase: Phase) -> dict[str, Corpus]:
     for name, gold, label, language, licence, documents, words in phase.datasets.values_list(*fields):
         if not gold:
             # Published figures bring only names, so nobody was asked for these.
-            label, language = label or labels.guess_label(name), language or labels.guess_language(name)
+            label = labels.guess_label(name) if label in ("", name) else label
+            language = language or labels.guess_language(name)
         found[name] = Corpus(
             name,
             label if label != name else "",

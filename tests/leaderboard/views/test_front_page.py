@@ -79,7 +79,7 @@ def test_the_archive_names_each_winner_and_invites_nobody(db):
     install_crac_2025()
     text = read("/tasks/crac-2025/")
     assert "CorPipeEnsemble winner 75.84" in text and "LLM-GLaRef-CRAC25 winner 62.96" in text
-    assert "22 datasets" in text and "17 languages" in text
+    assert "22 datasets" in text and "17 languages" in text and "es_ancora Spanish-AnCora" in text
     assert not re.search("command|take part|AoE|No downloads|Submit", text, re.I)
 
 
