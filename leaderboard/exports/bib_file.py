@@ -52,7 +52,8 @@ def _letters(run: str, literal: bool) -> str:
     if run in _BRACES:
         return _BRACES[run] if literal else run
     if run.isascii() and run.isprintable():
-        return written(run)
+        # A signature is wider than a column of a paper.
+        return written(run) + r"\allowbreak{}" * (run == "|")
     if any(map(script_of, run)) or not run.isprintable():
         # Within two pairs of braces, no style changes the case of a command.
         return "{{" + escape(run) + "}}"
@@ -61,7 +62,7 @@ def _letters(run: str, literal: bool) -> str:
 
 def _accented(letter: str) -> str:
     """BibTeX reads bytes. Only in this form can it sort a letter, or cut a name to its initial."""
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if not marks:
         return "{" + written(letter) + "}"
     dotless = "\\" * (base in "ij")

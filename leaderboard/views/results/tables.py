@@ -34,7 +34,7 @@ def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     board = get_board(request, task, phase, entry.options)
 
     def build() -> HttpResponse:
-        shown = {"html": _html(board, entry), "winners": archives.winners(board)}
+        shown: dict[str, object] = {"html": _html(board, entry), "winners": archives.winners(board)}
         shown["cited"] = of_task(board.phase.task) if archives.is_archive(board) else []
         return render_page(request, board, "leaderboard", _context(board, entry) | shown)
 

@@ -144,4 +144,4 @@ def test_any_text_compiles_and_stays_text(cast, tmp_path):
     text = printed(bib(cast.task), tmp_path)
     for expected in (AWKWARD[0], "T} & {x", "@misc{broken, title={", "J. Novák, Ž. Łukasz", "r&d, 50% of"):
         assert expected in text
-    assert "rules:corefud-1.2|match:head" in text
+    assert "rules:corefud-1.2|match:head" in text.replace("| ", "|")
