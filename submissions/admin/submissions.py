@@ -27,6 +27,23 @@ from submissions.models import Submission
 from submissions.rules import counted_run
 
 
+class StatusFilter(admin.SimpleListFilter):
+    """An upload that waits for its team's answer is listed apart from the rejected ones."""
+
+    title, parameter_name = "status", "status__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
+        stored = [(status.value, status.label) for status in Submission.Status]
+        return [*stored, ("held", Submission.NOT_SUBMITTED.capitalize())]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Submission]) -> QuerySet[Submission]:
+        if (status := self.value()) is None:
+            return queryset
+        if status == "held":
+            return queryset.filter(Submission.AWAITING_ANSWER)
+        return queryset.filter(status=status).exclude(Submission.AWAITING_ANSWER)
+
+
 class SubmissionAdmin(CsvListAdmin[Submission]):
     task_path = "phase__task"
     fields = [
@@ -36,7 +53,7 @@ class SubmissionAdmin(CsvListAdmin[Submission]):
     ]
     readonly_fields = [*(name for row in fields for name in row), "origins"]
     list_display = ["__str__", "team", "system", "state", "primary_score", "counts", "phase", "received"]
-    list_filter = [TaskFilter, PhaseFilter, "status", "run__standing", TeamFilter]
+    list_filter = [TaskFilter, PhaseFilter, StatusFilter, "run__standing", TeamFilter]
     list_select_related = ["phase__task", "team", "system", "run__result"]
     search_fields = ["team__name", "system__name", "file_name"]
     actions = ["retry"]
@@ -80,10 +97,8 @@ class SubmissionAdmin(CsvListAdmin[Submission]):
 
     @admin.display(ordering="status")
     def state(self, submission: Submission) -> str:
-        if submission.awaits_answer:
-            return "not submitted yet"
         run = submission.run
-        return run.standing if run and run.standing != Run.Standing.VALID else submission.status
+        return run.standing if run and run.standing != Run.Standing.VALID else submission.status_in_words
 
     @admin.display(description="Score")
     def primary_score(self, submission: Submission) -> str:

@@ -11,7 +11,10 @@ from leaderboard.participants import former
 from scoring.problems import Severity
 from submissions.models import Job, Rescoring, Submission
 
-STATES = tuple(status for status in Submission.Status if status is not Submission.Status.CHECKED)
+STATES = (
+    *(status.value for status in Submission.Status if status is not Submission.Status.CHECKED),
+    Submission.NOT_SUBMITTED,
+)
 # Reports are large, and recent trouble is what an organizer can still act on.
 RECENT_REJECTIONS = 500
 STARTING_POINT = "the baseline starting point"
@@ -71,13 +74,15 @@ def overview(task: Task) -> Overview:
 
 def _states(phase: Phase) -> list[int]:
     uploads = phase.submissions.filter(is_check=False).order_by()
-    counts = dict(uploads.values_list("status").annotate(Count("pk")))
+    counts = dict(uploads.exclude(Submission.AWAITING_ANSWER).values_list("status").annotate(Count("pk")))
+    counts[Submission.NOT_SUBMITTED] = uploads.filter(Submission.AWAITING_ANSWER).count()
     return [counts.get(state, 0) for state in STATES]
 
 
 def _refusals(task: Task) -> list[Refusal]:
     """An upload counts once for each kind of error in it."""
     rejected = Submission.objects.filter(phase__task=task, status=Submission.Status.REJECTED)
+    rejected = rejected.exclude(Submission.AWAITING_ANSWER)
     uploads: Counter[str] = Counter()
     teams: dict[str, set[int | None]] = defaultdict(set)
     examples: dict[str, tuple[str, Submission]] = {}

@@ -45,7 +45,7 @@ def shown(phase: Phase) -> dict[str, object]:
 
 def effects(phase: Phase) -> list[str]:
     """What publishing does besides showing the scores, in sentences."""
-    held = phase.submissions.filter(held=True, system__isnull=False).select_related("team").order_by("pk")
+    held = phase.submissions.filter(Submission.AWAITING_ANSWER).select_related("team").order_by("pk")
     return [
         f"{later.audience.capitalize()} can download the gold of {phase.name} from {later.name}, "
         "where it is public."

@@ -57,8 +57,7 @@ def _find(phase: Phase, team: Team, pk: int) -> Submission:
     if base.phase_id != phase.pk:
         raise _refusal(f"{base} was sent to {base.phase.name}. A base must be from {phase.name}.")
     if base.status != Submission.Status.SCORED:
-        state = "not submitted yet" if base.awaits_answer else base.status
-        raise _refusal(f"{base} is {state}. Only a scored submission can be a base.")
+        raise _refusal(f"{base} is {base.status_in_words}. Only a scored submission can be a base.")
     return base
 
 

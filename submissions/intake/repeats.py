@@ -40,7 +40,7 @@ def times_given_back(team: Team, blob: str) -> int:
     """For the site's own keys: sending a file again after it failed is a new try, not a repeat."""
     given_back = (Submission.Status.FAILED, Submission.Status.REJECTED)
     ended = team.submissions.filter(blob=blob, status__in=given_back)
-    return ended.exclude(held=True, system__isnull=False).count()
+    return ended.exclude(Submission.AWAITING_ANSWER).count()
 
 
 def twin(upload: Submission) -> Submission | None:

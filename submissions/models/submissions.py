@@ -45,6 +45,9 @@ class Submission(models.Model):
     PENDING = (Status.QUEUED, Status.RUNNING)
     # An attempt is no counter: it is in use exactly while the status is one of these.
     CHARGED = (*PENDING, Status.SCORED)
+    # The rows for which `awaits_answer` holds. They are stored as rejected, but are not called so.
+    AWAITING_ANSWER = models.Q(held=True, system__isnull=False)
+    NOT_SUBMITTED = "not submitted yet"
 
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="submissions")
     # Empty for a baseline.
@@ -112,6 +115,10 @@ class Submission(models.Model):
     @property
     def awaits_answer(self) -> bool:
         return self.held and self.system_id is not None
+
+    @property
+    def status_in_words(self) -> str:
+        return self.NOT_SUBMITTED if self.awaits_answer else self.status
 
     @property
     def report(self) -> Report:

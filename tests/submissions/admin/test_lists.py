@@ -11,6 +11,7 @@ from leaderboard import audit
 from leaderboard.models import AuditEntry, FormerMember, Membership, Team
 from leaderboard.participants import accounts, terms
 from submissions import intake
+from submissions.edition import overview
 from tests.cast import answers, make_team, make_user, scored, upload_of
 from tests.desk import Desk, text_of
 
@@ -145,6 +146,24 @@ def test_the_list_of_submissions_has_scores_bases_and_the_lists_filters(cast, de
     assert [row["id"] for row in rows(desk, SUBMISSIONS, "status__exact=scored")] == [str(first.pk)]
     assert f"/admin/{SUBMISSIONS}/csv/?q=Ours" in desk.read(f"/admin/{SUBMISSIONS}/?q=Ours")
     assert rows(Desk(cast.other_organizer), SUBMISSIONS, f"task={cast.task.pk}") == []
+
+
+def test_an_upload_that_waits_for_an_answer_is_not_listed_or_counted_as_rejected(cast, desk):
+    rejected = scored(cast.blind, cast.bob, b"no zip")
+    for _ in range(2):
+        held = intake.submit(cast.blind, cast.alice, upload_of(cast.blind, b"same"), asks_about_twin=True)
+    assert held.awaits_answer
+
+    def listed(status):
+        return [(int(row["id"]), row["state"]) for row in rows(desk, SUBMISSIONS, f"status__exact={status}")]
+
+    assert listed("rejected") == [(rejected.pk, "rejected")]
+    assert listed("held") == [(held.pk, "not submitted yet")]
+    seen = overview.overview(cast.task)
+    counts = dict(zip(overview.STATES, dict(seen.submissions)[cast.blind], strict=True))
+    assert (counts["queued"], counts["rejected"], counts["not submitted yet"]) == (1, 1, 1)
+    assert [refusal.latest for refusal in seen.refusals] == [rejected]
+    assert "Not submitted yet" in desk.read(cast.task, "overview")
 
 
 def test_the_audit_log_comes_whole_and_only_of_ones_own_tasks(cast, desk, operator):

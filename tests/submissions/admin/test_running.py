@@ -109,7 +109,7 @@ def test_the_overview_shows_what_needs_an_organizer(cast, desk):
     idle, waiting = make_team(cast.task, "Idle"), cast.task.teams.create(name="Waiting")
     make_team(cast.other_task, "Foreign")
     seen = overview.overview(cast.task)
-    assert [counts for _, counts in seen.submissions] == [[0, 0, 3, 0, 0], [0, 0, 0, 3, 0]]
+    assert [counts for _, counts in seen.submissions] == [[0, 0, 3, 0, 0, 0], [0, 0, 0, 3, 0, 0]]
     assert [(r.uploads, r.teams) for r in seen.refusals] == [(2, 2), (1, 1)]
     assert seen.refusals[0].code == "missing-dataset"
     assert (seen.awaiting_approval, seen.without_run) == ([waiting], [idle])
