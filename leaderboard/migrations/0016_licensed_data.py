@@ -3,6 +3,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+from leaderboard import bibtex
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -14,7 +16,12 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="dataset",
             name="citation",
-            field=models.TextField(blank=True, default="", help_text="A reference in plain text, or BibTeX."),
+            field=models.TextField(
+                blank=True,
+                default="",
+                help_text="A reference in plain text, or BibTeX.",
+                validators=[bibtex.validate],
+            ),
         ),
         migrations.AddField(
             model_name="dataset",

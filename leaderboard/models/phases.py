@@ -9,6 +9,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from leaderboard import bibtex
 from leaderboard.models.stored_files import PreparedField, StoredFileField
 from leaderboard.models.tasks import Task
 from leaderboard.times import has_passed
@@ -161,7 +162,12 @@ class Dataset(models.Model):
     label = models.CharField(max_length=100, blank=True, help_text="Shown in tables of dataset sizes.")
     language = models.CharField(max_length=20, blank=True, help_text="A language code, such as es.")
     licence = models.TextField(blank=True, default="", help_text="Its name, such as CC BY-NC 4.0, or a link.")
-    citation = models.TextField(blank=True, default="", help_text="A reference in plain text, or BibTeX.")
+    citation = models.TextField(
+        blank=True,
+        default="",
+        help_text="A reference in plain text, or BibTeX.",
+        validators=[bibtex.validate],
+    )
     file_name = models.CharField(max_length=255, blank=True, editable=False)
     # Digests of texts in leaderboard.storage.files. Both are empty where only published figures exist.
     gold = StoredFileField(max_length=64, blank=True, editable=False)

@@ -245,8 +245,8 @@ def test_gold_as_the_reference_gives_the_very_messages_that_the_input_gives():
 @pytest.mark.parametrize(("entities", "expected"), [(1, ["restarted-ids"]), (2, [])])
 @pytest.mark.parametrize("name", ["answer.conllu", "answer.txt"])
 def test_ids_that_start_again_in_each_sentence_give_a_warning(entities, expected, name):
-    text = " / ".join(f"w{n}|(e{n % entities + 1}--1) left" for n in range(60))
-    plaintext = " ".join(f"w{n}|[e{n % entities + 1}] left" for n in range(60))
+    text = " / ".join(f"w{n}|(e{n % entities + 1}--1 left|e{n % entities + 1})" for n in range(60))
+    plaintext = " ".join(f"w{n}|[e{n % entities + 1} left|e{n % entities + 1}]" for n in range(60))
     assert (
         codes(check(conllu(text) if name.endswith("conllu") else plaintext, name, corpus(text))) == expected
     )
