@@ -18,19 +18,32 @@ from scoring.problems import refusal
 class Bound(Enum):
     """What is counted, how many any answer may have, and how many more for each word of the input."""
 
+    # Text with tags
     LINES = "lines", 100_000, 5
     TOKENS = "words and `##`, loops included", 1_000_000, 10
     WORDS = "words outside loops", 200_000, 5
     ZEROS = "`##`", 20_000, 2
     TAGS = "tags", 100_000, 10
     SPELLINGS = "characters in distinct words that the input lacks", 500_000, 20
+    # JSON, where a `Budget` keeps the counts
+    JSON_BRACKETS = "JSON lists and objects", 100_000, 10
+    JSON_VALUES = "JSON values", 500_000, 40
+    JSON_OBJECTS = "documents or parts of them", 5_000, 0.5
+    JSON_KEYS = "keys in documents", 100_000, 10
+    JSON_TOKENS = "tokens", 200_000, 5
+    JSON_CHARACTERS = "characters in tokens and keys", 2_000_000, 50
+    JSON_MENTIONS = "mentions and clusters", 50_000, 2.5
+    JSON_COMPARISONS = "words to compare in overlapping objects", 3_000_000, 300
 
-    def __init__(self, label: str, base: int, per_word: int) -> None:
+    def __init__(self, label: str, base: int, per_word: float) -> None:
         self.label, self.base, self.per_word = label, base, per_word
 
     def most(self, source: Source, limits: Limits) -> int:
-        # All grow with `max_lines_per_word`, as those of CoNLL-U do, so that a site can raise them together.
-        return self.base + self.per_word * len(source.words) * limits.max_lines_per_word // 10
+        return self.for_lines(len(source.words) * limits.max_lines_per_word)
+
+    def for_lines(self, lines: int) -> int:
+        """All grow with the lines allowed in CoNLL-U, ten a word by default, so one limit raises all."""
+        return self.base + int(self.per_word * lines) // 10
 
     def check(self, found: int, file: str, source: Source, limits: Limits, line: int | None = None) -> None:
         """Raises Refused if `found` is too many."""

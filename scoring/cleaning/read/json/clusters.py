@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from scoring.cleaning.read.json.budget import Budget
 from scoring.cleaning.read.json.entries import is_clusters
 from scoring.cleaning.read.json.keys import (
     CLUSTER_KEYS,
@@ -21,7 +22,6 @@ from scoring.cleaning.read.json.keys import (
     first_of,
 )
 from scoring.cleaning.read.json.names import name_of
-from scoring.cleaning.read.json.size import Budget
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.tokens import Trust
 from scoring.problems import quote, refusal

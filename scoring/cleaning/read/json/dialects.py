@@ -6,12 +6,12 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TypeVar
 
+from scoring.cleaning.read.json.budget import Budget
 from scoring.cleaning.read.json.clusters import Entries, Mention, clusters_of, is_own_format, whole_number
 from scoring.cleaning.read.json.doubts import Draft, settle, settle_unit
 from scoring.cleaning.read.json.keys import CHARACTER_KEY, Entry, first_of
 from scoring.cleaning.read.json.names import Names, name_of
 from scoring.cleaning.read.json.parts import Offsets, Part
-from scoring.cleaning.read.json.size import Budget
 from scoring.cleaning.read.json.words import (
     SPECIAL_PIECES,
     WordMap,

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 
+from scoring.cleaning.read.json.budget import Budget
 from scoring.cleaning.read.json.keys import CLUSTER_KEYS, PREDICTED_KEYS, Entry
 from scoring.cleaning.read.json.salvage import salvage
-from scoring.cleaning.read.json.size import Budget
 from scoring.cleaning.repairs import Kind, Log
 from scoring.limits import Limits
 from scoring.problems import refusal

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance.Levenshtein import distance, opcodes
 
-from scoring.cleaning.read.json.size import Allowance
+from scoring.cleaning.read.json.budget import Allowance
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import EntityKey, Tag, Token, Trust, Written

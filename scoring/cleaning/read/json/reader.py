@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from scoring.cleaning.read.json.budget import Budget
 from scoring.cleaning.read.json.clusters import Entries, keys_to_read, refuse_if_unread
 from scoring.cleaning.read.json.dialects import Dialects
 from scoring.cleaning.read.json.entries import read_entries
 from scoring.cleaning.read.json.names import Names, name_of
 from scoring.cleaning.read.json.offsets import count_skipped_zeros, report_odd_offsets
 from scoring.cleaning.read.json.parts import Part, lines_of
-from scoring.cleaning.read.json.size import Budget
 from scoring.cleaning.read.plaintext_reader import without_reasoning
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source

@@ -7,8 +7,8 @@ import json
 import re
 from collections.abc import Iterator
 
+from scoring.cleaning.read.json.budget import Budget
 from scoring.cleaning.read.json.keys import CLUSTER_KEYS, END_KEYS, PREDICTED_KEYS, START_KEYS
-from scoring.cleaning.read.json.size import Budget
 
 _KEYS = (
     "doc_id",

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
+from scoring.cleaning.read.json.budget import Budget
 from scoring.cleaning.read.json.clusters import Entries, is_own_format, keys_to_read, refuse_if_unread
 from scoring.cleaning.read.json.dialects import NO_WORD, Dialects
 from scoring.cleaning.read.json.entries import read_entries
 from scoring.cleaning.read.json.keys import WORD_KEYS, first_of
 from scoring.cleaning.read.json.offsets import report_odd_offsets
 from scoring.cleaning.read.json.parts import Part
-from scoring.cleaning.read.json.size import Budget
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.corpus.flat import ZERO

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby, islice, pairwise
 
+from scoring.cleaning.read.json.budget import Budget
 from scoring.cleaning.read.json.keys import WORD_KEYS, Entry
-from scoring.cleaning.read.json.size import Budget
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.spelling import SPACELESS
 from scoring.corpus.flat import written_form

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from scoring.cleaning.read.json.budget import Budget
 from scoring.cleaning.read.json.reader import read_json
 from scoring.cleaning.read.json.salvage import salvage
-from scoring.cleaning.read.json.size import Budget
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from scoring.limits import DEFAULT_LIMITS

@@ -2,9 +2,9 @@
 
 import pytest
 
+from scoring.cleaning.read.json.budget import Allowance
 from scoring.cleaning.read.json.offsets import count_skipped_zeros, report_odd_offsets
 from scoring.cleaning.read.json.parts import Offsets, Part, _alike_ends, lines_of
-from scoring.cleaning.read.json.size import Allowance
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from tests.scoring.cleaning.small_inputs import input_of

@@ -1,7 +1,8 @@
-"""Bounds on a JSON answer against the size of its input. Each is checked before its kind is expanded."""
+"""What a JSON file has used of each bound. Each is checked before its kind is expanded."""
 
 from dataclasses import dataclass
 
+from scoring.cleaning.bounds import Bound
 from scoring.limits import Limits
 from scoring.problems import refusal
 
@@ -30,20 +31,20 @@ class Allowance:
 
 
 class Budget:
-    """All grow with `max_lines_per_word`, like the bounds on CoNLL-U. Gold, with no `words`, has no input."""
+    """One file's allowances. Gold, with no `words`, has no input."""
 
     def __init__(self, file: str, words: int, limits: Limits, *, length: int = 0) -> None:
         # Gold may hold what its own length can spell out.
         lines = limits.max_lines_per_word * words + 2 * length
 
-        def allowance(what: str, most: int) -> Allowance:
-            return Allowance(what, most, file, words)
+        def allowance(bound: Bound) -> Allowance:
+            return Allowance(bound.label, bound.for_lines(lines), file, words)
 
-        self.brackets = allowance("JSON lists and objects", 100_000 + lines)
-        self.values = allowance("JSON values", 500_000 + 4 * lines)
-        self.objects = allowance("documents or parts of them", 5_000 + lines // 20)
-        self.keys = allowance("keys in documents", 100_000 + lines)
-        self.tokens = allowance("tokens", 200_000 + lines // 2)
-        self.characters = allowance("characters in tokens and keys", 2_000_000 + 5 * lines)
-        self.mentions = allowance("mentions and clusters", 50_000 + lines // 4)
-        self.comparisons = allowance("words to compare in overlapping objects", 3_000_000 + 30 * lines)
+        self.brackets = allowance(Bound.JSON_BRACKETS)
+        self.values = allowance(Bound.JSON_VALUES)
+        self.objects = allowance(Bound.JSON_OBJECTS)
+        self.keys = allowance(Bound.JSON_KEYS)
+        self.tokens = allowance(Bound.JSON_TOKENS)
+        self.characters = allowance(Bound.JSON_CHARACTERS)
+        self.mentions = allowance(Bound.JSON_MENTIONS)
+        self.comparisons = allowance(Bound.JSON_COMPARISONS)
