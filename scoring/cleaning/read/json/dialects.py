@@ -11,7 +11,7 @@ from scoring.cleaning.read.json.clusters import Entries, Mention, clusters_of, i
 from scoring.cleaning.read.json.doubts import Draft, settle, settle_unit
 from scoring.cleaning.read.json.keys import CHARACTER_KEY, Entry, first_of
 from scoring.cleaning.read.json.names import Names, name_of
-from scoring.cleaning.read.json.parts import Offsets, Part
+from scoring.cleaning.read.json.parts import Part, TokenSpan
 from scoring.cleaning.read.json.words import (
     SPECIAL_PIECES,
     WordMap,
@@ -28,8 +28,7 @@ from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.cleaning.tokens import Trust
 from scoring.problems import Refused, quote, refusal
-from scoring.reading import Ends
-from scoring.reading import Offsets as Unit
+from scoring.reading import Ends, Offsets
 
 # Gold that has no words gets these. It cannot tell how long its documents are, so they are made longer.
 NO_WORD = "<no-word>"
@@ -66,23 +65,23 @@ class Dialects:
             line, entry, name, self.names.find(name), key, clusters, word_key, words, lengths, lenient
         )
         draft.told_ends = self._told(draft, "ends", Ends) or log.reading.ends
-        told = self._told(draft, "offsets", Unit) or log.reading.offsets
+        told = self._told(draft, "offsets", Offsets) or log.reading.offsets
         text, has_map = entry.get("text"), isinstance(entry.get("subtoken_map"), list)
         draft.text = text if isinstance(text, str) else ""
         self._budget.characters.spend(len(draft.text))
         if told:
             draft.unit, draft.told_unit = told, True
         elif key == CHARACTER_KEY or (draft.text and not word_key and "token" not in key and not has_map):
-            draft.unit = Unit.CHARACTERS
+            draft.unit = Offsets.CHARACTERS
         elif has_map:
-            draft.unit = Unit.PIECES
+            draft.unit = Offsets.PIECES
         if not word_key:
             self._borrow_words(draft, place)
         if has_map:
             self._read_piece_map(draft)
         else:
             self._read_bare_pieces(draft)
-        if draft.unit is Unit.CHARACTERS and not draft.text and any(clusters):
+        if draft.unit is Offsets.CHARACTERS and not draft.text and any(clusters):
             raise self._lacking(draft, "`text`, whose characters the offsets count")
         return draft
 
@@ -105,8 +104,10 @@ class Dialects:
         """An object that lists no words counts the input's, or else those between its text's spaces."""
         if draft.document is None and not draft.text:
             draft.document = place
-        counts_text = draft.text and draft.unit is Unit.WORDS and not (draft.lenient and not draft.told_unit)
-        if counts_text or (draft.text and draft.unit is Unit.WORDS and draft.document is None):
+        counts_text = (
+            draft.text and draft.unit is Offsets.WORDS and not (draft.lenient and not draft.told_unit)
+        )
+        if counts_text or (draft.text and draft.unit is Offsets.WORDS and draft.document is None):
             draft.words = draft.text.split(maxsplit=self._budget.tokens.left)
         elif self._source and draft.document is not None and (draft.clusters or not draft.lenient):
             words = self._source.documents[draft.document]
@@ -115,7 +116,7 @@ class Dialects:
                 self._log.add(
                     Kind.JSON_SHAPE, draft.line, f"{draft.name} without tokens", "the input's words"
                 )
-        elif not self._source and not draft.text and draft.unit is Unit.WORDS:
+        elif not self._source and not draft.text and draft.unit is Offsets.WORDS:
             last = max((m.end or 0 for cluster in draft.clusters for m in cluster), default=0)
             self._budget.tokens.spend(count := max(last, 0) * 3 // 2 + _SPARE_WORDS)
             draft.words = [NO_WORD] * count
@@ -130,14 +131,14 @@ class Dialects:
             written = [word for segment in written for word in segment]
         draft.piece_map = [None if word is None or word < 0 else word for word in map(whole_number, written)]
         count = max((word for word in draft.piece_map if word is not None), default=-1) + 1
-        if not count and draft.unit is Unit.PIECES and any(draft.clusters):
+        if not count and draft.unit is Offsets.PIECES and any(draft.clusters):
             raise self._lacking(draft, "a `subtoken_map` that gives each piece the number of its word")
         if draft.word_key and len(draft.words) == len(written) and count <= 2 * len(written):
             draft.pieces = draft.words
             if count == len(written) and SPECIAL_PIECES.isdisjoint(draft.pieces):
                 return
             draft.words = joined_pieces(draft.pieces, draft.piece_map, count)
-        elif draft.words and count != len(draft.words) and draft.unit is Unit.PIECES:
+        elif draft.words and count != len(draft.words) and draft.unit is Offsets.PIECES:
             found = f"It has {len(written):,} pieces of {count:,} words, for {len(draft.words):,} tokens"
             raise self._lacking(draft, f"a `subtoken_map` that gives each piece its word. {found}")
         elif isinstance(segments := draft.entry.get("sentences"), list):
@@ -161,12 +162,12 @@ class Dialects:
             if sign := draft.words[0] if special else not is_own_format(draft.entry) and next(marked, None):
                 message = (
                     f"It is not clear whether offsets count word pieces or words: {quote(sign)} looks like a "
-                    f"piece, but there is no `subtoken_map`. {settle_unit(Unit.PIECES, Unit.WORDS)}"
+                    f"piece, but there is no `subtoken_map`. {settle_unit(Offsets.PIECES, Offsets.WORDS)}"
                 )
                 if not draft.lenient:
                     raise refusal("ambiguous-offsets", self._log.findings.file, message, draft.line)
                 self._log.findings.warn("ambiguous-offsets", draft.line, f"{message} Tokens were counted.")
-        elif draft.unit is Unit.PIECES or special:
+        elif draft.unit is Offsets.PIECES or special:
             if not special and not any(map(is_continuation, draft.words)) and any(draft.clusters):
                 raise self._lacking(draft, "a `subtoken_map`, or BERT's pieces as its tokens")
             draft.pieces, draft.piece_map = draft.words, map_of_pieces(draft.words)
@@ -193,9 +194,9 @@ class Dialects:
 
     def _part(self, draft: Draft) -> Part:
         words: WordMap = range(len(draft.words))
-        if draft.unit is Unit.PIECES:
+        if draft.unit is Offsets.PIECES:
             words = draft.piece_map if draft.words else ()
-        elif draft.unit is Unit.CHARACTERS and draft.text:
+        elif draft.unit is Offsets.CHARACTERS and draft.text:
             draft.words = list(self._words_of_text(draft))
             words = map_of_characters(draft.text, draft.words)
         clusters = [
@@ -206,14 +207,14 @@ class Dialects:
         sure = bool(draft.told_ends) or not draft.lenient or draft.ends is Ends.EXCLUSIVE
         return Part(draft.line, draft.name, draft.words, clusters, lengths, draft.document, sure)
 
-    def _span(self, mention: Mention, draft: Draft, words: WordMap) -> Offsets | None:
+    def _span(self, mention: Mention, draft: Draft, words: WordMap) -> TokenSpan | None:
         """A mention's first and last word. One that begins or ends within a word takes in all of it."""
         start, end, trust = mention.start, mention.end, mention.trust
         if start is not None and end is not None and start > end:
             start, end, trust = end, start, Trust.RESPELT
         if end is not None and draft.ends is Ends.EXCLUSIVE:
             end = None if end == start else end - 1
-        if draft.unit is Unit.CHARACTERS and start is not None and end is not None and start >= 0:
+        if draft.unit is Offsets.CHARACTERS and start is not None and end is not None and start >= 0:
             # A space at either end belongs to no word.
             start += start < min(end, len(words)) and words[start] is None
             end -= start < end < len(words) and words[end] is None
@@ -222,10 +223,10 @@ class Dialects:
         if len(valid) < 2:
             kept = valid * 2 if self._cleaning else []
             self._repaired(Kind.BAD_OFFSETS, draft, mention, kept)
-            return Offsets(kept[0], kept[0], Trust.GUESSED) if kept else None
+            return TokenSpan(kept[0], kept[0], Trust.GUESSED) if kept else None
         if start != mention.start and end is not None and (mention.start or 0) > (mention.end or 0):
             self._repaired(Kind.REVERSED_OFFSETS, draft, mention, [mention.end, mention.start])
-        return Offsets(min(valid), max(valid), trust)
+        return TokenSpan(min(valid), max(valid), trust)
 
     def _repaired(self, kind: Kind, draft: Draft, mention: Mention, result: Sequence[int | None]) -> None:
         self._log.count(

@@ -13,8 +13,7 @@ from scoring.cleaning.read.json.keys import CHARACTER_KEY, HEAD_KEY, SPAN_KEY, E
 from scoring.cleaning.read.json.words import SPECIAL_PIECES, WordMap, squeezed
 from scoring.cleaning.spelling import SPACELESS
 from scoring.problems import Findings, refusal
-from scoring.reading import Ends
-from scoring.reading import Offsets as Unit
+from scoring.reading import Ends, Offsets
 
 ENOUGH_MENTIONS = 20
 # Not zero, since an exclusive end beyond the last token leaves a mention of one word.
@@ -34,7 +33,7 @@ SETTLE_ENDS = (
 )
 
 
-def settle_unit(*units: Unit) -> str:
+def settle_unit(*units: Offsets) -> str:
     flags = " or ".join(f"`--offsets {unit}`" for unit in units)
     keys = " or ".join(f'`"offsets": "{unit}"`' for unit in units)
     return f"Say which with {flags}, or add {keys} to each object of the file."
@@ -54,7 +53,7 @@ class Draft:
     words: list[str]
     lengths: list[int]
     lenient: bool  # a model's answer in the 2026 edition's format, where a doubt is only a warning
-    unit: Unit = Unit.WORDS
+    unit: Offsets = Offsets.WORDS
     told_unit: bool = False
     told_ends: Ends | None = None
     ends: Ends = Ends.INCLUSIVE
@@ -65,10 +64,10 @@ class Draft:
     @property
     def length(self) -> int:
         """How many there are of what the offsets count."""
-        return len({Unit.WORDS: self.words, Unit.PIECES: self.piece_map}.get(self.unit, self.text))
+        return len({Offsets.WORDS: self.words, Offsets.PIECES: self.piece_map}.get(self.unit, self.text))
 
     def spelling(self, start: int, stop: int) -> str:
-        counted = {Unit.WORDS: self.words, Unit.PIECES: self.pieces}.get(self.unit, self.text)
+        counted = {Offsets.WORDS: self.words, Offsets.PIECES: self.pieces}.get(self.unit, self.text)
         return squeezed("".join(counted[start : min(stop, start + _LONGEST_COMPARED)])[:_LONGEST_COMPARED])
 
 
@@ -91,7 +90,7 @@ def settle(drafts: Sequence[Draft], findings: Findings) -> None:
         ends = Ends.INCLUSIVE
     elif known := first.told_ends or spelt:
         ends = known
-    elif first.unit is Unit.CHARACTERS:
+    elif first.unit is Offsets.CHARACTERS:
         ends = _by_boundaries(drafts, findings)
     else:
         ends = _by_numbers(drafts, findings)
@@ -99,9 +98,9 @@ def settle(drafts: Sequence[Draft], findings: Findings) -> None:
         draft.ends = Ends.INCLUSIVE if first.key == HEAD_KEY else ends
     if not first.told_unit:
         _check_range(drafts, findings)
-        if first.unit is Unit.PIECES:
+        if first.unit is Offsets.PIECES:
             _check_pieces(drafts, findings)
-        elif first.unit is Unit.CHARACTERS and not spelt:
+        elif first.unit is Offsets.CHARACTERS and not spelt:
             _check_characters(drafts, ends, findings)
 
 
@@ -203,13 +202,15 @@ def _check_characters(drafts: Sequence[Draft], ends: Ends, findings: Findings) -
         own = all(draft.lenient and draft.document is not None for draft in drafts)
         own = own and all(end < len(draft.words) for draft, _, end, _ in _pairs(drafts))
         for draft in drafts if own else ():
-            draft.unit, draft.ends = Unit.WORDS, draft.told_ends or Ends.INCLUSIVE
-        _doubt(drafts[0], f"{message} {settle_unit(Unit.CHARACTERS, Unit.WORDS)}", findings, firm=not own)
+            draft.unit, draft.ends = Offsets.WORDS, draft.told_ends or Ends.INCLUSIVE
+        _doubt(
+            drafts[0], f"{message} {settle_unit(Offsets.CHARACTERS, Offsets.WORDS)}", findings, firm=not own
+        )
 
 
 def _check_range(drafts: Sequence[Draft], findings: Findings) -> None:
     first, own = drafts[0], drafts[0].lenient
-    if first.unit is not Unit.WORDS or (own and not first.text):
+    if first.unit is not Offsets.WORDS or (own and not first.text):
         return
     outside = [end > draft.length for draft, _, end, _ in _pairs(drafts) if draft.words]
     if sum(outside) > max(_MOST_OUTSIDE * len(outside), 1):
@@ -217,7 +218,7 @@ def _check_range(drafts: Sequence[Draft], findings: Findings) -> None:
             f"It is not clear what offsets count: {sum(outside):,} of {len(outside):,} mentions lie beyond "
             "the last word. Word pieces need a `subtoken_map`, and characters the `text`."
         )
-        _doubt(first, f"{message} {settle_unit(*Unit)}", findings, firm=not own)
+        _doubt(first, f"{message} {settle_unit(*Offsets)}", findings, firm=not own)
 
 
 def _check_pieces(drafts: Sequence[Draft], findings: Findings) -> None:
@@ -237,7 +238,7 @@ def _check_pieces(drafts: Sequence[Draft], findings: Findings) -> None:
         message = (
             "It is not clear whether offsets count word pieces or words. Beside `subtoken_map` they usually "
             f"count pieces, but then {cut:,} of {total:,} mentions cut a word, and none passes the number of "
-            f"words. {settle_unit(Unit.PIECES, Unit.WORDS)}"
+            f"words. {settle_unit(Offsets.PIECES, Offsets.WORDS)}"
         )
         _doubt(drafts[0], message, findings, firm=cut >= _ENOUGH_CUT)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from scoring.cleaning.read.json.doubts import ENOUGH_MENTIONS, FEWEST_ONE_WORD, SETTLE_ENDS
-from scoring.cleaning.read.json.parts import Offsets, Part
+from scoring.cleaning.read.json.parts import Part, TokenSpan
 from scoring.cleaning.repairs import Kind, Log
 from scoring.cleaning.source import Source
 from scoring.corpus.flat import ZERO
@@ -72,11 +72,11 @@ def _exceeds(count: int, other: int, lead: int) -> bool:
     return count >= max(other + lead, 3 * other)
 
 
-def _meant(mention: Offsets, words: Sequence[int]) -> Offsets:
-    return Offsets(words[mention.first], words[mention.last], mention.trust)
+def _meant(mention: TokenSpan, words: Sequence[int]) -> TokenSpan:
+    return TokenSpan(words[mention.first], words[mention.last], mention.trust)
 
 
-def _shown(part: Part, mention: Offsets) -> str:
+def _shown(part: Part, mention: TokenSpan) -> str:
     first, last, _ = mention
     return f"[{first}, {last}] {' '.join(part.forms[first : min(last + 1, first + 8)])}"
 
@@ -99,7 +99,7 @@ def report_odd_offsets(parts: Sequence[Part], findings: Findings) -> None:
             _report_stops([part], _MOST_AT_STOPS_IN_DOCUMENT, f" in {quote(part.name)}", findings)
 
 
-def _is_odd(part: Part, mention: Offsets) -> bool:
+def _is_odd(part: Part, mention: TokenSpan) -> bool:
     """Whether a mention starts at a stop. An apposition such as `, el alcalde ,` does not count."""
     start = part.forms[mention.first]
     return start in _STOPS and (start not in ",:" or mention.last - mention.first < 2)

@@ -32,7 +32,7 @@ _SEEDS = 8
 _STARTS_TRIED = 8
 
 
-class Offsets(NamedTuple):
+class TokenSpan(NamedTuple):
     """A mention's first and last token."""
 
     first: int
@@ -47,12 +47,12 @@ class Part:
     line: int
     name: str
     forms: list[str]
-    clusters: list[list[Offsets]]
+    clusters: list[list[TokenSpan]]
     lengths: Sequence[int] = ()  # of its sentences, if it tells them
     document: int | None = None  # the input's, if its id names one
     sure_ends: bool = False  # whether its ends were told or checked
 
-    def mentions(self) -> list[Offsets]:
+    def mentions(self) -> list[TokenSpan]:
         return list(chain(*self.clusters))
 
 
@@ -165,9 +165,11 @@ def _merged(old: list[int], new: list[int], forms: Sequence[str]) -> tuple[list[
     return row, same
 
 
-def _linked_mentions(parts: Sequence[Part], numbers: Sequence[list[int]]) -> list[tuple[Offsets, EntityKey]]:
+def _linked_mentions(
+    parts: Sequence[Part], numbers: Sequence[list[int]]
+) -> list[tuple[TokenSpan, EntityKey]]:
     """All mentions, the longest first, each with its entity. A shared mention makes two clusters one."""
-    mentions: list[tuple[int, Offsets, EntityKey]] = []
+    mentions: list[tuple[int, TokenSpan, EntityKey]] = []
     owners: dict[Span, EntityKey] = {}
     merged_into: dict[EntityKey, EntityKey] = {}
 
@@ -189,11 +191,11 @@ def _linked_mentions(parts: Sequence[Part], numbers: Sequence[list[int]]) -> lis
                         earlier, later = sorted((root(owner), root(entity)))
                         merged_into[later] = earlier
                         continue
-                mentions.append((last - first, Offsets(*span, trust), entity))
+                mentions.append((last - first, TokenSpan(*span, trust), entity))
     return [(offsets, root(entity)) for _, offsets, entity in sorted(mentions, key=lambda m: -m[0])]
 
 
-def _tags(mentions: Sequence[tuple[Offsets, EntityKey]]) -> dict[int, tuple[Tag, ...]]:
+def _tags(mentions: Sequence[tuple[TokenSpan, EntityKey]]) -> dict[int, tuple[Tag, ...]]:
     """Each token's tags: closings from the inside out, then openings from the outside in."""
     tags: dict[int, deque[Tag]] = defaultdict(deque)
     for number, ((first, last, trust), (part, label)) in enumerate(mentions, 1):

@@ -4,7 +4,7 @@ import pytest
 
 from scoring.cleaning.read.json.budget import Allowance
 from scoring.cleaning.read.json.offsets import count_skipped_zeros, report_odd_offsets
-from scoring.cleaning.read.json.parts import Offsets, Part, _alike_ends, lines_of
+from scoring.cleaning.read.json.parts import Part, TokenSpan, _alike_ends, lines_of
 from scoring.cleaning.repairs import Log
 from scoring.cleaning.source import Source
 from tests.scoring.cleaning.small_inputs import input_of
@@ -18,7 +18,7 @@ def words(count, stem="w"):
 
 
 def part(forms, spans=(), *, line=1, name=""):
-    return Part(line, name, forms, [[Offsets(*span) for span in spans]])
+    return Part(line, name, forms, [[TokenSpan(*span) for span in spans]])
 
 
 def odd_warnings(*parts):
