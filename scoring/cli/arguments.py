@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from scoring.choice import Choice
 from scoring.inputs.file_names import STDIN
@@ -92,6 +93,26 @@ def overruled_match(options: argparse.Namespace) -> list[str]:
 def reading_of(options: argparse.Namespace) -> Reading:
     ends, offsets = options.ends and Ends(options.ends), options.offsets and Offsets(options.offsets)
     return Reading(ends, offsets, options.heads_only)
+
+
+class Scoring(TypedDict):
+    """The keywords that `score`, `explain`, `compare` and `stats` share."""
+
+    input: Path | None
+    zeros: ZeroMatch
+    move_heads: bool
+    reading: Reading
+    jobs: int
+
+
+def scoring_of(options: argparse.Namespace) -> Scoring:
+    return Scoring(
+        input=options.input,
+        zeros=ZeroMatch(options.zero_match_method),
+        move_heads=options.move_heads,
+        reading=reading_of(options),
+        jobs=options.jobs,
+    )
 
 
 def existing_path(text: str) -> Path:

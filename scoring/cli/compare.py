@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scoring.cli import printing, reporting
-from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overruled_match, reading_of
-from scoring.settings import ZeroMatch
+from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overruled_match, scoring_of
 
 if TYPE_CHECKING:
     from scoring.api.comparing import ComparisonReport
@@ -40,13 +39,9 @@ def _compare(options: argparse.Namespace) -> int:
         report = compare(
             options.gold,
             [options.a, *options.b],
-            input=options.input,
             setting=choice_of(options),
-            zeros=ZeroMatch(options.zero_match_method),
-            move_heads=options.move_heads,
-            reading=reading_of(options),
-            jobs=options.jobs,
             progress=progress,
+            **scoring_of(options),
         )
     overruled = map(reporting.ignored_option, overruled_match(options))
     report = replace(report, problems=(*report.problems, *overruled))

@@ -7,9 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scoring.cli import reporting
-from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overruled_match, reading_of
+from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overruled_match, scoring_of
 from scoring.metrics import CONLL_METRICS, METRICS
-from scoring.settings import ZeroMatch
 
 if TYPE_CHECKING:
     from scoring.api.reports import Report
@@ -52,13 +51,9 @@ def _score(options: argparse.Namespace) -> int:
         report = score(
             options.gold,
             options.answer,
-            input=options.input,
             settings=None if options.all else choice_of(options),
-            zeros=ZeroMatch(options.zero_match_method),
-            move_heads=options.move_heads,
-            reading=reading_of(options),
-            jobs=options.jobs,
             progress=progress,
+            **scoring_of(options),
         )
     report = replace(report, problems=(*report.problems, *map(reporting.ignored_option, _overruled(options))))
     if options.json:

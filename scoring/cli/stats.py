@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scoring.cli import printing, reporting
-from scoring.cli.arguments import GOLD_PATH, Parser, choice_of, overruled_match, reading_of
-from scoring.settings import ZeroMatch
+from scoring.cli.arguments import GOLD_PATH, Parser, choice_of, overruled_match, scoring_of
 
 _EXAMPLES = """examples:
   corefboard stats gold/ --table sizes
@@ -42,13 +41,9 @@ def _stats(options: argparse.Namespace) -> int:
         report = stats(
             options.path,
             options.answer,
-            input=options.input,
             setting=choice_of(options),
-            zeros=ZeroMatch(options.zero_match_method),
-            move_heads=options.move_heads,
-            reading=reading_of(options),
-            jobs=options.jobs,
             progress=progress,
+            **scoring_of(options),
         )
     report = replace(report, problems=(*report.problems, *map(reporting.ignored_option, _unused(options))))
     if not options.json:
