@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from scoring.analysis.errors.explanation import EXAMPLES, Explanation, Loss, combined, explain_answer
 from scoring.analysis.errors.kinds import Kind
-from scoring.api.pairs import Job, PathLike, checked_against_gold
+from scoring.api.pairs import Job, checked_against_gold
 from scoring.api.reports import Progress, Report, report_on
 from scoring.checking.gold import about_gold
 from scoring.choice import Choice, settings_for
+from scoring.inputs.udapi_documents import Source
 from scoring.reading import AS_WRITTEN, Reading
 from scoring.settings import Method, Setting, ZeroMatch, joint_signature
 
@@ -44,10 +44,10 @@ class ErrorReport(Report):
 
 
 def explain(
-    gold: PathLike,
-    answer: PathLike,
+    gold: Source,
+    answer: Source,
     *,
-    input: PathLike | None = None,
+    input: Source | None = None,
     setting: Setting | Choice | None = None,
     zeros: ZeroMatch = ZeroMatch.DEPENDENT,
     move_heads: bool = False,
@@ -65,7 +65,7 @@ def explain(
     work = partial(
         _explain_one, wanted=setting, zeros=zeros, move_heads=move_heads, reading=reading, examples=examples
     )
-    report = report_on(work, Path(gold), Path(answer), None if input is None else Path(input), jobs, progress)
+    report = report_on(work, gold, answer, input, jobs, progress)
     datasets = {name: _as_error_report(part) for name, part in report.datasets.items()}
     if not datasets:
         return _as_error_report(report)

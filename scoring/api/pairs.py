@@ -1,36 +1,22 @@
 """From paths to each dataset's gold and checked answers, for every command that compares them."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TypeVar
 
 from scoring.checking.answers import CheckedAnswer, check_answer
-from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
 from scoring.formats.convert import write
-from scoring.inputs.paths import Location, check_pairing, datasets_in, files_for, located
+from scoring.inputs.paths import Location, check_pairing, datasets_in, files_for
 from scoring.metrics.evaluate import same_text
 from scoring.problems import Problem, Refused, refusal
-from scoring.reading import AS_WRITTEN, Reading
+from scoring.reading import Reading
 from scoring.settings import Rules
 
-PathLike = str | os.PathLike[str]
 _Task = TypeVar("_Task")
 _Outcome = TypeVar("_Outcome")
-
-
-@dataclass(frozen=True, slots=True)
-class Pair:
-    """One dataset. An answer that is missing or refused has problems and no corpus."""
-
-    dataset: str
-    gold: Corpus
-    answers: tuple[CheckedAnswer, ...]  # one for each path
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,26 +28,6 @@ class Job:
     input: Location | Problem | None
     answer: Location | Problem
     others: Mapping[str, Location]
-
-
-def read_pairs(
-    gold: PathLike,
-    answers: Sequence[PathLike],
-    *,
-    input: PathLike | None = None,
-    move_heads: bool = False,
-    reading: Reading = AS_WRITTEN,
-) -> Iterator[Pair]:
-    """Each dataset in turn, read as `score` reads it. Raises Refused for bad gold, or unpairable paths."""
-    with ExitStack() as stack:
-        golds = stack.enter_context(located(Path(gold)))
-        inputs = None if input is None else stack.enter_context(located(Path(input)))
-        todo = [jobs_for(golds, stack.enter_context(located(Path(path))), inputs)[0] for path in answers]
-        for jobs in zip(*todo, strict=True):
-            with collector_paused():
-                corpus = jobs[0].gold.corpus()
-                checked = tuple(checked_against_gold(job, corpus, move_heads, reading) for job in jobs)
-            yield Pair(jobs[0].dataset, corpus, checked)
 
 
 def jobs_for(gold: Location, answer: Location, input: Location | None) -> tuple[list[Job], tuple[str, ...]]:

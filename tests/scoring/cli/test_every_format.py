@@ -7,7 +7,6 @@ import pytest
 
 import scoring
 from scoring import Format, Setting, read_corpus, read_gold, sample
-from scoring.api.pairs import read_pairs
 from scoring.cli import baseline, check, clean, convert, prepare, score
 from scoring.formats.convert import write
 from scoring.inputs.file_names import find_answers
@@ -100,8 +99,8 @@ def test_folders_pair_by_dataset_and_one_mean_has_one_set_of_rules(gold, answer,
         scoring.score(golds, answers).scores["exact"].conll
         == scoring.score(gold, answer).scores["exact"].conll
     )
-    [pair] = read_pairs(golds, [answers, golds])
-    assert [clusters_of(a.corpus) for a in pair.answers] == list(map(expected_clusters, (ANSWER, GOLD)))
+    checked = scoring.check_answer(answer.read_bytes(), answer.name, read_gold(gold.read_bytes(), gold.name))
+    assert clusters_of(checked.corpus) == expected_clusters(ANSWER)
     assert run(convert, gold, "-o", golds / "dev.conllu") == 0
     text = (golds / "dev.conllu").read_text("utf-8")
     (golds / "other.conllu").write_text(text.replace("# global.Rules = CoNLL-2012\n", ""), "utf-8")

@@ -33,6 +33,15 @@ def test_documents_score_as_their_files_do(tmp_path, seed, with_objects):
         assert scoring.score(*pair).scores == expected
 
 
+def test_documents_are_explained_as_their_files_are(tmp_path):
+    paths = [tmp_path / "g.conllu", tmp_path / "a.conllu"]
+    for path, side in zip(paths, random_pair(1, shared_spans=0), strict=True):
+        path.write_bytes(conllu(side))
+    expected = scoring.explain(*paths, examples=0).errors
+    assert any(loss.count for loss in expected.values())
+    assert scoring.explain(*(loaded(path.read_text()) for path in paths), examples=0).errors == expected
+
+
 def test_entities_made_in_memory_count_and_the_document_stays_as_it_was():
     gold = loaded(short("Ann|(e1--1) saw her|(e1--1)"))
     answer = loaded("# sent_id = d1-s1\n" + short("Ann saw her").partition("d1-s1\n")[2])
