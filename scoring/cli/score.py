@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from scoring.cli import reporting
 from scoring.cli.arguments import ANY_PATH, GOLD_PATH, Parser, choice_of, overruled_match, scoring_of
 from scoring.metrics import CONLL_METRICS, METRICS
+from scoring.settings import Rules
 
 if TYPE_CHECKING:
     from scoring.api.reports import Report
@@ -70,7 +71,7 @@ def _overruled(options: argparse.Namespace) -> list[str]:
     """What to say of the options that another one overrides."""
     given = {"-a": options.match, "-x": options.exact_match, "-s": options.keep_singletons}
     if options.all and (flags := " and ".join(flag for flag, value in given.items() if value)):
-        return [f"--all overrides {flags}: all six settings are scored. Leave it out to score one."]
+        return [f"--all overrides {flags}: all settings are scored. Leave it out to score one."]
     return overruled_match(options)
 
 
@@ -98,12 +99,13 @@ def _print_scores(report: "Report", metrics: Sequence[str]) -> None:
         conll = ["CoNLL score", *(f"{report.scores[s].conll:.2f}" for s in settings)]
         reporting.print_table(["F1", *settings], [*rows, conll])
         return
+    # One CorefUD file gets the official scorer's lines, which programs parse.
+    dashes = bool(report.datasets) or report.rules is not Rules.COREFUD
     for setting, scores in report.scores.items():
         if len(settings) > 1:
             print(f"== {setting} ==")
         for metric in metrics:
-            # One file gets the official scorer's lines, which programs parse.
-            recall, precision, f1 = _figures(scores, metric, dashes=bool(report.datasets))
+            recall, precision, f1 = _figures(scores, metric, dashes=dashes)
             print(f"{metric}\nRecall: {recall}  Precision: {precision}  F1: {f1}")
         if CONLL_METRICS.issubset(metrics):
             print(f"CoNLL score: {scores.conll:.2f}")
