@@ -19,7 +19,7 @@ from submissions.verdicts import Report
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class VisibleSubmission:
     submission: Submission
     # None until it is scored, and wherever the phase hides its scores.
     result: Result | None
@@ -55,7 +55,7 @@ def get_submission(user: Reader, pk: int) -> Submission:
     return get_object_or_404(submissions_of(user), pk=pk)
 
 
-def seen_by(user: Reader, submissions: Iterable[Submission]) -> list[Seen]:
+def seen_by(user: Reader, submissions: Iterable[Submission]) -> list[VisibleSubmission]:
     sights: dict[int, Sight] = {}
     counted: dict[tuple[int, int | None], set[int]] = {}
     seen = []
@@ -67,7 +67,7 @@ def seen_by(user: Reader, submissions: Iterable[Submission]) -> list[Seen]:
             counted[phase.pk, team_id] = ranking.counted_for_team(phase, sights[phase.pk], team_id)
         result = run.result if run and sights[phase.pk].scores_of(team_id) else None
         seen.append(
-            Seen(
+            VisibleSubmission(
                 submission=submission,
                 result=result,
                 score=ranking.conll(result, phase.task.primary) if result else None,

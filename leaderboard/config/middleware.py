@@ -33,7 +33,7 @@ def content_security_policy(get_response: Handler) -> Handler:
     return middleware
 
 
-class Guard:
+class Gate:
     """Turns away requests past a limit, and answers a refusal or an outage in plain words."""
 
     def __init__(self, get_response: Handler) -> None:

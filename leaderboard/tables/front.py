@@ -55,7 +55,7 @@ class Size(NamedTuple):
     words: int
 
 
-class Corpus(NamedTuple):
+class ListedDataset(NamedTuple):
     name: str
     label: str
     language: str
@@ -68,7 +68,7 @@ class Corpus(NamedTuple):
 class Data:
     # Those with sizes to show.
     phases: list[Phase]
-    corpora: list[Corpus]
+    corpora: list[ListedDataset]
 
     @property
     def languages(self) -> list[str]:
@@ -91,7 +91,7 @@ def data(sights: Mapping[Phase, Sight]) -> Data:
     stored = {phase: _corpora(phase) for phase in shown}
     sized = [phase for phase in shown if any(corpus.sizes for corpus in stored[phase].values())]
 
-    def merged(name: str) -> Corpus:
+    def merged(name: str) -> ListedDataset:
         parts = {phase: found[name] for phase, found in stored.items() if name in found}
         licences = dict.fromkeys(licence for part in parts.values() for licence in part.licences)
         sizes = [next(iter(parts[phase].sizes), None) if phase in parts else None for phase in sized]
@@ -100,7 +100,7 @@ def data(sights: Mapping[Phase, Sight]) -> Data:
     return Data(sized, [merged(name) for name in sorted({n for found in stored.values() for n in found})])
 
 
-def _corpora(phase: Phase) -> dict[str, Corpus]:
+def _corpora(phase: Phase) -> dict[str, ListedDataset]:
     fields = ("name", "gold", "label", "language", "licence", "statistics__documents", "statistics__words")
     found = {}
     for name, gold, label, language, licence, documents, words in phase.datasets.values_list(*fields):
@@ -108,7 +108,7 @@ def _corpora(phase: Phase) -> dict[str, Corpus]:
             # Published figures bring only names, so nobody was asked for these.
             label = labels.guess_label(name) if label in ("", name) else label
             language = language or labels.guess_language(name)
-        found[name] = Corpus(
+        found[name] = ListedDataset(
             name,
             label if label != name else "",
             labels.language_name(language),

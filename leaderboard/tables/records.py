@@ -20,7 +20,7 @@ from scoring.tables.table import Cell, Column, Mark, display
 LATEST_RUNS = 30
 
 
-class Bar(NamedTuple):
+class ChartBar(NamedTuple):
     label: str
     text: str
     # In per cent of the full width.
@@ -51,14 +51,14 @@ class Record:
     settings: list[tuple[Setting, str]]
     # Each metric's label, with its recall, precision and F1.
     metrics: list[tuple[str, list[str]]]
-    datasets: list[Bar]
+    datasets: list[ChartBar]
     # Newest first. Published figures have none: they are dated by their import.
     history: list[PastRun]
     runs_left_out: int
 
 
 class Losses(NamedTuple):
-    bars: list[Bar]
+    bars: list[ChartBar]
     why_none: str = ""
 
 
@@ -82,7 +82,7 @@ def losses(board: Board, system: System, *, signed_in: bool) -> Losses:
         gains = sorted(((loss.gain, kind.label) for kind, loss in found.items()), reverse=True)
         most = gains[0][0]
         return Losses(
-            [Bar(kind, f"{gain:z.2f}", 100 * gain / most if gain > 0 else 0) for gain, kind in gains]
+            [ChartBar(kind, f"{gain:z.2f}", 100 * gain / most if gain > 0 else 0) for gain, kind in gains]
         )
 
     try:
@@ -132,7 +132,7 @@ def _record(board: Board, standing: Standing) -> Record:
             if any(cell.value is not None for cell in three)
         ],
         datasets=[
-            Bar(n, _text(cell), float(cell.value)) for n, cell in cells.items() if cell.value is not None
+            ChartBar(n, _text(cell), float(cell.value)) for n, cell in cells.items() if cell.value is not None
         ],
         history=history,
         runs_left_out=len(runs) - len(history),

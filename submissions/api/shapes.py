@@ -1,4 +1,4 @@
-"""A submission as JSON. Everything here is read from a `Seen`, so it holds only what the reader may see."""
+"""A submission as JSON. All is read from a `VisibleSubmission`, so it holds only what the reader may see."""
 
 from dataclasses import asdict
 
@@ -12,7 +12,7 @@ from scoring.metrics import METRICS
 from scoring.problems import Problem, Repair, Severity
 from submissions.models import Submission
 from submissions.verdicts import State
-from submissions.visibility import Seen
+from submissions.visibility import VisibleSubmission
 
 _METRIC = {
     "type": "object",
@@ -65,7 +65,7 @@ class VerdictSerializer(serializers.Serializer[object]):
     scores = ScoresField(help_text="Empty unless the dataset is scored and you may see its scores.")
 
 
-class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
+class SubmissionSummarySerializer(serializers.Serializer[VisibleSubmission | list[VisibleSubmission]]):
     id = serializers.IntegerField(source="submission.pk")
     status = serializers.ChoiceField(Submission.Status.values, source="submission.status")
     reason = serializers.CharField(source="submission.reason", help_text="Why it was rejected or failed.")
@@ -97,10 +97,10 @@ class SubmissionSummarySerializer(serializers.Serializer[Seen | list[Seen]]):
     signature = serializers.SerializerMethodField(help_text="To cite with `score`.")
     page_url = serializers.CharField(source="submission.get_absolute_url", help_text="Its web page.")
 
-    def get_signature(self, seen: Seen) -> str | None:
+    def get_signature(self, seen: VisibleSubmission) -> str | None:
         return seen.signature
 
-    def get_track(self, seen: Seen) -> str:
+    def get_track(self, seen: VisibleSubmission) -> str:
         # Organizers may have moved the system since the upload.
         return (seen.submission.system or seen.submission).track.slug
 
@@ -121,17 +121,17 @@ class SubmissionSerializer(SubmissionSummarySerializer):
     ignored = serializers.ListField(source="submission.report.ignored", child=serializers.CharField())
 
     @extend_schema_field(ScoresField)
-    def get_scores(self, seen: Seen) -> object:
+    def get_scores(self, seen: VisibleSubmission) -> object:
         return seen.result.averages if seen.result else {}
 
-    def get_signatures(self, seen: Seen) -> dict[str, str]:
+    def get_signatures(self, seen: VisibleSubmission) -> dict[str, str]:
         return signatures_of(seen.result) if seen.result else {}
 
-    def get_without_zero_anaphors(self, seen: Seen) -> list[str]:
+    def get_without_zero_anaphors(self, seen: VisibleSubmission) -> list[str]:
         return list(seen.result.without_zeros) if seen.result else []
 
     @extend_schema_field(serializers.DictField(child=VerdictSerializer()))
-    def get_datasets(self, seen: Seen) -> dict[str, object]:
+    def get_datasets(self, seen: VisibleSubmission) -> dict[str, object]:
         scores = dict(seen.result.datasets.values_list("dataset", "scores")) if seen.result else {}
         shown: dict[str, object] = {}
         for verdict in seen.report.verdicts:
