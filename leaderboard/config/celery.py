@@ -4,8 +4,10 @@ A message only wakes a worker. The database says what there is to do, so losing 
 """
 
 import os
+import sys
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
 
 from leaderboard.config.environment import verifying
@@ -49,3 +51,13 @@ app.conf.update(
         }
     },
 )
+
+
+@signals.celeryd_init.connect  # type: ignore[untyped-decorator]
+@signals.beat_init.connect  # type: ignore[untyped-decorator]
+def _require_redis(**_: Any) -> None:
+    """Without a broker that others reach, the process would look healthy and never do a job."""
+    if not settings.REDIS_URL:
+        # Celery logs and ignores any other exception from a signal, and has taken over sys.stderr.
+        print("corefboard: Celery needs REDIS_URL, with the same value as `serve`.", file=sys.__stderr__)
+        raise SystemExit(2)

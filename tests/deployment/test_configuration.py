@@ -1,5 +1,6 @@
 import re
 import runpy
+import subprocess
 from dataclasses import astuple
 
 import pytest
@@ -7,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from leaderboard.config import environment
 from scoring.limits import MB
-from tests.services.site import ROOT
+from tests.services.site import BIN, ROOT
 
 MANUAL = (ROOT / "docs/operators.md").read_text()
 
@@ -91,3 +92,17 @@ def test_a_production_process_says_when_it_makes_a_secret(tmp_path, monkeypatch,
     notice = capsys.readouterr().err
     assert "making a new secret" in notice
     assert secret not in notice
+
+
+@pytest.mark.parametrize("role", ["worker", "beat"])
+def test_celery_does_not_start_without_redis(role, tmp_path):
+    done = subprocess.run(
+        [BIN / "celery", "-A", "leaderboard.config", role],
+        env={"COREFBOARD_DATA": str(tmp_path)},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 2
+    assert "Celery needs REDIS_URL" in done.stderr
