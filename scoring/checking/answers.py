@@ -1,20 +1,20 @@
 """From an answer's bytes, in any format, to a corpus that can be scored or a refusal."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
 from scoring.checking import annotation, headwords, size
 from scoring.checking.layout import arrange
 from scoring.checking.recognition import read_text, recognize_format, report_other_input
-from scoring.checking.spans import placed, without_repeats
+from scoring.checking.spans import as_spans, placed, without_repeats
 from scoring.corpus import heads
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.formats.conllu import stanza
-from scoring.formats.conllu.reader import build_corpus, split_documents
-from scoring.formats.conllu.sentences import read_blocks
+from scoring.formats.conllu.reader import Section, build_corpus, split_documents
+from scoring.formats.conllu.sentences import Block, read_blocks
 from scoring.formats.conllu.writer import write_annotation
 from scoring.limits import DEFAULT_LIMITS, Limits
 from scoring.problems import Findings, Problem, Refused, Repair, Severity
@@ -88,8 +88,17 @@ def _check_conllu(
     move_heads: bool,
     reading: Reading,
 ) -> CheckedAnswer:
-    corpus = _read(text, reference, findings, limits, others, any_head=move_heads or reading.heads_only)
-    corpus = _checked_annotation(corpus, findings)
+    blocks = _blocks(text, reference, findings, limits)
+    sections, restored = arrange(blocks, reference, findings), None
+    if sections is None and _pairs_by_position(blocks, reference):
+        corpus = placed(as_spans(blocks, reference, findings, limits), reference, findings, limits)
+        corpus = _checked_annotation(corpus, findings)
+        restored = write_annotation(corpus)
+    else:
+        sections = sections or _mismatched(blocks, reference, findings, others)
+        any_head = move_heads or reading.heads_only
+        corpus = build_corpus(sections, findings, limits, any_head=any_head, rules=reference.rules)
+        corpus = _checked_annotation(corpus, findings)
     if stanza.has_chains(text):
         message = (
             "The file has both Entity and Stanza's coref_chains, and only Entity is scored. If the chains "
@@ -97,7 +106,7 @@ def _check_conllu(
         )
         findings.warn("ignored-entity", None, message)
     if reference.rules is not Rules.COREFUD:
-        return CheckedAnswer(Format.CONLLU, corpus, findings.problems())
+        return CheckedAnswer(Format.CONLLU, corpus, findings.problems(), restored=restored)
     if move_heads:
         corpus = heads.move_heads(corpus, reference)
         annotation.check_trees(corpus, reference, findings)
@@ -113,8 +122,10 @@ def _check_stanza(
 ) -> CheckedAnswer:
     size.check_lines(text, findings.file, reference, limits)
     text = stanza.with_entities(text, findings, limits, size.words_in(reference))
-    corpus = _checked_annotation(_read(text, reference, findings, limits, others, any_head=True), findings)
-    corpus = heads.move_heads(corpus, reference)
+    blocks = _blocks(text, reference, findings, limits)
+    sections = arrange(blocks, reference, findings) or _mismatched(blocks, reference, findings, others)
+    corpus = build_corpus(sections, findings, limits, any_head=True, rules=reference.rules)
+    corpus = heads.move_heads(_checked_annotation(corpus, findings), reference)
     annotation.check_trees(corpus, reference, findings)
     problems = tuple(problem for problem in findings.problems() if problem.code not in stanza.UNWRITTEN)
     restored = write_annotation(_placed_like(corpus, reference)) if restoring else None
@@ -143,25 +154,33 @@ def _with_lengths_checked(checked: CheckedAnswer, reading: Reading) -> CheckedAn
     return replace(checked, problems=(*checked.problems, *findings.problems()))
 
 
-def _read(
-    text: str, reference: Corpus, findings: Findings, limits: Limits, others: OtherInputs, *, any_head: bool
-) -> Corpus:
+def _blocks(text: str, reference: Corpus, findings: Findings, limits: Limits) -> list[Block]:
     size.check_lines(text, findings.file, reference, limits)
     blocks = read_blocks(text, findings, limits)
     size.check_empty_node_count(blocks, findings.file, reference, limits)
-    sections = arrange(blocks, reference, findings)
-    if sections is None:
-        from scoring.checking.differences import report_differences
+    return blocks
 
-        if report_other_input(
-            " ".join(block.sentence.spelling for block in blocks), reference, others, findings
-        ):
-            findings.refuse_on_error()
-        sections = split_documents(blocks)
-        report_differences(sections, reference, findings)
-        if size.is_far_longer(blocks, reference):
-            findings.refuse_on_error()
-    return build_corpus(sections, findings, limits, any_head=any_head, rules=reference.rules)
+
+def _pairs_by_position(blocks: Sequence[Block], reference: Corpus) -> bool:
+    """Gold that is not CoNLL-U may have other sentences or none, and may mask its words."""
+    if reference.rules is Rules.COREFUD:
+        return False
+    return sum(block.sentence.word_count for block in blocks) == reference.word_count
+
+
+def _mismatched(
+    blocks: Sequence[Block], reference: Corpus, findings: Findings, others: OtherInputs
+) -> list[Section]:
+    """The file's own documents, with errors that say how they differ from the input. Raises Refused."""
+    from scoring.checking.differences import report_differences
+
+    if report_other_input(" ".join(block.sentence.spelling for block in blocks), reference, others, findings):
+        findings.refuse_on_error()
+    sections = split_documents(blocks)
+    report_differences(sections, reference, findings)
+    if size.is_far_longer(blocks, reference):
+        findings.refuse_on_error()
+    return sections
 
 
 def _checked_annotation(corpus: Corpus, findings: Findings) -> Corpus:

@@ -3,14 +3,16 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import accumulate, chain
 
 from scoring.checking import annotation
 from scoring.corpus import heads
 from scoring.corpus.flat import written_form
 from scoring.corpus.model import Corpus, Document, Entity, sentence_of
-from scoring.corpus.spans import SpanDocument, with_clusters
+from scoring.corpus.spans import SpanDocument, WordSpan, with_clusters, word_positions
 from scoring.formats.columns.names import spellings
+from scoring.formats.conllu.reader import build_corpus, split_documents
+from scoring.formats.conllu.sentences import Block
 from scoring.formats.conllu.writer import without_empty_nodes
 from scoring.formats.spans import check_spans
 from scoring.limits import Limits
@@ -32,6 +34,37 @@ def placed(
         corpus = heads.move_heads(corpus, reference)
         annotation.check_trees(corpus, reference, findings)
     return corpus
+
+
+def as_spans(
+    blocks: Sequence[Block], reference: Corpus, findings: Findings, limits: Limits
+) -> list[SpanDocument]:
+    """CoNLL-U whose sentences are not the reference's. Raises Refused.
+
+    A file without `# newdoc` is divided where the reference's documents start.
+    """
+    if all(block.newdoc is None for block in blocks):
+        counts = accumulate((document.word_count for document in reference.documents), initial=0)
+        names = dict(zip(counts, (document.id for document in reference.documents), strict=False))
+        starts = accumulate((block.sentence.word_count for block in blocks), initial=0)
+        blocks = [block._replace(newdoc=names.get(at)) for block, at in zip(blocks, starts, strict=False)]
+    corpus = build_corpus(split_documents(blocks), findings, limits, any_head=True, rules=reference.rules)
+    return [_spans_of(document, findings) for document in corpus.documents]
+
+
+def _spans_of(document: Document, findings: Findings) -> SpanDocument:
+    places = {node: place for place, node in enumerate(word_positions(document.sentences))}
+    clusters: dict[str, list[WordSpan]] = {}
+    for name, mentions in document.entities:
+        for mention in mentions:
+            words = [places[node] for node in mention.nodes if node in places]
+            if words and words[-1] - words[0] < len(words):
+                clusters.setdefault(name, []).append(WordSpan(words[0], words[-1], mention.line))
+            else:
+                message = "Gold in this format has no zeros and no gaps, so this mention is left out."
+                findings.warn("zeros-left-out", mention.line or None, message)
+    sentences = [sentence.spelling.split("\t") for sentence in document.sentences]
+    return SpanDocument(document.id, sentences, clusters, document.sentences[0].line)
 
 
 def without_repeats(answer: Corpus, findings: Findings) -> Corpus:
