@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
+from scoring.cleaning.read.json.spans import read_json_gold
 from scoring.cli import batch, reporting
 from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser, reading_of
 from scoring.cli.batch import Outcome, Text
@@ -47,8 +48,11 @@ def main(argv: Sequence[str]) -> int:
     parser.add_path("--input", "the file, folder or zip that the source answers; plaintext needs it")
     parser.add_flag("--blind", help="write no coreference")
     parser.add_flag("--no-zeros", help="write no empty nodes")
+    parser.add_flag("--gold", help="of JSON that has a prediction beside gold, write gold")
     parser.add_reading_options()
     options = parser.read(argv)
+    if options.gold and options.input:
+        parser.error("--input makes the source an answer: leave out --gold or --input")
     named = Format.of_name(options.output.name) if options.output else None
     format = Format(options.to) if options.to else named
     if not format:
@@ -75,7 +79,7 @@ def _convert_files(
 
     def convert(text: Text) -> Outcome:
         found.add(text.format)
-        corpus = _read(text, inputs, reading_of(options))
+        corpus = _read(text, inputs, reading_of(options), gold=options.gold or options.blind)
         if corpus is None:
             parser.error(f"{text.name} is {text.format.label}: name the CoNLL-U that it answers with --input")
         blind, zeros = options.blind, not options.no_zeros
@@ -94,11 +98,13 @@ def _convert_files(
         problems.append(
             reporting.ignored_option("--input does nothing for CoNLL-U, which has its own trees.")
         )
+    if options.gold and found and not any(each.is_among([Format.JSON]) for each in found):
+        problems.append(reporting.ignored_option("--gold does nothing here: only JSON holds both sides."))
     reporting.print_problems(problems)
     return batch.exit_status(outcomes)
 
 
-def _read(text: Text, inputs: Location | None, reading: Reading) -> Corpus | None:
+def _read(text: Text, inputs: Location | None, reading: Reading, *, gold: bool) -> Corpus | None:
     """The file's annotation, with the warnings about it. None if it needs an input and has none."""
     if text.format is Format.CONLLU:
         return read_corpus(text.content.encode(), text.name)
@@ -111,6 +117,9 @@ def _read(text: Text, inputs: Location | None, reading: Reading) -> Corpus | Non
         reference = batch.input_for(text.source, inputs)
     else:
         reader, findings = text.format.traits.read_spans, Findings(text.name)
+        if text.format.is_among([Format.JSON]) and not gold:
+            predicted = read_json_gold(text.content, findings, reading, DEFAULT_LIMITS, prediction=True)
+            return corpus_of(predicted, findings, DEFAULT_LIMITS)
         documents = reader(text.content, findings, reading, DEFAULT_LIMITS, None) if reader else None
         return None if documents is None else corpus_of(documents, findings, DEFAULT_LIMITS)
     if answer := batch.as_written(text, reference, reading):

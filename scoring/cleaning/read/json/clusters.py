@@ -29,6 +29,11 @@ from scoring.problems import quote, refusal
 Entries = Sequence[tuple[int, Entry]]
 
 _LIKE_PREDICTED = re.compile(r"^predictions?$|(pred|sys).{0,20}cluster|cluster.{0,20}(pred|sys)", re.I)
+# These tell of a prediction only as a whole name, and where the value has the shape of clusters.
+_MADE = re.compile(
+    r"^((model|system)_)?(preds?|predicted|sys|system|outputs?|response|hypothesis)$", re.I
+)
+_NOT_PREDICTED = re.compile(r"gold|head|char|sub_?(token|word)", re.I)
 _LIKE_ANNOTATION = re.compile(r"coref|cluster|chain|entit|mention|anteced|predict", re.I)
 _KNOWN = frozenset((*NAME_KEYS, *WORD_KEYS, *GOLD_KEYS, *PREDICTED_KEYS))
 # In JSON that had to be salvaged: a key before nested lists of numbers, or one with a telling name.
@@ -60,17 +65,19 @@ def keys_to_read(entries: Entries, log: Log, *, gold: bool) -> Sequence[str]:
     if gold:
         if present.keys() & GOLD_KEYS and (key := next((k for k in PREDICTED_KEYS if k in present), None)):
             message = (
-                f"The file is read as gold, so `{key}` is not read. To use it, give the file as an answer. "
-                "For `convert`, name it as `--input` too."
+                f"The file is read as gold, so `{key}` is not read. To use it, give the file as an answer."
             )
             log.findings.warn("unread-prediction", present[key], message)
         return GOLD_KEYS if present.keys() & GOLD_KEYS else PREDICTED_KEYS
     # Where any object has a prediction, one without it must not be scored on its gold.
     if present.keys() & PREDICTED_KEYS:
         return PREDICTED_KEYS
-    if not (alike := list(filter(_LIKE_PREDICTED.search, present))):
+    shaped = {key for _, entry in entries for key in entry if is_clusters(entry[key])}
+    named = (key for key in present if _LIKE_PREDICTED.search(key) or (key in shaped and _MADE.search(key)))
+    if not (alike := list(named)):
+        _warn_of_other_clusters(entries, shaped, log)
         return CLUSTER_KEYS
-    shaped = {key for _, e in entries for key in e if is_clusters(e[key])}.intersection(alike)
+    shaped.intersection_update(alike)
     others = any(entry.get(key) for _, entry in entries for key in CLUSTER_KEYS)
     if len(shaped) == 1 and not (others and all(is_own_format(entry) for _, entry in entries)):
         (key,) = shaped
@@ -84,6 +91,31 @@ def keys_to_read(entries: Entries, log: Log, *, gold: bool) -> Sequence[str]:
         raise refusal("unread-prediction", log.findings.file, message, present[alike[0]])
     log.findings.warn("unread-prediction", present[alike[0]], message)
     return CLUSTER_KEYS
+
+
+def _warn_of_other_clusters(entries: Entries, shaped: set[str], log: Log) -> None:
+    """Clusters under an unknown key may be the prediction, and then gold would be scored against itself."""
+    unknown = {key for key in shaped - _KNOWN if not _NOT_PREDICTED.search(key)}
+    for line, entry in entries if unknown else ():
+        read = first_of(entry, CLUSTER_KEYS)
+        if read and (key := next((k for k in entry if k in unknown and entry[k] != entry[read]), None)):
+            message = (
+                f"The key {quote(key)} holds other clusters than `{read}`, and is not read. If `{read}` is "
+                "gold, the score is wrong. Name the system's clusters `predicted_clusters`."
+            )
+            log.findings.warn("unread-prediction", line, message)
+            return
+
+
+def keys_to_convert(entries: Entries, log: Log) -> Sequence[str]:
+    """Those of an answer, with a warning if gold stands beside it. Raises Refused."""
+    keys = keys_to_read(entries, log, gold=False)
+    present = {key: line for line, entry in reversed(entries) for key in entry if entry[key] is not None}
+    own, gold = first_of(present, keys), first_of(present, GOLD_KEYS)
+    if own and gold and own != gold:
+        message = f"The file has `{own}` beside `{gold}`, and `{own}` is written. `--gold` writes the other."
+        log.findings.warn("lost-in-conversion", present[gold], message)
+    return keys if own else GOLD_KEYS
 
 
 def refuse_if_unread(entries: Entries, keys: Sequence[str], salvaged: str, file: str) -> None:
@@ -148,6 +180,14 @@ def clusters_of(entry: Entry, key: str, line: int, log: Log, budget: Budget) -> 
         return []
     strings = entry.get(STRING_KEYS.get(key, ""))
     strings = strings if isinstance(strings, list) and len(strings) == len(clusters) else None
+    # No mention has three numbers, so such a cluster shows that each number is a word.
+    lists = [cluster for cluster in clusters if isinstance(cluster, list)]
+    of_words = key == HEAD_KEY or (
+        key != OWN_KEY
+        and "doc_id" not in entry
+        and all(type(word) is int for cluster in lists for word in cluster)
+        and any(len(cluster) > (0 if log.reading.heads_only else 2) for cluster in lists)
+    )
     found = []
     for index, cluster in enumerate(clusters):
         if isinstance(cluster, dict) and isinstance(cluster.get("mentions"), list):
@@ -155,7 +195,7 @@ def clusters_of(entry: Entry, key: str, line: int, log: Log, budget: Budget) -> 
             cluster = cluster["mentions"]
         mentions, trust = cluster if isinstance(cluster, list) else [cluster], Trust.AS_WRITTEN
         budget.mentions.spend(1 + len(mentions))
-        if key == HEAD_KEY:
+        if of_words:
             log.add(Kind.JSON_SHAPE, line, f'"{key}"', "mentions of one word, for --heads-only")
             mentions = [[word, word] if isinstance(word, int) else word for word in mentions]
         elif len(mentions) == 2 and all(isinstance(end, int) for end in mentions):

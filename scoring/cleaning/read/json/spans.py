@@ -5,7 +5,13 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from scoring.cleaning.read.json.budget import Budget
-from scoring.cleaning.read.json.clusters import Entries, is_own_format, keys_to_read, refuse_if_unread
+from scoring.cleaning.read.json.clusters import (
+    Entries,
+    is_own_format,
+    keys_to_convert,
+    keys_to_read,
+    refuse_if_unread,
+)
 from scoring.cleaning.read.json.dialects import NO_WORD, Dialects
 from scoring.cleaning.read.json.entries import read_entries
 from scoring.cleaning.read.json.keys import WORD_KEYS, first_of
@@ -26,12 +32,15 @@ _FAULTS_OF_GOLD = (Kind.BAD_OFFSETS.code, Kind.REVERSED_OFFSETS.code)
 _FLAGS = "In `score` and `check`, flags speak of the answer only, so gold needs the key."
 
 
-def read_json_gold(text: str, findings: Findings, reading: Reading, limits: Limits) -> list[SpanDocument]:
-    """Gold's documents. Nothing is repaired. Raises Refused."""
+def read_json_gold(
+    text: str, findings: Findings, reading: Reading, limits: Limits, *, prediction: bool = False
+) -> list[SpanDocument]:
+    """Gold's documents, or those of a `prediction` beside it. Nothing is repaired. Raises Refused."""
     log, budget = Log(findings.file, reading), Budget(findings.file, 0, limits, length=len(text))
     try:
         entries = read_entries(text, log, limits, budget, None)
-        parts = _parts(entries, None, log, budget)
+        keys = keys_to_convert(entries, log) if prediction else keys_to_read(entries, log, gold=True)
+        parts = _parts(entries, keys, None, log, budget)
     except Refused as refused:
         noted = (
             replace(p, message=f"{p.message} {_FLAGS}") if "`--" in p.message else p for p in refused.problems
@@ -74,7 +83,7 @@ def read_json_answer(
     made = any(is_own_format(entry) or first_of(entry, WORD_KEYS) == "text" for _, entry in entries)
     if made and not wordless and len(entries) != len(source.ids):
         return None
-    parts = _parts(entries, source, log, budget)
+    parts = _parts(entries, keys_to_read(entries, log, gold=False), source, log, budget)
     if not parts or (made and not wordless and not _has_the_words(parts, source)):
         return None
     report_odd_offsets(parts, log.findings)
@@ -86,8 +95,9 @@ def read_json_answer(
     return [_document(part, name, with_words=not wordless) for part, name in zip(parts, names, strict=True)]
 
 
-def _parts(entries: Entries, source: Source | None, log: Log, budget: Budget) -> list[Part]:
-    keys = keys_to_read(entries, log, gold=source is None)
+def _parts(
+    entries: Entries, keys: Sequence[str], source: Source | None, log: Log, budget: Budget
+) -> list[Part]:
     parts = Dialects(source, log, budget, cleaning=False).parts(entries, keys)
     # Where no object can be placed, that is the fault to report.
     placeable = any(part.forms or part.document is not None for part in parts)
