@@ -18,7 +18,6 @@ from leaderboard.organizing import downloads, editions, post_evaluation, task_fi
 from leaderboard.organizing.gold import contents, rules, sources, work
 from leaderboard.organizing.gold.contents import Contents
 from leaderboard.organizing.gold.preparing import Cap, Order, prepare_dataset
-from leaderboard.organizing.gold.sources import BadFiles
 from leaderboard.organizing.task_file import Table
 from leaderboard.organizing.task_folders import TaskFolder
 from leaderboard.participants import accounts, systems
@@ -205,8 +204,7 @@ def _data(plan: _Plan, load: Callable[[_Origin], Contents]) -> Contents:
 def _load(origin: _Origin, run: work.Runner, warnings: list[str]) -> Contents:
     ((found, problems),) = run(sources.on_disk, [(origin.gold, origin.input)])
     made = run(prepare_dataset, [(Order(source, origin.cap),) for source in found])
-    if errors := [*problems, *(error for each in made for error in each.errors)]:
-        raise BadFiles(errors)
+    warnings += sources.warnings_unless_bad([*problems, *(error for each in made for error in each.errors)])
     warnings += [sources.describe(problem) for each in made for problem in each.warnings]
     return work.packed({each.name: each.fields for each in made}, run)
 

@@ -11,6 +11,7 @@ from scoring.checking.gold import about_gold
 from scoring.choice import Choice, settings_for
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
+from scoring.inputs.paths import skipped_in
 from scoring.inputs.udapi_documents import Source, opened
 from scoring.metrics.counts import Counts, Scores, macro_average
 from scoring.metrics.evaluate import count, has_zero_anaphors
@@ -127,7 +128,10 @@ def report_on(
                 reports[job.dataset] = report
                 if progress:
                     progress(len(reports), len(todo))
-            return combined_report(reports, ignored) if golds.is_collection else reports[todo[0].dataset]
+            if not golds.is_collection:
+                return reports[todo[0].dataset]
+            whole = combined_report(reports, ignored)
+            return replace(whole, problems=(*whole.problems, *skipped_in(golds)))
     except Refused as refused:
         return Report(problems=refused.problems)
 

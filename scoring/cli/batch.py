@@ -11,7 +11,7 @@ from scoring.cli import writing
 from scoring.cli.arguments import STDOUT
 from scoring.corpus.model import Corpus
 from scoring.formats import COMPRESSED_EXTENSIONS, Format
-from scoring.inputs.file_names import dataset_name, has_main_extension
+from scoring.inputs.file_names import dataset_name, has_main_extension, is_documentation
 from scoring.inputs.paths import GOLD_FORMATS, Location, check_pairing, files_for, names_in
 from scoring.limits import DEFAULT_LIMITS
 from scoring.problems import Findings, Problem, Refused, Repair, Severity, refusal
@@ -55,12 +55,8 @@ def left_out(source: Location, chosen: Sequence[Location], reason: str) -> list[
     return [
         Problem(Severity.WARNING, "skipped-file", file.name, None, f"This file is left out: {reason}")
         for file in files_in(source, list(Format))
-        if dataset_name(file.name) not in kept and not _is_documentation(file)
+        if dataset_name(file.name) not in kept and not is_documentation(file.name)
     ]
-
-
-def _is_documentation(file: Location) -> bool:
-    return dataset_name(file.name).upper().startswith(("README", "LICENSE", "LICENCE"))
 
 
 def input_for(answer: Location, inputs: Location) -> Corpus:

@@ -101,6 +101,25 @@ def misnamed(dataset: str, ignored: Sequence[str]) -> tuple[Problem, ...]:
     return (Problem(Severity.WARNING, "misnamed-file", "", None, message),)
 
 
+def is_documentation(name: str) -> bool:
+    return dataset_name(name).upper().startswith(("README", "LICENSE", "LICENCE"))
+
+
+def skipped_gold(names: Iterable[str], chosen: Sequence[str]) -> list[Problem]:
+    """A warning for each file that could be another dataset's gold, but for its format."""
+    taken = {_fold(dataset_name(name)) for name in chosen}
+    message = (
+        "This file is left out, since gold is read in one format only. If it is a dataset's gold, "
+        "give it separately."
+    )
+    return [
+        Problem(Severity.WARNING, "skipped-file", name, None, message)
+        for name in sorted(filter(is_data_file, names))
+        if (format := Format.of_name(name)) and format.can_be_gold
+        if _fold(dataset_name(name)) not in taken and not is_documentation(name)
+    ]
+
+
 def _rank(name: str) -> tuple[bool, bool]:
     return not has_main_extension(name), plain_name(name) != name
 

@@ -18,6 +18,7 @@ from scoring.inputs.file_names import (
     find_answers,
     is_archive,
     is_data_file,
+    skipped_gold,
     without_compressed_twins,
 )
 from scoring.limits import DEFAULT_LIMITS, MB
@@ -121,6 +122,13 @@ def datasets_in(source: Location) -> dict[str, Location]:
     for problem in found.problems.values():
         raise refusal("ambiguous-dataset", source.name, problem.message)
     return {dataset: source.holding(name) for dataset, name in found.files.items()}
+
+
+def skipped_in(source: Location) -> list[Problem]:
+    """Warnings about the gold that `datasets_in` leaves out. Raises Refused."""
+    names = names_in(source, GOLD_FORMATS) if source.is_collection else []
+    skipped = skipped_gold(names, _of_first_format(names))
+    return [replace(problem, file=source.holding(problem.file).name) for problem in skipped]
 
 
 def _of_first_format(names: Sequence[str]) -> list[str]:

@@ -12,11 +12,13 @@ from leaderboard.organizing import readiness
 from leaderboard.organizing.exporting import export_task
 from leaderboard.organizing.importing import import_task
 from leaderboard.tables.catalog import TABLES
+from scoring import Format, read_gold
+from scoring.formats import convert
 from submissions import intake
 from submissions.edition import rescoring
 from submissions.models import Submission
 from submissions.queue import worker
-from tests.cast import GOLD, client_of, scored, upload_of
+from tests.cast import GOLD, client_of, scored, upload_of, zipped
 from tests.desk import Desk, text_of, zip_of
 from tests.leaderboard.admin.test_gold import decide, failed, held, offered
 from tests.leaderboard.organizing.test_task_folder import LEAST, PHASE, snapshot
@@ -203,6 +205,27 @@ def test_rules_are_not_mixed_and_the_primary_setting_keeps_fitting(cast, desk, p
 def test_published_results_keep_their_primary_setting(cast, desk, empty):
     cast.task.phases.filter(pk=cast.blind.pk).update(published_at=cast.dev.opens)
     assert "freeze that setting" in failed(desk, empty, "gold", file=zip_of({"tales.conll": columns(TRUE)}))
+
+
+def test_gold_that_is_left_out_for_its_format_is_named(cast, desk, empty, tmp_path):
+    members = {**GOLD, "tales.conll": columns(TRUE), "README.json": b"{}"}
+    page = desk.do(empty, "gold", file=SimpleUploadedFile("gold.zip", zipped(members)))
+    assert "tales.conll: This file is left out" in page and "README" not in page
+    (tmp_path / "gold.zip").write_bytes(zipped(members))
+    (tmp_path / "task.toml").write_text(LEAST + PHASE.format("test", "gold.zip"))
+    warnings = []
+    import_task(tmp_path, warn=warnings.append)
+    assert sum("tales.conll: This file is left out" in warning for warning in warnings) == 1
+
+
+def test_conllu_answers_gold_without_sentences(cast, desk, empty):
+    flat = {"doc_key": "tale_0", "tokens": [*SENTENCES[0], *SENTENCES[1]], "clusters": TRUE}
+    held(desk, empty, "gold", file=SimpleUploadedFile("tales.jsonl", json.dumps(flat).encode()))
+    decide(desk, empty, "apply")
+    empty.task.refresh_from_db()
+    answer = convert.write(read_gold(lines(GUESSED), "tales.jsonl"), Format.CONLLU).encode()
+    run = scored(empty, cast.alice, {"tales.conllu": answer}).run
+    assert run.result.scores["exact+singletons"]["conll"] == pytest.approx(WITH_SINGLETONS)
 
 
 def test_a_fault_in_gold_is_named_by_its_own_line(desk, empty):

@@ -17,6 +17,7 @@ from scoring.inputs.file_names import (
     dataset_name,
     find_answers,
     is_data_file,
+    skipped_gold,
     without_compressed_twins,
 )
 from scoring.problems import Problem, Refused, Severity, quote, refusal
@@ -31,6 +32,13 @@ class BadFiles(Invalid):
     def __init__(self, problems: Iterable[Problem]) -> None:
         errors = (problem for problem in problems if problem.severity is Severity.ERROR)
         super().__init__("\n".join(map(describe, errors)), code="bad-files")
+
+
+def warnings_unless_bad(problems: Sequence[Problem]) -> list[str]:
+    """Raises BadFiles if any of them is an error."""
+    if any(problem.severity is Severity.ERROR for problem in problems):
+        raise BadFiles(problems)
+    return list(map(describe, problems))
 
 
 def describe(problem: Problem) -> str:
@@ -104,7 +112,9 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
 def find_gold(archive: Archive, problems: list[Problem]) -> list[Source]:
     """One source for each gold file, at any depth."""
     paths: dict[str, list[str]] = {}
-    for path in _gold_files(archive):
+    chosen = _gold_files(archive)
+    problems += skipped_gold(archive.names, chosen)
+    for path in chosen:
         paths.setdefault(dataset_name(path).casefold(), []).append(path)
     if not paths:
         held = ", ".join(map(quote, archive.names[:5])) or "nothing"

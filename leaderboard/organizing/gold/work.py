@@ -11,7 +11,13 @@ from leaderboard.organizing.gold import effects, rules
 from leaderboard.organizing.gold.contents import Contents, Datasets, contents_of
 from leaderboard.organizing.gold.preparing import Cap, Order, inspect_dataset, prepare_dataset
 from leaderboard.organizing.gold.search import search
-from leaderboard.organizing.gold.sources import BadFiles, Source, Uploaded, describe, unpack
+from leaderboard.organizing.gold.sources import (
+    Source,
+    Uploaded,
+    describe,
+    unpack,
+    warnings_unless_bad,
+)
 
 T = TypeVar("T")
 Kind = DataChange.Kind
@@ -86,10 +92,9 @@ def _prepared(change: DataChange, present: Datasets, run: Runner) -> tuple[Datas
         for source in sources
     ]
     made = run(prepare_dataset, [(order,) for order in orders], later=len(KINDS))
-    if errors := [*problems, *(error for each in made for error in each.errors)]:
-        raise BadFiles(errors)
+    skipped = warnings_unless_bad([*problems, *(error for each in made for error in each.errors)])
     findings = {
-        "warnings": [describe(warning) for each in made for warning in each.warnings],
+        "warnings": [*skipped, *(describe(warning) for each in made for warning in each.warnings)],
         "words_before_cap": {each.name: each.words_before_cap for each in made},
     }
     return {each.name: each.fields for each in made}, findings
