@@ -30,9 +30,7 @@ Entries = Sequence[tuple[int, Entry]]
 
 _LIKE_PREDICTED = re.compile(r"^predictions?$|(pred|sys).{0,20}cluster|cluster.{0,20}(pred|sys)", re.I)
 # These tell of a prediction only as a whole name, and where the value has the shape of clusters.
-_MADE = re.compile(
-    r"^((model|system)_)?(preds?|predicted|sys|system|outputs?|response|hypothesis)$", re.I
-)
+_MADE = re.compile(r"^((model|system)_)?(preds?|predicted|sys|system|outputs?|response|hypothesis)$", re.I)
 _NOT_PREDICTED = re.compile(r"gold|head|char|sub_?(token|word)", re.I)
 _LIKE_ANNOTATION = re.compile(r"coref|cluster|chain|entit|mention|anteced|predict", re.I)
 _KNOWN = frozenset((*NAME_KEYS, *WORD_KEYS, *GOLD_KEYS, *PREDICTED_KEYS))
