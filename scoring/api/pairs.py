@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from scoring.checking.answers import CheckedAnswer, check_answer
+from scoring.checking.options import ignored, unused_reading
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
 from scoring.formats.conllu.reader import read_corpus
@@ -35,7 +36,7 @@ def jobs_for(gold: Location, answer: Location, input: Location | None) -> tuple[
     golds = datasets_in(gold)
     for other in filter(None, (answer, input)):
         check_pairing(gold, other)
-    answers, ignored = files_for(answer, list(golds))
+    answers, others = files_for(answer, list(golds))
     inputs = files_for(input, list(golds), as_input=True)[0] if input else {}
     todo = [
         Job(
@@ -47,7 +48,7 @@ def jobs_for(gold: Location, answer: Location, input: Location | None) -> tuple[
         )
         for name, source in golds.items()
     ]
-    return todo, ignored
+    return todo, others
 
 
 def mapped(work: Callable[[_Task], _Outcome], todo: Sequence[_Task], jobs: int) -> Iterator[_Outcome]:
@@ -64,7 +65,7 @@ def mapped(work: Callable[[_Task], _Outcome], todo: Sequence[_Task], jobs: int) 
 def checked_against_input(job: Job, reference: Corpus, move_heads: bool, reading: Reading) -> CheckedAnswer:
     """Raises Refused if the answer's file is missing or unreadable."""
     answer = _present(job.answer)
-    return check_answer(
+    checked = check_answer(
         answer.read(),
         answer.name,
         reference,
@@ -73,6 +74,10 @@ def checked_against_input(job: Job, reference: Corpus, move_heads: bool, reading
         reading=reading,
         restoring=False,
     )
+    unused = unused_reading(reading, checked.format, answer.name)
+    if move_heads and reference.rules is not Rules.COREFUD:
+        unused.append(ignored("This gold has no heads, so --move-heads can change nothing.", answer.name))
+    return replace(checked, problems=(*checked.problems, *unused))
 
 
 def checked_against_gold(job: Job, gold: Corpus, move_heads: bool, reading: Reading) -> CheckedAnswer:

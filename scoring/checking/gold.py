@@ -15,7 +15,9 @@ def about_gold(gold: Corpus, *, heads_derived: bool | None) -> list[Problem]:
         message = "Gold has no mentions, so every score is 0. Give the annotated file first, then the answer."
         return [_warning(gold, message)]
     found = [] if heads_derived is None else about_gold_heads(gold, heads_derived=heads_derived)
-    if codes := ", ".join(dict.fromkeys(p.code for p in gold.problems if p.code not in _ABOUT_HEADS)):
+    # A prediction beside gold is no fault: one file often serves as both sides.
+    faults = (p.code for p in gold.problems if p.code not in (*_ABOUT_HEADS, "unread-prediction"))
+    if codes := ", ".join(dict.fromkeys(faults)):
         message = f"Gold has faults of its own ({codes}). `corefboard check GOLD GOLD` lists them."
         found.append(_warning(gold, message))
     return found

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 
+from scoring.checking.options import unused_reading
 from scoring.cleaning.cleaner import clean
 from scoring.cli import batch, reporting
 from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser, reading_of
@@ -71,6 +72,11 @@ def _clean_all(options: argparse.Namespace, parser: Parser) -> int:
 
 
 def _clean(text: Text, *, inputs: Location, reading: Reading) -> Outcome:
+    outcome = _cleaned(text, inputs, reading)
+    return replace(outcome, problems=(*outcome.problems, *unused_reading(reading, text.format, text.name)))
+
+
+def _cleaned(text: Text, inputs: Location, reading: Reading) -> Outcome:
     if text.format is Format.CONLLU:
         message = (
             "Expected plaintext or JSON, found CoNLL-U, which is never repaired. Use `corefboard check`."

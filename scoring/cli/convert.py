@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
+from scoring.checking.options import ignored, unused_reading
 from scoring.cleaning.read.json.spans import read_json_gold
 from scoring.cli import batch, reporting
 from scoring.cli.arguments import ANY_OUTPUT, ANY_PATH, STDOUT, Parser, reading_of
@@ -82,10 +83,14 @@ def _convert_files(
         corpus = _read(text, inputs, reading_of(options), gold=options.gold or options.blind)
         if corpus is None:
             parser.error(f"{text.name} is {text.format.label}: name the CoNLL-U that it answers with --input")
+        unused = unused_reading(reading_of(options), text.format, text.name)
+        if options.heads_only and (not inputs or text.format in (Format.CONLLU, Format.CONLL2012)):
+            message = "--heads-only does nothing here: mentions are written as they are. Give it to `score`."
+            unused.append(ignored(message, text.name))
         blind, zeros = options.blind, not options.no_zeros
         lost = losses(corpus, format, blind=blind, zeros=zeros, heads=text.format.traits.heads)
         content = write(corpus, format, blind=blind, zeros=zeros)
-        return Outcome(Text(text.source, content, format), (*corpus.problems, *lost))
+        return Outcome(Text(text.source, content, format), (*corpus.problems, *lost, *unused))
 
     sources = batch.files_in(source, list(Format))
     if not inputs:

@@ -63,5 +63,6 @@ def _unused(options: argparse.Namespace) -> list[str]:
     given = {"-a": options.match, "-x": options.exact_match, "-s": options.keep_singletons}
     if not options.input:
         given |= {"--move-heads": options.move_heads, "--heads-only": options.heads_only}
+        given |= {"--ends": options.ends, "--offsets": options.offsets}
     flags = " and ".join(flag for flag, value in given.items() if value)
     return [f"Without an answer to compare, {flags} can change nothing."] if flags else []

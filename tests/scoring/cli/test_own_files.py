@@ -6,7 +6,7 @@ import pytest
 
 import scoring
 from scoring import Format, read_gold
-from scoring.cli import convert
+from scoring.cli import check, clean, convert, explain, score, stats
 from scoring.formats.convert import write
 
 SENTENCES = [["Ann", "saw", "her", "son", "."], ["He", "waved", "at", "her", "."]]
@@ -91,3 +91,30 @@ def test_gold_in_a_folders_second_format_is_named(saved):
     other = saved("gold/two.jsonl", clusters=GOLD)
     report = scoring.score(other.parent, saved("answers/one.jsonl", clusters=PREDICTED).parent)
     assert [(problem.code, problem.file) for problem in report.problems] == [("skipped-file", str(other))]
+
+
+def test_one_file_serves_as_both_sides_without_a_warning(saved):
+    both = saved("out.jsonl", clusters=GOLD, predicted_clusters=PREDICTED)
+    assert verdict(both, both) == (FIGURE, set())
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments", "warned"),
+    [
+        (score, "gold.jsonl out.conll --ends exclusive", True),
+        (score, "gold.jsonl gold.jsonl --ends inclusive", False),
+        (score, "gold.jsonl out.conll --move-heads", True),
+        (check, "gold.jsonl out.conll --offsets characters", True),
+        (explain, "gold.jsonl out.conll --ends exclusive", True),
+        (clean, "out.conll --input gold.jsonl --ends exclusive", True),
+        (convert, "out.conll --to text --ends exclusive", True),
+        (convert, "out.conll --to text --heads-only", True),
+        (convert, "out.conll --to text --gold", True),
+        (stats, "gold.jsonl --ends exclusive", True),
+    ],
+)
+def test_an_option_that_does_nothing_says_so(saved, command, arguments, warned, monkeypatch, capsys):
+    monkeypatch.chdir(saved("gold.jsonl", clusters=GOLD).parent)
+    assert convert.main(["gold.jsonl", "-o", "out.conll"]) == 0
+    assert command.main(arguments.split()) == 0
+    assert ("[ignored-option]" in "".join(capsys.readouterr())) == warned
