@@ -80,7 +80,7 @@ class Board:
 
     @cached_property
     def rules(self) -> Rules:
-        return next((dataset.rules for dataset in self.datasets if dataset.gold), Rules.COREFUD)
+        return next((dataset.rules for dataset in self._all_datasets if dataset.gold), Rules.COREFUD)
 
     @property
     def why_spans_only(self) -> str:

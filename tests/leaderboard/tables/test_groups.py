@@ -15,6 +15,7 @@ from leaderboard.published.archive import install_crac_2025
 from leaderboard.tables.analysed import make_now
 from leaderboard.tables.board import Board
 from leaderboard.tables.catalog import TABLES
+from scoring.settings import Rules
 from scoring.tables.table import Mark
 from tests.cast import GOLD, answers, client_of, make_phase, scored
 
@@ -151,3 +152,10 @@ def test_groups_survive_export_import_and_cloning(cast, tmp_path):
     importing.import_task(tmp_path)
     found = dict(DatasetGroup.objects.values_list("task__slug", "datasets"))
     assert (found["demo"], found["next"]) == (["en_demo"], ["en_demo", "removed"])
+
+
+def test_a_group_that_is_still_hidden_keeps_the_rules_of_the_phases_gold(cast):
+    cast.blind.datasets.update(measurable={"rules": Rules.CONLL2012})
+    Task.objects.update(primary="exact+singletons")
+    index = client_of(None).get(f"{cast.blind.get_absolute_url()}tables/?group=zeros").text
+    assert "no heads, trees or zeros" in index and "Head match" not in index
