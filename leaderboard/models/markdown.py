@@ -3,7 +3,7 @@ from typing import Any
 from django.db import models
 
 
-class MarkdownField(models.TextField):  # type: ignore[type-arg]
+class MarkdownField(models.TextField):
     """Text that pages show through the `markdown` filter. In the admin, markdown.js gives it a preview."""
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:

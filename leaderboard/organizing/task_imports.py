@@ -24,7 +24,7 @@ def ask(file: "File[bytes]", *, slug: str = "", actor: User) -> TaskImport:
     same = {"file": files.put_blob(file), "slug": slug, "status": Status.PREPARING}
     with transaction.atomic():
         User.objects.select_for_update(no_key=True).get(pk=actor.pk)
-        asked, is_new = actor.task_imports.get_or_create(**same, defaults={"file_name": file.name})
+        asked, is_new = actor.task_imports.get_or_create(**same, defaults={"file_name": str(file.name)})
         if is_new:
             background.request("import", asked=asked.pk)
     return asked

@@ -52,7 +52,7 @@ _NEED_SYNTAX = ("head", "partial", "zeros")
 
 def _new_id(context: template.Context) -> str:
     # The bottom of the render context is shared by a page and all that it includes.
-    shared: dict[str, Any] = context.render_context.dicts[0]
+    shared: dict[Any, Any] = context.render_context.dicts[0]
     return f"term-{next(shared.setdefault('glossary', count(1)))}"
 
 
