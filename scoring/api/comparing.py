@@ -10,7 +10,7 @@ import numpy as np
 from scoring.analysis.randomization import Difference
 from scoring.analysis.resampling import Contrast, resample
 from scoring.api.pairs import Job
-from scoring.api.reports import Progress, Report, combined_report, counted
+from scoring.api.reports import Progress, Report, combined_report, report_and_counts
 from scoring.api.running import Answers, each_dataset, joined, named, why_unscored
 from scoring.choice import Choice, settings_for
 from scoring.inputs.udapi_documents import Source
@@ -128,7 +128,9 @@ def _count(
 ) -> _Dataset:
     gold = jobs[0].gold.corpus()
     settings = settings_for(gold, [wanted] if isinstance(wanted, Setting) else wanted)[:1]
-    return _Dataset(settings[0], [counted(job, gold, settings, zeros, move_heads, reading) for job in jobs])
+    return _Dataset(
+        settings[0], [report_and_counts(job, gold, settings, zeros, move_heads, reading) for job in jobs]
+    )
 
 
 def _tested(

@@ -175,10 +175,10 @@ def _score_one(
     reading: Reading,
 ) -> Report:
     gold = job.gold.corpus()
-    return counted(job, gold, settings_for(gold, settings), zeros, move_heads, reading)[0]
+    return report_and_counts(job, gold, settings_for(gold, settings), zeros, move_heads, reading)[0]
 
 
-def counted(
+def report_and_counts(
     job: Job, gold: Corpus, settings: Sequence[Setting], zeros: ZeroMatch, move_heads: bool, reading: Reading
 ) -> tuple[Report, Counts | None]:
     checked = checked_against_gold(job, gold, move_heads, reading)
