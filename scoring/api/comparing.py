@@ -1,7 +1,7 @@
 """Testing one answer against others, with the analysis that the site runs on its stored counts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -115,7 +115,8 @@ def compare(
     except Refused as refused:
         return ComparisonReport(problems=refused.problems)
     counts = {name: {dataset: c for dataset, (_, c) in parts.items()} for name, parts in own.items()}
-    return _tested(reports, counts, next(iter(done.datasets.values())).setting)
+    tested = _tested(reports, counts, next(iter(done.datasets.values())).setting)
+    return replace(tested, problems=(*tested.problems, *done.skipped))
 
 
 def _count(

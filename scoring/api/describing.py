@@ -104,7 +104,7 @@ def stats(
             }
             gold = _summed({dataset: parts[0] for dataset, parts in done.datasets.items()})
             problems = joined({"": gold.problems} | {name: own.problems for name, own in each.items()})
-            return replace(gold, answers=each, problems=problems)
+            return replace(gold, answers=each, problems=(*problems, *done.skipped))
         work = _corpus if input is None else partial(_answer, options)
         alone = each_dataset(work, path if input is None else input, {"": path}, None, jobs, progress)
         # An answer to some of the input's datasets is described as it is, unless it answers none.
@@ -113,7 +113,8 @@ def stats(
             for name, part in alone.datasets.items()
             if all(problem.code != "missing-dataset" for problem in part.problems)
         }
-        return _summed(given or alone.datasets, () if input is None else alone.ignored[""])
+        whole = _summed(given or alone.datasets, () if input is None else alone.ignored[""])
+        return replace(whole, problems=(*whole.problems, *alone.skipped))
     except Refused as refused:
         return _refused(refused, hinting=not sources and input is None)
 

@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 from scoring.api.pairs import Job, jobs_for, mapped
 from scoring.api.reports import Progress
 from scoring.corpus.collector import collector_paused
+from scoring.inputs.paths import skipped_in
 from scoring.inputs.udapi_documents import Source, opened
 from scoring.problems import Problem
 
@@ -24,6 +25,7 @@ Answers = Sequence[Source] | Mapping[str, Source]
 class Done(Generic[T]):
     datasets: dict[str, T]  # in the order of their names
     ignored: dict[str, tuple[str, ...]]  # by answer, the files that answer no dataset
+    skipped: tuple[Problem, ...]  # about the files of gold that are left out
 
 
 def named(answers: Answers) -> dict[str, Source]:
@@ -57,12 +59,12 @@ def each_dataset(
             for name, source in answers.items()
         }
         todo = list(zip(*(own for own, _ in found.values()), strict=True))
-        done = {}
+        done, skipped = {}, tuple(skipped_in(golds))
         for own, outcome in zip(todo, mapped(partial(_paused, work), todo, jobs), strict=True):
             done[own[0].dataset] = outcome
             if progress:
                 progress(len(done), len(todo))
-    return Done(dict(sorted(done.items())), {name: ignored for name, (_, ignored) in found.items()})
+    return Done(dict(sorted(done.items())), {name: ignored for name, (_, ignored) in found.items()}, skipped)
 
 
 def _paused(work: Callable[[Sequence[Job]], T], jobs: Sequence[Job]) -> T:

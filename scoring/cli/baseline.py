@@ -9,7 +9,7 @@ from scoring.cli.arguments import CONLLU_PATH, STDOUT, Parser
 from scoring.corpus.heads import has_trees
 from scoring.corpus.model import Corpus
 from scoring.formats import Format
-from scoring.inputs.paths import datasets_in, located
+from scoring.inputs.paths import datasets_in, located, skipped_in
 from scoring.preparation import missing_trees
 from scoring.problems import Problem, Severity, refusal
 from scoring.settings import Rules
@@ -36,6 +36,7 @@ def _annotate(options: argparse.Namespace, parser: Parser) -> None:
     output = options.output or STDOUT
     with located(options.input) as input:
         sources = datasets_in(input).values()
+        reporting.print_problems(skipped_in(input))
         if output == STDOUT:
             is_one_file = not (options.output and input.is_collection)
         else:

@@ -8,7 +8,7 @@ from contextlib import nullcontext, redirect_stdout
 from scoring.cli import reporting, writing
 from scoring.cli.arguments import GOLD_PATH, STDOUT, Parser, output_path, positive
 from scoring.formats.conllu.reader import read_corpus
-from scoring.inputs.paths import Location, check_pairing, datasets_in, files_for, located
+from scoring.inputs.paths import Location, check_pairing, datasets_in, files_for, located, skipped_in
 from scoring.preparation import prepare
 from scoring.problems import Problem, Refused
 
@@ -45,6 +45,7 @@ def _prepare(options: argparse.Namespace) -> None:
         located(options.reparsed) if options.reparsed else nullcontext() as trees,
     ):
         golds = datasets_in(gold)
+        reporting.print_problems(skipped_in(gold))
         _write(golds, _reparsed_files(trees, gold, list(golds)) if trees else {}, options)
 
 

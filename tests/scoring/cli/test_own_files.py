@@ -89,8 +89,10 @@ def test_clusters_of_bare_numbers_are_mentions_of_one_word(saved):
 def test_gold_in_a_folders_second_format_is_named(saved):
     as_conllu(saved("gold/one.jsonl", clusters=GOLD))
     other = saved("gold/two.jsonl", clusters=GOLD)
-    report = scoring.score(other.parent, saved("answers/one.jsonl", clusters=PREDICTED).parent)
-    assert [(problem.code, problem.file) for problem in report.problems] == [("skipped-file", str(other))]
+    gold, answer = other.parent, saved("answers/one.jsonl", clusters=PREDICTED).parent
+    reports = [scoring.score(gold, answer), scoring.compare(gold, [answer, gold])]
+    for report in (*reports, scoring.stats(gold), scoring.stats(gold, [answer])):
+        assert [(problem.code, problem.file) for problem in report.problems] == [("skipped-file", str(other))]
 
 
 def test_one_file_serves_as_both_sides_without_a_warning(saved):
