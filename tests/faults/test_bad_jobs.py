@@ -35,7 +35,7 @@ def test_a_job_that_crashes_every_time_is_given_up(stage, gate):
 
 
 def test_a_job_that_passes_its_memory_cap_is_ended(stage):
-    stage.launch(JOB_MEMORY_MB=600)
+    stage.launch(JOB_MEMORY_MB=600, MAX_LINES_PER_WORD=10**6)
     members = answers()
     members[min(members)] += b"# a comment\n" * (20 * MB)
     stage.assert_failed(stage.submit(zipped(members)), "limit of 600 MB of memory")

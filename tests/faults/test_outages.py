@@ -107,4 +107,4 @@ def test_an_idle_worker_shows_a_heartbeat_and_a_dead_one_does_not(stage):
     wait_for(lambda: alive() == [True, True], "two heartbeats")
     extra.kill()
     wait_for(lambda: alive() == [False, True], "one to stop")
-    assert stage.count("submissions_job") == 0
+    assert stage.count("submissions_job", "kind != 'prune'") == 0

@@ -39,7 +39,7 @@ def assert_refused(stage, response, cause, *, status=503):
     assert response.status_code == status
     assert cause in response.json()["detail"]
     assert stage.count("submissions_submission") == stage.count("leaderboard_system") == 0
-    assert stage.count("submissions_job") == 0
+    assert stage.count("submissions_job", "kind != 'prune'") == 0
 
 
 def test_an_upload_onto_a_full_disk_gets_a_clear_error_and_leaves_nothing(stage):
