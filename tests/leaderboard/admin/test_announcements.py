@@ -233,7 +233,7 @@ def test_a_new_deadline_offers_a_draft_but_an_extension_of_one_team_does_not(cas
     assert markdown(draft.body) == (
         "<p>The deadline of *Eval_1* is now 2090-06-01 23:59:59 AoE (2090-06-02 11:59:59 UTC).</p>\n"
     )
-    assert all(page_of(draft) in desk.read(row) for row in (cast.task, cast.blind))
+    assert [desk.read(row).count(page_of(draft)) for row in (cast.task, cast.blind)] == [1, 1]
     assert shown_at("has changed") == [] and not draft.outbox.exists()
     desk.do(draft, "discard")
     assert "A draft is waiting" not in desk.read(cast.task)
