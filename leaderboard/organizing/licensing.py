@@ -87,7 +87,11 @@ def task_effects(stored: Task, edited: Task) -> Iterator[str]:
     if edited.terms_text != stored.terms_text and stored.memberships.exists():
         if not restricted:
             if stored.memberships.exclude(accepted_terms_at=None):
-                yield "Those who have joined accepted the earlier terms, and are not asked again."
+                yield (
+                    "Those who have joined accepted the earlier terms, and are not asked again."
+                    if stored.terms_text
+                    else "The task has no terms so far. Its members are asked only if you restrict the data."
+                )
         elif not edited.terms_text:
             yield f"Members get the data of {names} without accepting any terms."
         elif waiting := terms.members_yet_to_accept(edited).count():

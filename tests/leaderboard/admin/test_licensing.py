@@ -100,6 +100,14 @@ def test_changes_to_the_task_that_bear_on_restricted_data_say_so(cast, desk):
     assert cast.task.terms_versions.count() == 1
 
 
+def test_first_terms_do_not_claim_that_members_accepted_earlier_ones(cast):
+    Membership.objects.update(accepted_terms_at=timezone.now())
+    tab = Desk(cast.organizer).open(cast.task)
+    tab.send(terms="Research only.")
+    assert "The task has no terms so far" in tab.text
+    assert "earlier terms" not in tab.text
+
+
 def test_gaps_in_the_restriction_are_named(cast, desk):
     cast.task.terms = ""
     assert [gap.split(",")[0] for gap in licensing.gaps(cast.dev)] == [
