@@ -42,6 +42,8 @@ addEventListener("pageshow", () => {
   const field = systemField();
   const track = field?.form.elements.track;
   if (track?.value && track.value !== knownSystem(field)?.dataset.track) trackIsChosen = true;
+  // On a reload, Firefox puts an empty choice back over the track of the system that the site filled in.
+  if (track && !track.value) track.value = knownSystem(field)?.dataset.track ?? "";
   explainSystem();
 });
 document.addEventListener("refreshed", explainSystem);
