@@ -13,6 +13,7 @@ SLOW = {"chromium", "live_server", "transactional_db"}
 def pytest_addoption(parser):
     described = "run the tests that need no other program; of those with a database, the first of each file"
     parser.addoption("--quick", action="store_true", help=described)
+    parser.addoption("--firefox", action="store_true", help="run the browser tests in Firefox, not Chromium")
 
 
 def pytest_itemcollected(item):
@@ -75,15 +76,26 @@ def chromium():
     return program
 
 
+def stock_firefox(*, cached=False):
+    """How to launch it. Playwright 1.58 drives Firefox 153; 1.66 sends commands that 153 and 157 lack."""
+    program = shutil.which("firefox") or pytest.fail("Firefox is not on the PATH")
+    # A page from the back-forward cache has no load event, for which Playwright's go_back waits.
+    kept = {"browser.sessionhistory.max_total_viewers": 8 if cached else 0}
+    return {"channel": "moz-firefox", "executable_path": program, "firefox_user_prefs": kept}
+
+
 @pytest.fixture(scope="module")
-def browser(chromium):
+def browser(chromium, pytestconfig):
     from playwright.sync_api import sync_playwright
 
     # Playwright keeps an event loop on this thread, which Django would take for async code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+        if pytestconfig.getoption("--firefox"):
+            yield playwright.firefox.launch(**stock_firefox())
+        else:
+            flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+            yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import Error
 
 from leaderboard.models import Run
+from tests.conftest import stock_firefox
 from tests.leaderboard.props import add_run, view
 
 LONG = "llama3_70b_instruct_qlora_multilingual_v2"
@@ -29,11 +30,14 @@ def root(live_cast, live_server):
 def history(request, browser, chromium):
     """A tab, and whether its browser keeps left pages alive. Playwright's own never does."""
     cached = request.param
-    own = browser.browser_type.launch(
-        executable_path=chromium,
-        args=["--disable-gpu", "--disable-background-networking"],
-        ignore_default_args=["--disable-back-forward-cache"] if cached else [],
-    )
+    if browser.browser_type.name == "firefox":
+        own = browser.browser_type.launch(**stock_firefox(cached=cached))
+    else:
+        own = browser.browser_type.launch(
+            executable_path=chromium,
+            args=["--disable-gpu", "--disable-background-networking"],
+            ignore_default_args=["--disable-back-forward-cache"] if cached else [],
+        )
     page = own.new_page()
     page.add_init_script("addEventListener('pageshow', event => { window.revived = event.persisted; })")
     yield page, cached
