@@ -160,6 +160,7 @@ def test_an_edition_from_sign_up_to_published_results(site, visitor):
     organizer.goto(phase_page)
     organizer.fill("#id_closes_0", "2021-01-01T00:00")
     press(organizer, "Save")
+    press(organizer, "Go ahead")
     organizer.goto(phase_page)
     link(organizer, "Publish the results")
     press(organizer, "Publish the results")

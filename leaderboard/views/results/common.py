@@ -78,7 +78,7 @@ def render_page(
     request: HttpRequest, board: Board, tab: str, context: Mapping[str, object], *, status: int = 200
 ) -> HttpResponse:
     """The frame depends on the reader, so it is rendered around whatever was remembered."""
-    kept, archive = _kept(request, board), archives.is_archive(board)
+    kept, archive = kept_choices(request, board), archives.is_archive(board)
     frame = {
         "task": board.phase.task,
         "phase": board.phase,
@@ -96,7 +96,7 @@ def render_page(
     return render(request, f"results/{tab}.html", {**frame, **context}, status=status)
 
 
-def _kept(request: HttpRequest, board: Board) -> dict[str, str]:
+def kept_choices(request: HttpRequest, board: Board) -> dict[str, str]:
     """The address's track, setting and group, where they are not the defaults. Raises Invalid."""
     asked = {name: request.GET.get(name, "") for name in KEPT if name not in board.options}
     chosen = board.options | Board.of(board.phase, board.sight, asked).options

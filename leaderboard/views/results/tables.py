@@ -20,6 +20,7 @@ from leaderboard.views.results.common import (
     choices,
     download,
     get_board,
+    kept_choices,
     not_ready,
     page,
     render_page,
@@ -36,7 +37,7 @@ def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
     def build() -> HttpResponse:
         shown: dict[str, object] = {"html": _html(board, entry), "winners": archives.winners(board)}
         shown["cited"] = of_task(board.phase.task) if archives.is_archive(board) else []
-        return render_page(request, board, "leaderboard", _context(board, entry) | shown)
+        return render_page(request, board, "leaderboard", _context(request, board, entry) | shown)
 
     if get_messages(request):
         return caching.conditional(request, build())
@@ -59,10 +60,12 @@ def table(request: HttpRequest, task: str, phase: str, name: str) -> HttpRespons
     board = get_board(request, task, phase, entry.options)
     try:
         shown = {"html": _html(board, entry), "drawing": _drawing(board, entry)}
-        return page(request, board, "table", _context(board, entry) | shown)
+        return page(request, board, "table", _context(request, board, entry) | shown)
     except Pending as pending:
         return not_ready(
-            render_page(request, board, "table", _context(board, entry) | {"pending": pending}, status=202)
+            render_page(
+                request, board, "table", _context(request, board, entry) | {"pending": pending}, status=202
+            )
         )
 
 
@@ -86,9 +89,11 @@ def _entry(name: str) -> Entry:
     return TABLES[name]
 
 
-def _context(board: Board, entry: Entry) -> dict[str, object]:
+def _context(request: HttpRequest, board: Board, entry: Entry) -> dict[str, object]:
     lists = choices(board, entry.options, lambda other: entry.table(other).rows)
-    return {"entry": entry, "groups": groups_of(board), "formats": FORMATS, "choices": lists}
+    # The links to other tables also carry the choices that have no bearing on this one.
+    linked = Board.of(board.phase, board.sight, kept_choices(request, board))
+    return {"entry": entry, "groups": groups_of(linked), "formats": FORMATS, "choices": lists}
 
 
 def _html(board: Board, entry: Entry) -> str:
