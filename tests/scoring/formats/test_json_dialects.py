@@ -233,7 +233,7 @@ def test_word_offsets_beside_an_id_and_a_text_still_count_the_inputs_words():
 @pytest.mark.parametrize(
     "annotation",
     [
-        {"output": INCLUSIVE},
+        {"guess": INCLUSIVE},
         {"clusters": [], "coref_chains": INCLUSIVE},
         {"entities": [{"name": "Nora", "spans": ["0-0", "5-5"]}]},
         {"clusters": [["Nora", "She"]]},
