@@ -30,7 +30,9 @@ app.conf.update(
     broker_transport_options={
         "socket_timeout": 2,
         "socket_connect_timeout": 2,
-        "visibility_timeout": settings.JOB_SECONDS + 180,
+        # If Redis misses an acknowledgement, kombu keeps the worker's one place taken for good. With this,
+        # it sends none: the sweep makes up for a lost message anyway.
+        "ack_emulation": False,
     },
     task_acks_late=True,
     # A job already spreads over JOB_PROCESSES cores.

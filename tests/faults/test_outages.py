@@ -108,3 +108,20 @@ def test_an_idle_worker_shows_a_heartbeat_and_a_dead_one_does_not(stage):
     extra.kill()
     wait_for(lambda: alive() == [False, True], "one to stop")
     assert stage.count("submissions_job", "kind != 'prune'") == 0
+
+
+@celery_only
+def test_a_worker_that_ends_a_job_while_redis_is_silent_takes_further_jobs(stage, gate):
+    stage.launch()
+    held = stage.submit()
+    gate.wait_for_job()
+    stage.redis.process.signal_all(signal.SIGSTOP)
+    gate.open()
+    stage.assert_scored_once(held)
+    # By the time that two sends have timed out, so has anything that the worker told Redis.
+    later = []
+    for number in (1, 2):
+        later.append(stage.submit())
+        wait_for(lambda n=number: stage.web.log.count("no worker woken") >= n, "a send to time out")
+    stage.redis.process.signal_all(signal.SIGCONT)
+    stage.assert_scored_once(held, *later)
