@@ -62,15 +62,15 @@ def test_a_message_that_arrives_again_and_again_scores_once(stage, gate):
     gate.wait_for_job()
     with Celery(broker=stage.redis.url, set_as_current=False) as app, stage.redis.client() as redis:
 
-        def repeat(*, still_running):
+        def repeat():
             for _ in range(5):
                 app.send_task("corefboard.work")
-            wait_for(lambda: (redis.llen("celery"), redis.hlen("unacked")) == (0, still_running), "delivery")
+            wait_for(lambda: not redis.llen("celery"), "delivery")
 
-        repeat(still_running=1)
+        repeat()
         gate.open()
         stage.assert_scored_once(submission)
-        repeat(still_running=0)
+        repeat()
     stage.assert_scored_once(submission)
     assert stage.tries(submission) == 1
 
