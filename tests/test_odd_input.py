@@ -38,7 +38,10 @@ def insider(cast):
 def test_an_id_too_large_for_the_database_is_not_found(cast, insider):
     for address in addresses(cast, huge=True):
         for send in (insider.get, insider.post):
-            assert send(address, follow=True).status_code in (403, 404, 405), address
+            response = send(address, follow=True)
+            # As from an older tab, after that member has left.
+            is_gone = "/team/members/" in address and "not in your team any more" in response.text
+            assert response.status_code in (403, 404, 405) or is_gone, address
 
 
 def test_no_form_breaks_on_odd_values(cast, insider):

@@ -8,8 +8,7 @@ from django.db import migrations
 def queue(apps: Any, schema_editor: Any) -> None:
     analyses = apps.get_model("leaderboard", "Analysis").objects
     earlier = analyses.filter(status="ready", errors=None, result__current_for__isnull=False)
-    for pk, result, task in list(earlier.values_list("pk", "result", "result__run__phase__task")):
-        analyses.filter(pk=pk).update(status="waiting", datasets={})
+    for result, task in list(earlier.values_list("result", "result__run__phase__task")):
         apps.get_model("submissions", "Job").objects.create(
             kind="analyse", result_id=result, task_id=task, priority=1, turn=0
         )

@@ -56,6 +56,8 @@ def test_a_slow_step_shows_signs_of_life_and_ignores_a_second_click(live_cast, l
         # With no content to show, the browser stays on the form as it does while it waits.
         return route.fulfill(status=204)
 
+    live_cast.blind.max_total = 3
+    live_cast.blind.save()
     page.route("**/grant/", leave_unanswered)
     page.goto(live_server.url + page_of(live_cast.blind, "grant"))
     page.select_option("#id_team", index=1)

@@ -13,4 +13,4 @@ def test_a_suspended_team_is_not_told_to_wait(run, relay, monkeypatch, suspended
     assert ("suspended" in run("status").out) is suspended
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(os.environ["COREFBOARD_TOKEN"].encode())))
     said = run("login", relay.url).out
-    assert ("suspended" in said, "waiting for approval" in said) == (suspended, not suspended)
+    assert ("suspended by" in said, "waiting for approval" in said) == (suspended, not suspended)
