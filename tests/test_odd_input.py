@@ -12,6 +12,8 @@ from tests.test_no_leaks import PARAMETER, ids_for, routes
 ODD = ["\0", "9" * 400]
 FIELD = re.compile(r'<(?:input|select|textarea|button)\b[^>]* name="([^"]+)"')
 
+GONE = ("That person is not in your team any more.", "That token was revoked already.")
+
 
 def addresses(cast, huge):
     values = {"task": "demo", "phase": "dev", "code": "x", "app_label": "auth", "extension": "csv"}
@@ -39,8 +41,8 @@ def test_an_id_too_large_for_the_database_is_not_found(cast, insider):
     for address in addresses(cast, huge=True):
         for send in (insider.get, insider.post):
             response = send(address, follow=True)
-            # As from an older tab, after that member has left.
-            is_gone = "/team/members/" in address and "not in your team any more" in response.text
+            # An older tab may name a member who has left or a revoked token, and is told so.
+            is_gone = response.status_code == 200 and any(words in response.text for words in GONE)
             assert response.status_code in (403, 404, 405) or is_gone, address
 
 
