@@ -50,7 +50,9 @@ def fill(slug: str, systems: int) -> None:
         task = Task.objects.create(slug=slug, title=f"Benchmark: {slug}")
         tracks = [task.tracks.create(slug=name, name=name) for name in ("llm", "unconstrained")]
         phase = task.phases.create(slug="dev", name="Dev", opens=now, visibility="public")
-        datasets = [phase.datasets.create(name=f"xx_corpus{n}", gold=f"{n:064}") for n in range(DATASETS)]
+        # With a range, or a worker would try to measure this gold, which does not exist.
+        made_up = [{"name": f"xx_corpus{n}", "gold": f"{n:064}"} for n in range(DATASETS)]
+        datasets = [phase.datasets.create(**each, statistics={"range_p95": None}) for each in made_up]
         signature = Signature.of(datasets).digest
         for number in range(systems):
             team = task.teams.create(name=f"Demo team {number}")
