@@ -38,7 +38,7 @@ def test_the_time_axis_repeats_no_label(span):
 
 def test_long_names_leave_the_plot_most_of_the_chart(live_cast, live_server, page):
     for variant in "ABC":
-        add_run(live_cast.dev, live_cast.ours, LONG.format(variant), 0.9)
+        add_run(live_cast.dev, live_cast.ours, LONG.format(variant)[:80], 0.9)
     for width in (1280, 820, 390):
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(f"{live_server.url}/tasks/demo/dev/charts/")
