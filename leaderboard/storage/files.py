@@ -15,6 +15,7 @@ from typing import BinaryIO, cast
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from isal import igzip
 
 from leaderboard.errors import Unavailable
 from scoring.inputs.zips import write_zip
@@ -41,7 +42,8 @@ def deletion_mark(path: str) -> str:
 def put_text(data: bytes) -> str:
     digest = hashlib.sha256(data).hexdigest()
     with _reachable():
-        _put(text_path(digest), ContentFile(gzip.compress(data, 1, mtime=0)))
+        # The standard library writes as small a file, in four times as long.
+        _put(text_path(digest), ContentFile(igzip.compress(data, mtime=0)))
     return digest
 
 
