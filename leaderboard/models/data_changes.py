@@ -6,14 +6,17 @@ from django.contrib.auth.models import User
 from django.db import models
 
 from leaderboard.models.phases import Phase
-from leaderboard.models.stored_files import NamesFiles, StoredFileField
+from leaderboard.models.stored_files import NamesFiles, StoredBlobField
 
 
 class ContentsField(NamesFiles, models.JSONField):
     """A phase's datasets and generated downloads: see `leaderboard.organizing.gold.contents`."""
 
-    def digests(self, value: Any) -> list[str]:
-        named = [download["blob"] for download in value.get("downloads", ())]
+    def blobs(self, value: Any) -> list[str]:
+        return [download["blob"] for download in value.get("downloads", ())]
+
+    def texts(self, value: Any) -> list[str]:
+        named = []
         for dataset in value.get("datasets", {}).values():
             named += [dataset["gold"], dataset["input"], *dataset["prepared"].get("texts", {}).values()]
         return named
@@ -47,8 +50,8 @@ class DataChange(models.Model):
     # The rest of the form: file names, the cap, the dataset to remove, a download's title.
     options = models.JSONField(default=dict)
     # These three are emptied when the change ends, so that it keeps no file alive.
-    file = StoredFileField(max_length=64, blank=True)
-    reparsed = StoredFileField(max_length=64, blank=True)
+    file = StoredBlobField(max_length=64, blank=True)
+    reparsed = StoredBlobField(max_length=64, blank=True)
     contents = ContentsField(default=dict)
     # The digest of the data that the change starts from.
     base = models.CharField(max_length=64)

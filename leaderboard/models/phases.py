@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from leaderboard import bibtex
-from leaderboard.models.stored_files import PreparedField, StoredFileField
+from leaderboard.models.stored_files import PreparedField, StoredBlobField, StoredTextField
 from leaderboard.models.tasks import Task
 from leaderboard.times import has_passed
 from scoring.settings import Rules
@@ -170,8 +170,8 @@ class Dataset(models.Model):
     )
     file_name = models.CharField(max_length=255, blank=True, editable=False)
     # Digests of texts in leaderboard.storage.files. Both are empty where only published figures exist.
-    gold = StoredFileField(max_length=64, blank=True, editable=False)
-    input = StoredFileField(max_length=64, blank=True, editable=False)
+    gold = StoredTextField(max_length=64, blank=True, editable=False)
+    input = StoredTextField(max_length=64, blank=True, editable=False)
     # Gold's sizes, as scoring.analysis.statistics gives them.
     statistics = models.JSONField(default=dict, editable=False)
     # What gold has for the narrower scores: scoring.analysis.measurable.Measurable. Empty without gold.
@@ -199,7 +199,7 @@ class Download(models.Model):
     slug = models.SlugField()
     title = models.CharField(max_length=200)
     file_name = models.CharField(max_length=255)
-    blob = StoredFileField(max_length=64, editable=False)
+    blob = StoredBlobField(max_length=64, editable=False)
     size = models.PositiveBigIntegerField(editable=False)
     holds_gold = models.BooleanField(
         default=False, help_text="Offered only while the phase's gold is public."

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import models
 
 from leaderboard.models.phases import Phase
-from leaderboard.models.stored_files import StoredFileField
+from leaderboard.models.stored_files import StoredTextField
 from leaderboard.models.teams import System
 
 
@@ -91,9 +91,9 @@ class DatasetResult(models.Model):
     # scoring.metrics.counts.Counts.to_bytes(). Empty for published figures.
     counts = models.BinaryField(default=b"")
     # The digest of the checked CoNLL-U in leaderboard.storage.files.
-    answer = StoredFileField(max_length=64, blank=True)
+    answer = StoredTextField(max_length=64, blank=True)
     # The first scorer stored CoNLL-U as it was sent. This is its normal form, once a job has made it.
-    normal_answer = StoredFileField(max_length=64, blank=True, db_default="")
+    normal_answer = StoredTextField(max_length=64, blank=True, db_default="")
     # Whether the answer was restored from plaintext or JSON, with heads derived from the input's trees.
     restored = models.BooleanField(default=False)
     # A digest of everything that decided these scores, for reusing them.

@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import models
 
-from leaderboard.models.stored_files import StoredFileField
+from leaderboard.models.stored_files import StoredBlobField
 from leaderboard.models.tasks import Task
 
 
@@ -19,7 +19,7 @@ class TaskImport(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     file_name = models.CharField(max_length=255)
     # Emptied when the import ends, so that it keeps no file alive.
-    file = StoredFileField(max_length=64, blank=True)
+    file = StoredBlobField(max_length=64, blank=True)
     # In place of the slug in task.toml.
     slug = models.CharField(max_length=100, blank=True)
     status = models.CharField(max_length=9, choices=Status, default=Status.PREPARING)

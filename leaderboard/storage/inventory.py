@@ -8,20 +8,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from django.apps import apps
 from django.core.files.storage import default_storage
 from django.db import connection
 
 from leaderboard.models.stored_files import NamesFiles
+from leaderboard.storage.files import blob_path, text_path
 
 STORED = re.compile(r"(?:blobs|texts)/[0-9a-f]{2}/([0-9a-f]{64})(?:\.gz)?")
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    digest: str
+    path: str
     state: str  # "missing" or "damaged"
     named_by: tuple[str, ...]
 
@@ -53,15 +54,30 @@ def is_intact(path: str, file: IO[bytes]) -> bool:
 
 
 def needed() -> dict[str, list[str]]:
-    """The digests that rows name, each with those rows, such as "dataset 3 (gold)"."""
+    """The paths that rows name, each with those rows, such as "dataset 3 (gold)"."""
     named: dict[str, list[str]] = defaultdict(list)
     for model in apps.get_models():
         for field in model._meta.fields:
             if isinstance(field, NamesFiles):
                 for pk, value in model._base_manager.values_list("pk", field.name).iterator(200):
-                    for digest in filter(None, field.digests(value)):
-                        named[digest].append(f"{model._meta.verbose_name} {pk} ({field.name})")
+                    for path in _paths(field, value):
+                        named[path].append(f"{model._meta.verbose_name} {pk} ({field.name})")
     return named
+
+
+def named_by(label: str, row: dict[str, Any]) -> set[str]:
+    """The paths that a row of the model with this label names. The row may be from an older schema."""
+    try:
+        fields = apps.get_model(label)._meta.fields
+    except LookupError:
+        return set()
+    naming = (field for field in fields if isinstance(field, NamesFiles) and field.name in row)
+    return {path for field in naming for path in _paths(field, row[field.name])}
+
+
+def _paths(field: NamesFiles, value: Any) -> Iterator[str]:
+    yield from map(blob_path, filter(None, field.blobs(value)))
+    yield from map(text_path, filter(None, field.texts(value)))
 
 
 def verify() -> tuple[int, list[Fault]]:
@@ -69,14 +85,13 @@ def verify() -> tuple[int, list[Fault]]:
     with snapshot():
         wanted = needed()
     states = dict.fromkeys(wanted, "missing")
-    for path in stored_paths():
-        if states.get(digest := digest_in(path), "damaged") != "damaged":
-            with suppress(FileNotFoundError), default_storage.open(path) as file:
-                states[digest] = "" if is_intact(path, file) else "damaged"
+    for path in filter(wanted.__contains__, stored_paths()):
+        with suppress(FileNotFoundError), default_storage.open(path) as file:
+            states[path] = "" if is_intact(path, file) else "damaged"
     if any(states.values()):
         # A row may have been deleted meanwhile, and its file pruned.
         wanted = needed()
-    faults = [Fault(d, state, tuple(wanted[d])) for d, state in states.items() if state and d in wanted]
+    faults = [Fault(p, state, tuple(wanted[p])) for p, state in states.items() if state and p in wanted]
     return len(states), faults
 
 

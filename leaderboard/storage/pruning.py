@@ -32,7 +32,7 @@ def prune(*, dry_run: bool = False, progress: Callable[[], None] = lambda: None)
     # A file is stored before its row, at worst a whole job earlier.
     cutoff = timezone.now() - timedelta(hours=1, seconds=settings.JOB_SECONDS)
     with inventory.snapshot():
-        kept = inventory.needed().keys() | _scored_with()
+        kept = set(map(inventory.digest_in, inventory.needed())) | _scored_with()
     sizes = {}
     # An empty database beside a full storage is a wrong DATABASE_URL, or a restore still to come.
     for path in inventory.stored_paths() if User.objects.exists() or kept else ():

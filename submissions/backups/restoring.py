@@ -12,7 +12,6 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Model
 
 from leaderboard.errors import Conflict, Invalid
-from leaderboard.models import stored_files
 from leaderboard.organizing.wording import counted
 from leaderboard.storage import inventory
 from leaderboard.storage.local import failures_named
@@ -57,12 +56,12 @@ def _lost(archive: ZipFile, contents: Manifest) -> set[str]:
     for label, name in contents.tables.items():
         with archive.open(name) as lines:
             for line in lines:
-                wanted |= stored_files.named_by(label, json.loads(line))
-    lost = wanted - set(map(inventory.digest_in, contents.files))
+                wanted |= inventory.named_by(label, json.loads(line))
+    lost = wanted - contents.files.keys()
     for stored, name in contents.files.items():
         with archive.open(name) as member:
-            if (digest := inventory.digest_in(stored)) in wanted and not inventory.is_intact(stored, member):
-                lost.add(digest)
+            if stored in wanted and not inventory.is_intact(stored, member):
+                lost.add(stored)
     return lost
 
 

@@ -16,7 +16,6 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from leaderboard.errors import Conflict, Invalid
-from leaderboard.models import stored_files
 from leaderboard.organizing.wording import counted
 from leaderboard.storage import inventory
 from leaderboard.storage.local import failures_named, replacing
@@ -33,7 +32,7 @@ PASSING |= {"leaderboard.viewerset", "leaderboard.viewerpage"}
 @dataclass(frozen=True, slots=True)
 class Saved:
     manifest: Manifest
-    # The digests of files that rows name, but that storage no longer holds intact.
+    # The paths of files that rows name, but that storage no longer holds intact.
     lost: frozenset[str]
 
 
@@ -100,20 +99,18 @@ class _Writer:
     def _lines(self, label: str, found: Iterable[dict[str, str]]) -> Iterator[bytes]:
         for row in found:
             self.rows += 1
-            self.wanted |= stored_files.named_by(label, row)
+            self.wanted |= inventory.named_by(label, row)
             yield rows.encode(row)
 
     def add_files(self) -> frozenset[str]:
-        """Add the intact files, and return the digests of the wanted ones that are not among them."""
-        whole: dict[str, bool] = {}
-        for path in inventory.stored_paths():
-            if digest := inventory.digest_in(path):
-                with suppress(FileNotFoundError), default_storage.open(path) as file:
-                    if is_intact := inventory.is_intact(path, file):
-                        self._add(f"files/{path}", file.chunks(2**20), ZIP_STORED)
-                    # The same bytes may be stored as a blob and as a text.
-                    whole[digest] = is_intact and whole.get(digest, True)
-        return frozenset(digest for digest in self.wanted if not whole.get(digest))
+        """Add the intact files, and return the paths of the wanted ones that are not among them."""
+        added = set()
+        for path in filter(inventory.digest_in, inventory.stored_paths()):
+            with suppress(FileNotFoundError), default_storage.open(path) as file:
+                if inventory.is_intact(path, file):
+                    self._add(f"files/{path}", file.chunks(2**20), ZIP_STORED)
+                    added.add(path)
+        return frozenset(self.wanted - added)
 
     def _add(self, name: str, chunks: Iterable[bytes], compression: int) -> None:
         entry, digest = ZipInfo(name), hashlib.sha256()

@@ -5,14 +5,14 @@ from django.db import models
 from django.urls import reverse
 
 from leaderboard.models import Phase, Run, System, Team, Track
-from leaderboard.models.stored_files import NamesFiles, StoredFileField
+from leaderboard.models.stored_files import NamesFiles, StoredBlobField
 from submissions.verdicts import Report
 
 
 class ReportField(NamesFiles, models.JSONField):
     """A `Report` as JSON. Its verdicts name the files restored from plaintext or JSON."""
 
-    def digests(self, value: Any) -> list[str]:
+    def texts(self, value: Any) -> list[str]:
         return [verdict["restored"] for verdict in value.get("verdicts", ())]
 
 
@@ -27,7 +27,7 @@ class Lender(TypedDict):
 class LendersField(NamesFiles, models.JSONField):
     """A list of `Lender`."""
 
-    def digests(self, value: Any) -> list[str]:
+    def blobs(self, value: Any) -> list[str]:
         return [lender["blob"] for lender in value]
 
 
@@ -65,7 +65,7 @@ class Submission(models.Model):
 
     file_name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
-    blob = StoredFileField(max_length=64)
+    blob = StoredBlobField(max_length=64)
     # The base, then the earlier uploads that it has files of. The first that has a dataset gives it.
     # These are copies and no references, so nothing that happens to those rows changes this one.
     lenders = LendersField(default=list)

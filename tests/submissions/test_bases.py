@@ -108,7 +108,7 @@ def test_it_stays_whole_through_corrected_gold_and_export_once_its_base_is_gone(
     Run.objects.filter(pk=base.run_id).update(result=None)
     Submission.objects.filter(pk=base.pk).delete()
     Run.objects.filter(pk=base.run_id).delete()
-    assert base.blob in inventory.needed()
+    assert files.blob_path(base.blob) in inventory.needed()
     rescore(cast.dev, {CS: answers()[CS]})
     assert figures(built)["cs_demo"]["head"] == pytest.approx(100)
     assert built.run.result.unscored == {}

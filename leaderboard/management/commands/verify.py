@@ -17,7 +17,7 @@ class Command(SiteCommand):
         with failures_named("Reading the stored files failed"):
             total, faults = inventory.verify()
         for fault in faults:
-            self.stdout.write(f"{fault.state}: {fault.digest}, needed by {', '.join(fault.named_by)}")
+            self.stdout.write(f"{fault.state}: {fault.path}, needed by {', '.join(fault.named_by)}")
         if faults:
             raise CommandError(
                 f"Missing or damaged: {len(faults)} of {counted(total, 'file')}. "

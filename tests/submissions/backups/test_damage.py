@@ -7,6 +7,7 @@ import threading
 import time
 from datetime import timedelta
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -17,7 +18,7 @@ from django.utils import timezone
 
 from leaderboard.storage import files, inventory, pruning
 from submissions import backups, intake
-from submissions.backups import rows, saving
+from submissions.backups import manifest, restoring, rows, saving
 from submissions.models import Job
 from submissions.queue import worker
 from tests.cast import scored, upload_of
@@ -70,7 +71,7 @@ def test_a_lost_file_fails_verify_and_backup_until_it_is_sent_again(site, tmp_pa
     with pytest.raises(CommandError, match="Missing or damaged: 1 of"):
         call_command("verify")
     state = "missing" if harm == "missing" else "damaged"
-    assert f"{state}: {inventory.digest_in(path)}, needed by " in capsys.readouterr().out
+    assert f"{state}: {path}, needed by " in capsys.readouterr().out
     for name in ("site.zip", "new.zip"):
         with pytest.raises(CommandError, match=f"Nothing was written: 1 file.*{inventory.digest_in(path)}"):
             call_command("backup", target.with_name(name))
@@ -82,6 +83,17 @@ def test_a_lost_file_fails_verify_and_backup_until_it_is_sent_again(site, tmp_pa
     send()
     call_command("verify")
     call_command("backup", target)
+
+
+@pytest.mark.parametrize("lost", [files.text_path, files.blob_path])
+def test_a_text_and_a_blob_of_the_same_bytes_cannot_stand_in_for_each_other(site, tmp_path, lost):
+    gold = files.read_text(site.dev.datasets.first().gold)
+    path = lost(intake.submit(site.dev, site.alice, upload_of(site.dev, gold)).blob)
+    on_disk(path).unlink()
+    assert [(fault.path, fault.state) for fault in inventory.verify()[1]] == [(path, "missing")]
+    assert backups.save(tmp_path / "rest.zip", incomplete=True).lost == {path}
+    with ZipFile(tmp_path / "rest.zip") as archive:
+        assert restoring._lost(archive, manifest.read(archive)) == {path}
 
 
 def test_a_backup_that_is_told_to_stop_leaves_the_earlier_one_and_no_draft(site, tmp_path, monkeypatch):

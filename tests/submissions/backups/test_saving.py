@@ -10,8 +10,9 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from leaderboard.errors import Conflict
-from leaderboard.models.stored_files import NamesFiles, named_by
+from leaderboard.models.stored_files import NamesFiles
 from leaderboard.storage import files
+from leaderboard.storage.inventory import digest_in, named_by
 from scoring.formats import Format
 from submissions import backups, intake
 from submissions.backups import manifest, rows
@@ -84,8 +85,10 @@ def test_a_full_site_names_its_files_only_in_fields_that_say_so(tmp_path):
             for row in map(json.loads, archive.read(member).splitlines()):
                 # A signature says which gold a result was scored with, and outlives that gold.
                 row.pop("signed", None)
-                assert stored & set(re.findall("[0-9a-f]{64}", str(row))) == named_by(label, row), label
-                named |= named_by(label, row)
+                paths = named_by(label, row)
+                assert stored & set(re.findall("[0-9a-f]{64}", str(row))) == set(map(digest_in, paths)), label
+                named |= paths
+    assert named <= contents.files.keys()
     assert len(named) > 10
 
 
@@ -97,4 +100,4 @@ def test_a_backup_misses_a_file_that_only_a_checks_report_names(live_cast, tmp_p
     check.refresh_from_db()
     restored = check.report.verdicts[1].restored
     default_storage.delete(files.text_path(restored))
-    assert backups.save(tmp_path / "site.zip", incomplete=True).lost == {restored}
+    assert backups.save(tmp_path / "site.zip", incomplete=True).lost == {files.text_path(restored)}

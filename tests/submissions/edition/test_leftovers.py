@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from leaderboard.models import Acceptance, Announcement, Task, ViewerSet
 from leaderboard.organizing.announcements import changes, letters
 from leaderboard.participants import terms
-from leaderboard.storage import inventory
+from leaderboard.storage import files, inventory
 from submissions.edition import deleting, members
 from tests.cast import answers, scored
 from tests.leaderboard.props import analyse, view
@@ -45,7 +45,7 @@ def test_a_deleted_accounts_address_stays_in_no_table(busy):
 
 
 def test_a_deleted_task_keeps_no_upload_alive(busy):
-    uploads = set(busy.dev.submissions.values_list("blob", flat=True))
+    uploads = set(map(files.blob_path, busy.dev.submissions.values_list("blob", flat=True)))
     assert uploads <= inventory.needed().keys()
     deleting.delete_task(busy.task, actor=User.objects.create_superuser("operator"))
     assert list(Task.objects.all()) == [busy.other_task]
