@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 from scoring.api.pairs import Job, checked_against_gold, checked_against_input, jobs_for, mapped
-from scoring.checking.gold import about_gold
+from scoring.checking.gold import about_gold, about_no_match
 from scoring.choice import Choice, settings_for
 from scoring.corpus.collector import collector_paused
 from scoring.corpus.model import Corpus
+from scoring.formats import Format
 from scoring.inputs.paths import skipped_in
 from scoring.inputs.udapi_documents import Source, opened
 from scoring.metrics.counts import Counts, Scores, macro_average
@@ -188,9 +189,14 @@ def report_and_counts(
         heads = Heads.ONLY if reading.heads_only else Heads.MOVED
         counts = replace(counts, method=Method(gold.rules, ZeroMatch(zeros), heads))
     has_zeros = counts.has_zero_anaphors if counts else has_zero_anaphors(gold)
+    scores = counts.scores() if counts else {}
+    problems = [*checked.problems, *about_gold(gold, heads_derived=checked.heads_derived if counts else None)]
+    has_offsets = checked.format in (Format.JSON, Format.JSONL)
+    if checked.corpus and has_offsets and not any(each.conll for each in scores.values()):
+        problems += about_no_match(gold, checked.corpus)
     report = Report(
-        counts.scores() if counts else {},
-        (*checked.problems, *about_gold(gold, heads_derived=checked.heads_derived if counts else None)),
+        scores,
+        tuple(problems),
         checked.repairs,
         without_zero_anaphors=() if has_zeros else (job.dataset,),
         rules=gold.rules,

@@ -39,5 +39,20 @@ def about_gold_heads(gold: Corpus, *, heads_derived: bool) -> list[Problem]:
     return [_warning(gold, f"Gold has missing or invalid heads ({codes}). {treatment}")]
 
 
+def about_no_match(gold: Corpus, answer: Corpus) -> list[Problem]:
+    """For offsets that scored 0. A file of a few mentions cannot show by itself how they are counted."""
+    if not (_has_links(gold) and _has_links(answer)):
+        return []
+    message = (
+        "No mention matches gold's, as if offsets were counted by another rule. They count from 0. "
+        "Say how they end with `--ends inclusive` or `--ends exclusive`."
+    )
+    return [Problem(Severity.WARNING, "nothing-matches", answer.name, None, message)]
+
+
+def _has_links(corpus: Corpus) -> bool:
+    return any(len(entity.mentions) > 1 for document in corpus.documents for entity in document.entities)
+
+
 def _warning(gold: Corpus, message: str) -> Problem:
     return Problem(Severity.WARNING, "faulty-gold", gold.name, None, message)

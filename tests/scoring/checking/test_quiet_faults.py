@@ -210,3 +210,20 @@ def test_a_mean_over_no_dataset_is_a_dash_but_one_file_keeps_the_official_lines(
     assert capsys.readouterr().out.endswith("zero\nRecall: –  Precision: –  F1: –\n")
     score.main(["gold/overt.conllu", "run/overt.conllu", "-m", "zero"])
     assert capsys.readouterr().out == "zero\nRecall: 0.00  Precision: 0.00  F1: 0.00\n"
+
+
+@pytest.mark.parametrize(
+    ("clusters", "figure", "warned"),
+    [
+        ([[[0, 0], [2, 2]]], 100, False),
+        ([[[0, 1], [2, 3]]], 0, True),
+        ([[[1, 1], [3, 3]]], 0, True),
+        ([], 0, False),
+    ],
+)
+def test_a_few_offsets_that_match_nothing_are_doubted(clusters, figure, warned):
+    document = {"doc_key": "d", "sentences": [["Nora", "flew", "her", "red", "kite"]]}
+    gold = save("gold.jsonl", json.dumps(document | {"clusters": [[[0, 0], [2, 2]]]}))
+    report = scoring.score(gold, save("answer.jsonl", json.dumps(document | {"clusters": clusters})))
+    assert report.scores["exact"].conll == figure
+    assert ("nothing-matches" in codes(report)) == warned
