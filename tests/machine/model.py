@@ -16,8 +16,11 @@ class Upload:
     system: str
     at: datetime
     # None for a file that must be rejected.
-    score: float | None
+    quality: float | None
     status: str = "queued"
+    score: float | None = None
+    # Which gold gave that score.
+    gold: int = 0
     granted: bool = False
     standing: str = "valid"
 
@@ -50,9 +53,14 @@ class Model:
     links: dict = field(default_factory=dict)
     # Once there is a post-evaluation phase: whether its gold is public.
     later_gold: bool | None = None
+    # Which of two golds is in force.
+    gold: int = 0
 
     def having(self, status):
         return [upload for upload in self.uploads if upload.status == status]
+
+    def stale(self):
+        return [upload for upload in self.having("scored") if upload.gold != self.gold]
 
     def counting(self, system):
         runs = [u for u in self.having("scored") if u.system == system and u.standing == "valid"]
@@ -91,7 +99,7 @@ class Model:
         self.closes, self.extensions = closes, {team: time for team, time in kept.items() if time > closes}
 
     def can_publish(self):
-        return not (self.published or self.having("queued") or any(map(self.is_open, TEAMS)))
+        return not (self.published or self.having("queued") or self.stale() or any(map(self.is_open, TEAMS)))
 
     def ordinary_left(self, system, at):
         if self.rules["quota_scope"] == "system":

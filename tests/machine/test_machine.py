@@ -8,6 +8,7 @@ import os
 from collections import Counter
 from copy import copy, deepcopy
 from datetime import timedelta
+from functools import partial
 from unittest.mock import patch
 
 import hypothesis
@@ -18,15 +19,16 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from leaderboard.errors import Declined
 from leaderboard.models import Run
 from leaderboard.organizing import entrants, phase_rules, post_evaluation
+from leaderboard.organizing.gold import changes
 from leaderboard.participants import teams
 from submissions import intake, joining
-from submissions.edition import publishing
+from submissions.edition import publishing, rescoring
 from submissions.models import Grant
 from submissions.queue import worker
 from submissions.queue.leases import Hopeless
 from submissions.rules import counted_run, deadlines, quotas
 from tests.machine.model import DAY, OWNER, TEAMS, TRACKS, Upload
-from tests.machine.world import World, answer
+from tests.machine.world import World, score_of
 
 SECOND = timedelta(seconds=1)
 VALUES = {
@@ -97,7 +99,7 @@ class Site(RuleBasedStateMachine):
     @rule()
     def upload(self):
         model, system, quality = self.model, self.pick(list(OWNER)), self.pick([0.5, 0.8, 1.0, None])
-        team, score, asks = OWNER[system], answer(quality)[1], self.chance(0.5)
+        team, asks = OWNER[system], self.chance(0.5)
         if self.chance(0.2):
             edge = self.pick([model.deadline(team), model.uploads[-1].at + DAY])
             model.now = max(model.now, edge + self.pick([-1, 0, 1]) * SECOND)
@@ -111,8 +113,8 @@ class Site(RuleBasedStateMachine):
             lambda _: self.world.submit(system, quality, track, seen=seen, asks_about_twin=asks),
             logged=False,
         ):
-            twin = any(u.team == team and u.score == score and u.is_charged for u in model.uploads)
-            model.uploads.append(Upload(self.made.pk, system, model.now, score, "held"))
+            twin = any(u.team == team and u.quality == quality and u.is_charged for u in model.uploads)
+            model.uploads.append(Upload(self.made.pk, system, model.now, quality, "held"))
             if not (asks and twin):
                 model.charge(model.uploads[-1], model.now)
             if self.chance(0.7):
@@ -130,7 +132,12 @@ class Site(RuleBasedStateMachine):
                 worker.drain()
         worker.drain()
         for upload in self.model.having("queued"):
-            upload.status = "failed" if fails else "rejected" if upload.score is None else "scored"
+            upload.status = "failed" if fails else "rejected" if upload.quality is None else "scored"
+        self.score([upload for upload in self.model.having("scored") if upload.score is None])
+
+    def score(self, uploads):
+        for upload in uploads:
+            upload.gold, upload.score = self.model.gold, score_of(upload.quality, self.model.gold)
 
     @rule()
     def confirm_or_retry(self):
@@ -292,6 +299,38 @@ class Site(RuleBasedStateMachine):
             model.tracks[system] = track
 
     @rule()
+    def change_gold(self):
+        """The other gold is uploaded, or restored from the history. Scores stay until they are rescored."""
+        model, world = self.model, self.world
+        self.work()
+        ask = partial(world.upload_gold, 1 - model.gold)
+        if model.gold and self.chance(0.5):
+            ask = partial(changes.restore, world.phase.earlier_data.latest("pk"), actor=world.organizer)
+        if self.act("change gold", not model.published, lambda _: world.change_gold(ask)):
+            model.gold = 1 - model.gold
+        if self.chance(0.6):
+            self.the_site_equals_the_model()
+            self.rescore()
+
+    @rule()
+    def rescore(self):
+        model, by = self.model, {"actor": self.world.organizer}
+        self.work()
+        allowed = not model.published and model.stale()
+        if not self.act("rescore", allowed, lambda _: rescoring.start(self.world.phase, **by)):
+            return
+        begun = self.made
+        self.act("switch", False, lambda _: rescoring.apply(begun, **by))
+        worker.drain()
+        self.the_site_equals_the_model()
+        if self.chance(0.2):
+            self.act("discard", True, lambda _: rescoring.discard(begun, **by))
+        else:
+            self.act("switch", True, lambda _: rescoring.apply(begun, **by), tells=TEAMS)
+            self.score(model.stale())
+        self.act("switch", False, lambda _: rescoring.apply(begun, **by))
+
+    @rule()
     def publish_or_unpublish(self):
         model, world, page = self.model, self.world, {"page": ("results", None), "tells": TEAMS}
         if model.published:
@@ -385,3 +424,4 @@ def test_the_site_follows_a_naive_model(cast, settings, monkeypatch):
     # A search in which nearly all is refused, or nothing is, would pass and prove little.
     kinds = Counter(outcome for _, outcome in outcomes)
     assert kinds["done"] >= 10 and kinds["refused"] >= 5 and kinds["stale"] >= 3, sorted(outcomes)
+    assert {("change gold", "done"), ("switch", "done"), ("publish", "done")} <= outcomes

@@ -10,8 +10,9 @@ from django.core.files.base import ContentFile
 from leaderboard import access, preconditions
 from leaderboard.models import Mail, Phase, System, Team
 from leaderboard.organizing import downloads
+from leaderboard.organizing.gold import changes
 from leaderboard.participants import teams
-from leaderboard.results import ranking
+from leaderboard.results import ranking, recording
 from leaderboard.storage import files
 from scoring.formats.conllu.reader import read_corpus
 from scoring.inputs.file_names import dataset_name
@@ -37,14 +38,20 @@ RULES = {
 }
 
 
+GOLDS = GOLD[FILE], answers(0.7, seed=2)[FILE]
+
+
 @cache
 def answer(quality):
-    """A zip, and its score from the library alone. The quality None gives one that cannot be read."""
-    if quality is None:
-        return zipped({FILE: b"1\tnot CoNLL-U\n"}), None
-    data = answers(quality)[FILE]
-    counts = count(read_corpus(GOLD[FILE], FILE), read_corpus(data, FILE))
-    return zipped({FILE: data}), round(counts.scores()["head"].conll, 6)
+    """A zip. The quality None gives one that cannot be read."""
+    return zipped({FILE: b"1\tnot CoNLL-U\n" if quality is None else answers(quality)[FILE]})
+
+
+@cache
+def score_of(quality, gold):
+    """From the library alone."""
+    counts = count(read_corpus(GOLDS[gold], FILE), read_corpus(answers(quality)[FILE], FILE))
+    return round(counts.scores()["head"].conll, 6)
 
 
 @dataclass
@@ -68,12 +75,15 @@ class World:
         self.captains = {"Ours": cast.alice, "Theirs": cast.bob}
         Phase.objects.filter(slug="eval").update(closes=self.model.closes, **RULES)
         self.phase.datasets.exclude(name=dataset_name(FILE)).delete()
+        self.change_gold(lambda: self.upload_gold(0))
         gold = {"blob": files.put_blob(ContentFile(GOLD[FILE])), "size": len(GOLD[FILE]), "file_name": FILE}
         downloads.offer_file(self.phase, title="Secret", holds_gold=True, actor=None, **gold)
         for system, quality in [("A", 0.8), ("A", 0.5), ("B", 0.5), ("C", 0.8)]:
             self.model.now += DAY / 24
             pk = self.submit(system, quality, tracks[system]).pk
-            self.model.uploads.append(Upload(pk, system, self.model.now, answer(quality)[1], "scored"))
+            self.model.uploads.append(
+                Upload(pk, system, self.model.now, quality, "scored", score_of(quality, 0))
+            )
         worker.drain()
         self.model.chosen["A"] = self.model.uploads[0].pk
         counted_run.choose(self.submission(self.model.uploads[0]), actor=cast.alice)
@@ -95,8 +105,20 @@ class World:
 
     def submit(self, system, quality, track, phase=None, **options):
         phase = phase or self.phase
-        upload = upload_of(phase, answer(quality)[0], track=track, system=system)
+        upload = upload_of(phase, answer(quality), track=track, system=system)
         return intake.submit(phase, self.captains[OWNER[system]], upload, **options)
+
+    def upload_gold(self, gold):
+        file = ContentFile(zipped({FILE: GOLDS[gold]}), "gold.zip")
+        return changes.upload_gold(self.phase, file, actor=self.organizer)
+
+    def change_gold(self, ask):
+        """Let a worker prepare the change, and apply it if it is held."""
+        change = ask()
+        worker.drain()
+        change.refresh_from_db()
+        if change.status == "held":
+            changes.apply(change, actor=self.organizer)
 
     def open_tabs(self):
         phase = self.phase
@@ -133,6 +155,7 @@ class World:
             "uploads": {
                 pk: ("held" if held else st, standing or "valid") for pk, st, held, standing, _ in rows
             },
+            "stale": set(recording.stale_runs(phase).values_list("submission", flat=True)),
             "chosen": {row[0] for row in rows if row[-1]},
             "left": {
                 s.name: quotas.quota(phase, s.team, s.track, s if per_system else None, at=now).left
@@ -149,6 +172,7 @@ class World:
             "published": model.published,
             "board": model.board(ORGANIZER),
             "uploads": {upload.pk: (upload.status, upload.standing) for upload in model.uploads},
+            "stale": {upload.pk for upload in model.stale()},
             "chosen": set(model.chosen.values()),
             "left": {system: model.left(system, model.now) for system in OWNER},
             "deadlines": {team: model.deadline(team) for team in TEAMS},
