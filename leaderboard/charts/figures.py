@@ -167,6 +167,8 @@ def _drawn(
     caption += [*board.group_note, *remarks]
     if stale := [board.label(standing) for standing, _ in shown if board.is_stale(standing)]:
         caption.append(f"Stale, not yet rescored: {', '.join(stale)}.")
+    if earlier := [board.label(standing) for standing, _ in shown if board.is_frozen_earlier(standing)]:
+        caption.append(f"Published with an earlier scorer: {', '.join(earlier)}.")
     caption += rows.sources([standing for standing, _ in shown], derived=derived)
     if scores:
         caption += signing.note(signature_of(standing.result, board.setting) for standing, _ in shown)

@@ -161,6 +161,7 @@ def test_a_published_result_of_an_earlier_scorer_is_marked_and_still_tested(cast
     assert rows["New"]["p"] < 0.05 and rows_of(cast.dev, "pairwise")["Old"]["B"] < 0.05
     assert "is significant" in verdict(cast.dev)
     assert "A was published with an earlier scorer" in get(cast.dev, "compare/").text
+    assert "Published with an earlier scorer: Old." in get(cast.dev, "charts/").text
 
 
 def test_the_archives_comparison_is_labelled_as_derived_and_warns_of_other_data(db):
