@@ -7,6 +7,14 @@ from django.utils.module_loading import import_string
 
 from leaderboard.models import Result, Task
 
+# Any visible run can be asked for, so a reader's wish is put off while this many of its kind wait.
+MOST_WAITING = 16
+
+
+def places(*, signed_in: bool) -> int:
+    """Anonymous readers can take only half of them."""
+    return MOST_WAITING if signed_in else MOST_WAITING // 2
+
 
 def request(
     kind: str, *, task: Task | None = None, result: Result | None = None, once: bool = False, **arguments: Any

@@ -11,9 +11,10 @@ from django.utils.html import format_html, format_html_join
 
 from leaderboard.admin import differences
 from leaderboard.admin.csv_lists import BATCH, CsvListAdmin
-from leaderboard.admin.filters import TaskFilter, TeamFilter, is_id
+from leaderboard.admin.filters import TaskFilter, TeamFilter
 from leaderboard.admin.records import RecordAdmin
 from leaderboard.models import AuditEntry, erasing
+from leaderboard.models.ids import is_id
 from leaderboard.times import exact
 
 

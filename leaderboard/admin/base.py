@@ -16,12 +16,12 @@ from leaderboard import access, audit
 from leaderboard.admin import edits
 from leaderboard.admin.changing import ChangingAdmin
 from leaderboard.admin.fields import FORM_FIELDS, RowForm
-from leaderboard.admin.filters import is_id
 from leaderboard.admin.links import Link, page_of, sent_on
 from leaderboard.admin.site import OrganizerSite
 from leaderboard.admin.steps import Step
 from leaderboard.errors import Invalid
 from leaderboard.models import Task, Team
+from leaderboard.models.ids import is_id
 from leaderboard.views.responses import SignedInRequest
 
 M = TypeVar("M", bound=models.Model)

@@ -6,11 +6,11 @@ from django.http import Http404, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from leaderboard.admin.filters import is_id
 from leaderboard.admin.links import page_of
 from leaderboard.admin.steps import Group, Step
 from leaderboard.errors import Conflict
 from leaderboard.models import DataChange, Phase
+from leaderboard.models.ids import is_id
 from leaderboard.organizing.gold import changes, contents, effects
 from leaderboard.results import recording
 

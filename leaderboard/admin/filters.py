@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from leaderboard import access
 from leaderboard.models import Phase, Task, Team, Track
+from leaderboard.models.ids import is_id
 
 
 class _OwnRows(admin.SimpleListFilter):
@@ -60,7 +61,3 @@ class TeamFilter(_OwnRows):
 class TrackFilter(_OwnRows):
     title = parameter_name = "track"
     model = Track
-
-
-def is_id(text: str) -> bool:
-    return text.isascii() and text.isdecimal() and len(text) < 19

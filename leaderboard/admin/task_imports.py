@@ -9,9 +9,9 @@ from django.template.response import TemplateResponse
 
 from leaderboard.admin.data_changes import RECENT, REFRESH_SECONDS
 from leaderboard.admin.fields import file_field
-from leaderboard.admin.filters import is_id
 from leaderboard.admin.links import sent_on
 from leaderboard.models import TaskImport
+from leaderboard.models.ids import is_id
 from leaderboard.organizing import task_imports
 from leaderboard.views.forms import Form
 from leaderboard.views.responses import SignedInRequest, refusal_on

@@ -11,6 +11,7 @@ from typing import Any
 
 from django.db.models.fields.json import KeyTransform
 
+from leaderboard import background
 from leaderboard.errors import Conflict, Invalid
 from leaderboard.models import Analysis, DatasetErrors
 from leaderboard.results.ranking import Standing
@@ -25,8 +26,6 @@ from scoring.tables import errors
 from scoring.tables.signing import signed
 from scoring.tables.table import Cell, Column, Section, Table
 
-# Any visible run can be asked for, so new ones wait while this many analyses do. Strangers get half.
-MOST_WAITING = 16
 _NO_COUNTS = "Counts describe gold, so they appear once gold is public or the results are published."
 _NO_EXAMPLES = "Examples quote gold, and this phase's gold is not public."
 _REPLACED = "A run that was scored on gold since replaced shows only its gains, until it is rescored."
@@ -119,7 +118,7 @@ def of_run(board: Board, standing: Standing, dataset: str = "", *, signed_in: bo
         raise Invalid(f"There is no dataset {dataset[:50]!r}. Choose from: {known}.", field="dataset")
     if not Analysis.objects.filter(result=result).exists():
         waiting = Analysis.objects.filter(status=Analysis.Status.WAITING).count()
-        if waiting >= (MOST_WAITING if signed_in else MOST_WAITING // 2):
+        if waiting >= background.places(signed_in=signed_in):
             raise Pending("Many other runs are being analysed. This one will follow.")
     try:
         [found] = analysed_runs(board, [standing])

@@ -5,6 +5,7 @@ from collections import Counter
 from django.http import Http404
 
 from leaderboard import access
+from leaderboard.models.ids import is_id
 from leaderboard.results.ranking import Standing
 from leaderboard.tables import archives
 from leaderboard.tables.board import Board
@@ -16,11 +17,7 @@ def get_run(board: Board, number: str) -> Standing:
     runs = access.visible_runs(board.phase, board.sight).select_related(
         "system__team", "system__track", "result"
     )
-    run = (
-        runs.filter(pk=number).first()
-        if number.isascii() and number.isdecimal() and len(number) < 18
-        else None
-    )
+    run = runs.filter(pk=number).first() if is_id(number) else None
     if not run or not run.result:
         raise Http404
     return board.standing_of(run, run.result)

@@ -13,8 +13,6 @@ from scoring.limits import MB
 
 Status = ViewerSet.Status
 
-# How many sets may wait in the whole site. Anonymous readers can take only half of the places.
-MOST_WAITING = 16
 # A failure is tried again, and a use is noted, at most this often.
 _AN_HOUR = timedelta(hours=1)
 
@@ -32,7 +30,7 @@ def request(result: Result, dataset: str, setting: str, *, signed_in: bool) -> V
             same.update(used_at=timezone.now())
     if found and found.status != Status.WAITING:
         return found
-    places = MOST_WAITING if signed_in else MOST_WAITING // 2
+    places = background.places(signed_in=signed_in)
     with transaction.atomic():
         if not found and ViewerSet.objects.filter(status=Status.WAITING).count() >= places:
             return None

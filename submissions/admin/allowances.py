@@ -5,9 +5,9 @@ from django.http import HttpResponseBase
 
 from leaderboard import access, mail
 from leaderboard.admin.fields import INSTANT_HELP, InstantField, one_of, reason_field
-from leaderboard.admin.filters import is_id
 from leaderboard.admin.steps import Group, Step
 from leaderboard.models import Phase, Team
+from leaderboard.models.ids import is_id
 from leaderboard.organizing import effects
 from leaderboard.organizing.wording import counted
 from leaderboard.times import exact, in_both_zones

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 
 from leaderboard import access
 from leaderboard.models import Phase, Run, Team
+from leaderboard.models.ids import is_id
 from leaderboard.participants import systems
 from leaderboard.preconditions import Seen
 from leaderboard.storage import files
@@ -85,7 +86,7 @@ class UploadForm(Form):
         """`asked` is the id in a “Use as base” link. That submission's choices become the form's."""
         scored = bases.candidates(phase, self.team).defer("report_data")
         listed = list(scored[:LISTED_BASES])
-        if asked.isdecimal() and len(asked) < 19 and (base := scored.filter(pk=asked).first()):
+        if is_id(asked) and (base := scored.filter(pk=asked).first()):
             assert base.system
             listed += [] if base in listed else [base]
             self.initial.update(

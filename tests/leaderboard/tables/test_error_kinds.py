@@ -9,7 +9,6 @@ from django.utils import timezone
 import scoring
 from leaderboard.models import Analysis, AuditEntry
 from leaderboard.storage import datasets
-from leaderboard.tables import errors
 from submissions.edition import rescoring
 from submissions.models import Job
 from submissions.queue import worker
@@ -173,7 +172,7 @@ def test_a_run_without_answers_or_analysis_says_why(cast):
 
 
 def test_strangers_cannot_fill_the_queue_with_earlier_runs(cast, monkeypatch):
-    monkeypatch.setattr(errors, "MOST_WAITING", 4)
+    monkeypatch.setattr("leaderboard.background.MOST_WAITING", 4)
     runs = [add_run(cast.dev, cast.ours, "Sys", 0.4, days_ago=days) for days in range(1, 6)]
     for user, waiting in ((None, 2), (cast.alice, 4)):
         assert {api(run, user).status_code for run in runs} == {202}

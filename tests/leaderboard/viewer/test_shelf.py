@@ -9,7 +9,7 @@ from django.utils import timezone
 from leaderboard.models import Result, ViewerPage, ViewerSet
 from leaderboard.results import recording
 from leaderboard.storage.pruning import prune
-from leaderboard.viewer import pages, shelf
+from leaderboard.viewer import pages
 from scoring.corpus.model import Corpus
 from scoring.formats.conllu.reader import read_corpus
 from scoring.metrics.evaluate import count
@@ -89,7 +89,7 @@ def test_a_document_shows_the_score_that_it_has_alone(cast, run, setting):
 
 
 def test_anonymous_readers_fill_half_the_places_and_no_more(cast, run, monkeypatch):
-    monkeypatch.setattr(shelf, "MOST_WAITING", 4)
+    monkeypatch.setattr("leaderboard.background.MOST_WAITING", 4)
     for user, waiting in ((None, 2), (cast.alice, 4)):
         for dataset, setting in product(("es_demo", "en_demo"), ("head", "exact", "partial")):
             last = get(cast.dev, f"documents/?dataset={dataset}&setting={setting}", user)
