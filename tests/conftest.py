@@ -11,7 +11,7 @@ SLOW = {"chromium", "live_server", "transactional_db"}
 
 
 def pytest_addoption(parser):
-    described = "run the tests that need no other program; of those with a database, the first of each file"
+    described = "run one case of each test that needs no other program; with a database, one of each file"
     parser.addoption("--quick", action="store_true", help=described)
     parser.addoption("--firefox", action="store_true", help="run the browser tests in Firefox, not Chromium")
 
@@ -21,11 +21,14 @@ def pytest_itemcollected(item):
         item.add_marker("database")
 
 
+def sampled_from(item):
+    return item.path if item.get_closest_marker("database") else item.nodeid.partition("[")[0]
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--quick"):
-        light = [item for item in items if SLOW.isdisjoint(item.fixturenames)]
-        stored = [item for item in light if item.get_closest_marker("database")]
-        kept = (set(light) - set(stored)) | set({item.path: item for item in reversed(stored)}.values())
+        light = [i for i in items if SLOW.isdisjoint(i.fixturenames) and not i.get_closest_marker("slow")]
+        kept = set({sampled_from(item): item for item in reversed(light)}.values())
         config.hook.pytest_deselected(items=[item for item in items if item not in kept])
         items[:] = [item for item in items if item in kept]
 

@@ -27,6 +27,7 @@ def lists(text):
     return {name: re.findall(r'<option value="([^"]*)"', options) for name, options in found}
 
 
+@pytest.mark.slow
 def test_no_link_or_option_leads_to_an_empty_page_or_a_row_of_dashes(archive):
     root, client = archive.get_absolute_url(), client_of(None)
     waiting, seen = [root], set()

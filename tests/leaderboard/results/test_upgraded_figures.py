@@ -24,6 +24,7 @@ def upgrade():
         revisions.touch(task.pk)
 
 
+@pytest.mark.slow
 def test_zero_averages_and_published_figures_are_corrected_and_stored_scores_stay(cast):
     add_run(cast.dev, cast.ours, "Whole", 1.0)
     add_run(cast.dev, cast.ours, "Lacking", 1.0, without=["cs_demo", "he_demo"])

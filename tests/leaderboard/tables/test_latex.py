@@ -46,6 +46,7 @@ def awkward(cast):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.slow
 def test_the_pack_compiles_and_no_name_is_lost(awkward, engine, tmp_path):
     analyse(awkward)
     zipfile.ZipFile(io.BytesIO(get(awkward, "findings.zip").content)).extractall(tmp_path)

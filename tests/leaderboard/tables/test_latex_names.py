@@ -65,6 +65,7 @@ def test_the_check_for_overprinting_sees_a_name_that_runs_into_a_score(tmp_path)
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.slow
 def test_the_longest_names_wrap_throughout_the_pack(cast, engine, tmp_path):
     cast.task.title, cast.dev.name = longest("W", Task, "title"), longest("WỆ", Phase)
     cast.task.save()
