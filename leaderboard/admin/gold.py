@@ -118,7 +118,7 @@ class RestoreGold(_ChangingGold):
     page = "admin/steps/earlier_gold.html"
     intro = (
         f"The site keeps the last {contents.KEPT} versions of the data. Restoring one brings back its "
-        "downloads, and the results scored with it are no longer stale. You see the effect first."
+        "downloads. Scores stay as they are, and those from other data are stale. You see the effect first."
     )
 
     @classmethod

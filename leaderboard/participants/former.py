@@ -22,9 +22,13 @@ def keep_trace(user: User, team: Team) -> None:
     trace.save()
 
 
+def deleted(task: Task) -> QuerySet[FormerMember]:
+    return FormerMember.objects.filter(team__task=task, user=None)
+
+
 def traces_of(user: User, task: Task) -> list[FormerMember]:
     """What deleted accounts with one of this account's addresses left in the task."""
-    traces = list(FormerMember.objects.filter(team__task=task, user=None).select_related("team"))
+    traces = list(deleted(task).select_related("team"))
     identities = _identities(user) if traces else set()
     return [trace for trace in traces if set(trace.fingerprints) & set(_fingerprints(identities, trace.key))]
 

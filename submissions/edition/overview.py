@@ -46,6 +46,7 @@ class Overview:
     failed_jobs: list[Job]
     awaiting_approval: list[Team]
     suspended: list[Team]
+    with_deleted_accounts: list[Team]
     returned: list[FormerMember]
     without_run: list[Team]
     without_facts: list[System]
@@ -64,6 +65,7 @@ def overview(task: Task) -> Overview:
         failed_jobs=_failed_jobs(task),
         awaiting_approval=list(task.teams.filter(approved=False, suspended=False)),
         suspended=list(task.teams.filter(suspended=True)),
+        with_deleted_accounts=list(task.teams.filter(pk__in=former.deleted(task).values("team"))),
         returned=list(former.returned(task)),
         without_run=list(task.teams.filter(approved=True).exclude(pk__in=with_run.values("system__team"))),
         without_facts=[system for system in entries if not system.facts] if task.fact_fields.exists() else [],

@@ -136,6 +136,7 @@ def test_a_removed_member_comes_back_by_invitation_or_goes_on_through_the_organi
     joining.remove_member(cast.ours, cast.ann, by=cast.alice)
     joining.join(joining.invite(cast.ours).code, cast.ann)
     assert not FormerMember.objects.exists()
+    assert "deleted the account" not in Desk(cast.organizer).read(cast.task, "overview")
     joining.remove_member(cast.ours, cast.ann, by=cast.alice)
     entrants.add_member(cast.theirs, cast.ann.email, recognized=False, actor=cast.organizer)
     assert (cast.ann.memberships.get().team, FormerMember.objects.count()) == (cast.theirs, 0)
@@ -181,6 +182,7 @@ def test_organizers_learn_of_a_new_account_under_a_deleted_ones_address(
     members.delete_account(cast.ann)
     stored = json.dumps([list(model.objects.values()) for model in apps.get_models()], default=str)
     assert "ann@example.org" not in stored
+    assert "A member deleted the account" in Desk(cast.organizer).read(cast.task, "overview")
     # As after a restore: backups leave the secret out.
     settings.SECRET_KEY = "another " * 8
     found(cast, cast.stranger, "Unrelated")
@@ -198,6 +200,7 @@ def test_organizers_learn_of_a_new_account_under_a_deleted_ones_address(
 def test_an_account_that_nothing_bound_leaves_no_trace(cast):
     members.delete_account(cast.ann)
     assert not FormerMember.objects.exists()
+    assert "deleted the account" not in Desk(cast.organizer).read(cast.task, "overview")
 
 
 def test_a_suspension_is_named_as_such_to_both_sides(cast):

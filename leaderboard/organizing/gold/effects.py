@@ -74,6 +74,7 @@ def shown(change: DataChange) -> dict[str, str]:
 def _of_data(change: DataChange, old: Datasets, new: Datasets) -> Iterator[str]:
     if change.kind == DataChange.Kind.RESTORE:
         yield "The earlier gold, inputs and downloads replace the present ones."
+        yield from _about_results(change.phase, new)
     yield from rules.effects(change.phase, new)
     for download in telling_downloads(change.phase):
         if names := change.findings.get("given_away", {}).get(download.blob):
@@ -98,6 +99,14 @@ def _of_data(change: DataChange, old: Datasets, new: Datasets) -> Iterator[str]:
                 f"{name} is a new dataset. An upload without an answer to it is rejected, and runs "
                 f"already scored count 0 for it when rescored.{_mistaken_for(name, old, new)}"
             )
+
+
+def _about_results(phase: Phase, new: Datasets) -> Iterator[str]:
+    scorable = {name: fields for name, fields in new.items() if fields["gold"]}
+    data = {part: {name: fields[part] for name, fields in scorable.items()} for part in ("gold", "input")}
+    signatures = phase.runs.filter(result__citation="").values_list("result__signed", flat=True)
+    if other := sum(any(signed.get(part) != data[part] for part in data) for signed in signatures):
+        yield f"{counted(other, 'result')} from other data will be stale until you rescore the phase."
 
 
 def _share(part: int, whole: int) -> str:

@@ -153,6 +153,29 @@ def test_gold_that_release_1_replaced_is_found_by_signatures_and_restored(cast, 
     assert offered(cast.dev, "gold") == GOLD and cast.dev.datasets.get(name="es_demo").statistics["words"]
 
 
+def test_restoring_says_first_how_many_results_it_makes_stale(cast, desk):
+    desk.do(cast.dev, "gold", file=zip_of({ES: GOLD[ES]}))
+    add_run(cast.dev, cast.ours, "Before", 0.8)
+    desk.do(cast.dev, "gold", file=zip_of({ES: CORRECTED[ES]}))
+    for name in ("One", "Two"):
+        add_run(cast.dev, cast.ours, name, 0.8)
+    page = held(desk, cast.dev, "restore-gold", version=cast.dev.earlier_data.latest("pk").pk)
+    assert "2 results from other data will be stale" in page
+    decide(desk, cast.dev, "apply")
+    assert recording.stale_runs(cast.dev).count() == 2
+
+
+def test_a_rescoring_for_gold_that_was_taken_back_is_to_be_discarded(cast, desk):
+    add_run(cast.dev, cast.ours, "Sys", 0.8)
+    desk.do(cast.dev, "gold", file=zip_of({ES: CORRECTED[ES]}))
+    cast.dev.rescorings.create(signature=recording.Signature.of(cast.dev.datasets.all()).digest)
+    assert "Start again" in desk.read(cast.dev, "rescore")
+    assert "will be stale" not in held(desk, cast.dev, "restore-gold", version=cast.dev.earlier_data.get().pk)
+    decide(desk, cast.dev, "apply")
+    page = desk.read(cast.dev, "rescore")
+    assert "so discard it" in page and "Start again" not in page
+
+
 def test_post_evaluation_follows_a_correction(cast, desk):
     Phase.objects.filter(pk=cast.blind.pk).update(published_at=timezone.now())
     later = post_evaluation.open_after(cast.blind, slug="post", name="Post", actor=None)

@@ -110,6 +110,7 @@ def test_the_extended_team_alone_finds_the_phase_open_everywhere_until_its_deadl
         signs += ['badge open">open<' in page for page in pages.values()]
         for path in ("/tasks/demo/", "/tasks/demo/eval/"):
             signs += [">Submit</a>" in pages[path]]
+        signs += [">Upload to Eval<" in pages["/tasks/demo/team/"]]
         assert len(set(signs)) == 1, signs
         if signs[0]:
             assert all(exact(now + 3 * DAY) in page for page in list(pages.values())[1:])

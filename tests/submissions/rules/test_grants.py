@@ -39,6 +39,7 @@ def test_ten_typed_for_one_is_corrected_in_the_admin(cast, phase):
     assert (entry.team, list(entry.changes.values_list("old", "new"))) == (cast.ours, [("10", "1")])
     assert "from 10 to 1 attempt" in Mail.objects.first().body
     assert "was revoked" in desk.do(phase, "revoke-grant", grant=granted.pk, reason="Unfounded")
+    assert "was revoked. It was given for: Outage" in desk.read(phase)
     with pytest.raises(OverLimit):
         use(cast, 1)
 
