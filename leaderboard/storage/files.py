@@ -43,7 +43,7 @@ def put_text(data: bytes) -> str:
     digest = hashlib.sha256(data).hexdigest()
     with _reachable():
         # The standard library writes as small a file, in four times as long.
-        _put(text_path(digest), ContentFile(igzip.compress(data, mtime=0)))
+        _put(text_path(digest), ContentFile(igzip.compress(data, 1, mtime=0)))
     return digest
 
 
