@@ -13,7 +13,7 @@ from scoring.metrics.counts import Counts, macro_average
 from tests.leaderboard.props import add_run, rows_of
 from tests.leaderboard.published.test_archive import assert_as_in_the_paper, by_system
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
 
 
 def upgrade():
@@ -24,7 +24,6 @@ def upgrade():
         revisions.touch(task.pk)
 
 
-@pytest.mark.slow
 def test_zero_averages_and_published_figures_are_corrected_and_stored_scores_stay(cast):
     add_run(cast.dev, cast.ours, "Whole", 1.0)
     add_run(cast.dev, cast.ours, "Lacking", 1.0, without=["cs_demo", "he_demo"])
