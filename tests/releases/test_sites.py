@@ -1,5 +1,6 @@
 """A site of release 1 carries on: from its data folder, and from its backup on PostgreSQL."""
 
+import gzip
 import sqlite3
 from contextlib import ExitStack, closing
 from zipfile import ZipFile
@@ -134,7 +135,9 @@ def test_no_row_and_no_file_is_lost(site):
     with ZipFile(FOLDER / "backup.zip") as old, ZipFile(site.folder / "today.zip") as new:
         for name in old.namelist():
             if name.startswith("files/"):
-                assert new.read(name) == old.read(name), name
+                # A text that is stored again may be compressed differently.
+                content = gzip.decompress if name.endswith(".gz") else bytes
+                assert content(new.read(name)) == content(old.read(name)), name
             elif name.startswith(("tables/leaderboard", "tables/submissions")):
                 assert len(new.read(name).splitlines()) >= len(old.read(name).splitlines()), name
 
