@@ -12,6 +12,7 @@ from leaderboard.organizing.download_kinds import GENERATED
 from leaderboard.organizing.gold import rules
 from leaderboard.organizing.gold.contents import Datasets, contents_of, texts
 from leaderboard.organizing.wording import counted
+from leaderboard.results.recording import Signature
 
 _NAMED = 5
 
@@ -102,10 +103,9 @@ def _of_data(change: DataChange, old: Datasets, new: Datasets) -> Iterator[str]:
 
 
 def _about_results(phase: Phase, new: Datasets) -> Iterator[str]:
-    scorable = {name: fields for name, fields in new.items() if fields["gold"]}
-    data = {part: {name: fields[part] for name, fields in scorable.items()} for part in ("gold", "input")}
-    signatures = phase.runs.filter(result__citation="").values_list("result__signed", flat=True)
-    if other := sum(any(signed.get(part) != data[part] for part in data) for signed in signatures):
+    restored = Signature.of(Dataset(name=n, gold=f["gold"], input=f["input"]) for n, f in new.items())
+    signed = phase.runs.filter(result__citation="").values_list("result__signed", flat=True)
+    if other := sum((s.get("gold"), s.get("input")) != (restored.gold, restored.input) for s in signed):
         yield f"{counted(other, 'result')} from other data will be stale until you rescore the phase."
 
 
